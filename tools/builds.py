@@ -1,0 +1,142 @@
+"""Configure the folders under build/ in which FFmpeg is compiled."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import fetch
+import tree
+from project import BUILD, TREE, Error, run, say, write
+
+FFNVCODEC = BUILD / "ffnvcodec"
+DEFAULT = BUILD / "default"
+FLAGS_FILE = "configure-flags.json"
+
+# What the tests use and no more, which builds in a fraction of the time.
+TEST_FLAGS = [
+    "--disable-everything",
+    "--disable-autodetect",
+    "--disable-doc",
+    "--disable-network",
+    "--assert-level=2",
+    "--enable-gpl",
+    "--enable-libx264",
+    "--enable-libx265",
+    "--enable-zlib",
+    "--enable-ffnvcodec",
+    "--enable-cuda-llvm",
+    "--enable-nvdec",
+    "--enable-hwaccel=h264_nvdec,hevc_nvdec",
+    "--enable-decoder=h264,hevc,pfm,pgm,rawvideo,wrapped_avframe,ffv1",
+    "--enable-encoder=libx264,libx265,pfm,pgm,rawvideo,wrapped_avframe,ffv1,pcm_s16le",
+    "--enable-parser=h264,hevc",
+    "--enable-demuxer=mov,matroska,image2,rawvideo",
+    "--enable-muxer=mp4,matroska,image2,rawvideo,framecrc,null",
+    "--enable-protocol=file,pipe",
+    "--enable-indev=lavfi",
+    "--enable-filter=remap,remap_cuda,hwupload,hwdownload,scale,format,null,split,setpts,"
+    "setparams,trim,geq,nullsrc,testsrc2,vflip",
+]
+
+PRESETS = {
+    "check": [
+        *TEST_FLAGS,
+        "--optflags=-O1",
+        "--disable-stripping",
+        "--extra-cflags=-fsanitize=address,undefined -fno-sanitize-recover=all",
+        "--extra-ldflags=-fsanitize=address,undefined",
+    ],
+    "gpu-check": TEST_FLAGS,
+}
+
+# FFmpeg's configure reads these to learn which components exist.
+CONFIGURE_INPUTS = ("configure", "lib*/all*.c", "libavcodec/hwaccels.h")
+PATH_FLAG = re.compile(r"(--(?:prefix|(?:bin|data|doc|lib|shlib|inc|man|pkgconfig)dir|samples))=(.+)")
+
+HELP = """Options of this repository:
+  --ffmpeg-tarball=FILE    use FILE instead of downloading FFmpeg
+  --ffnvcodec-tarball=FILE use FILE instead of downloading NVIDIA's headers
+All others are FFmpeg's:
+"""
+
+
+def pinned_ffnvcodec() -> Path:
+    """Return the folder that holds the pinned headers' pkg-config file."""
+
+    def describe(folder: Path) -> None:
+        template = (folder / "ffnvcodec.pc.in").read_text()
+        (folder / "ffnvcodec.pc").write_text(template.replace("@@PREFIX@@", "${pcfiledir}"))
+
+    if not FFNVCODEC.exists():
+        fetch.unpack(fetch.FFNVCODEC, FFNVCODEC, describe)
+    return FFNVCODEC
+
+
+def needs_pinned_ffnvcodec(flags: list[str]) -> bool:
+    if "--disable-ffnvcodec" in flags:
+        return False
+    probe = ["pkg-config", f"--atleast-version={fetch.FFNVCODEC.version}", "ffnvcodec"]
+    return subprocess.run(probe).returncode != 0
+
+
+def run_configure(folder: Path, flags: list[str]) -> None:
+    env = dict(os.environ)
+    if folder != DEFAULT or needs_pinned_ffnvcodec(flags):
+        search = [str(pinned_ffnvcodec()), env.get("PKG_CONFIG_PATH", "")]
+        env["PKG_CONFIG_PATH"] = os.pathsep.join(filter(None, search))
+    folder.mkdir(parents=True, exist_ok=True)
+    say(f"Configuring build/{folder.name}")
+    quiet = [] if folder == DEFAULT else ["--quiet"]
+    if subprocess.run([TREE / "configure", *quiet, *flags], cwd=folder, env=env).returncode:
+        raise Error(f"FFmpeg's configure failed; see build/{folder.name}/ffbuild/config.log")
+    write(folder / FLAGS_FILE, json.dumps(flags).encode())
+
+
+def configure(arguments: list[str]) -> None:
+    """Do what ./configure does."""
+    tarballs = {f"--{pin.name}-tarball": pin for pin in (fetch.FFMPEG, fetch.FFNVCODEC)}
+    flags = []
+    for argument in arguments:
+        option, _, value = argument.partition("=")
+        if option in tarballs:
+            fetch.adopt(tarballs[option], Path(value).expanduser())
+        elif match := PATH_FLAG.fullmatch(argument):
+            # FFmpeg's configure runs in another folder. It expands $ and ~ itself.
+            relative = not value.startswith(("/", "$", "~"))
+            flags.append(f"{match[1]}={os.path.abspath(value)}" if relative else argument)
+        else:
+            flags.append(argument)
+
+    tree.update()
+    if any(flag in ("-h", "--help") or flag.startswith("--list-") for flag in flags):
+        heading = "" if any(flag.startswith("--list-") for flag in flags) else HELP
+        print(heading + run(TREE / "configure", *flags, cwd=TREE).decode(), end="")
+        return
+
+    run_configure(DEFAULT, flags)
+    if "\nCONFIG_REMAP_CUDA_FILTER=yes" not in (DEFAULT / "ffbuild/config.mak").read_text():
+        say(
+            "Note: remap_cuda is not in this build. It needs ffnvcodec, and clang "
+            "(apt-get install clang) or --enable-cuda-nvcc."
+        )
+
+
+def prepare(name: str, force: bool = False) -> None:
+    """Get a build folder ready for make, configuring it only if it is out of date."""
+    tree.update()
+    folder = BUILD / name
+    record = folder / FLAGS_FILE
+    saved = json.loads(record.read_text()) if record.exists() else None
+    flags = PRESETS.get(name, saved or [])
+    inputs = [path for pattern in CONFIGURE_INPUTS for path in TREE.glob(pattern)]
+    if (
+        force
+        or flags != saved
+        or not (folder / "ffbuild/config.mak").exists()
+        or max(path.stat().st_mtime for path in inputs) > record.stat().st_mtime
+    ):
+        run_configure(folder, flags)

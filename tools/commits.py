@@ -1,0 +1,109 @@
+"""Turn patches into git commits on top of the tarball, and commits into patches."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from project import TREE, Error, run
+from series import File, Files, Patch, name_for
+
+BASE = "upstream"
+"""The tag on the tarball's commit."""
+
+# Fixed, so that the same patches always give the same commits.
+DATE = "2026-01-01T00:00:00+0000"
+
+
+def git(*args: str | Path, cwd: Path = TREE, stdin: bytes = b"", **variables: str) -> bytes:
+    """Run git unaffected by the user's configuration, hooks and environment."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1", **variables)
+    # Naming the repository lets root run `make install` in a user's checkout.
+    return run("git", "--git-dir=.git", *args, cwd=cwd, env=env, stdin=stdin)
+
+
+def line(output: bytes) -> str:
+    return output.decode().strip()
+
+
+def identity(name: str, address: str) -> dict[str, str]:
+    fields = {"NAME": name, "EMAIL": address, "DATE": DATE}
+    return {
+        f"GIT_{role}_{field}": value
+        for role in ("AUTHOR", "COMMITTER")
+        for field, value in fields.items()
+    }
+
+
+def commit_tarball(folder: Path) -> None:
+    git("init", "-q", "-b", "series", cwd=folder)
+    git("add", "--all", "--force", cwd=folder)
+    git("commit", "-qm", "FFmpeg release", cwd=folder, stdin=b"", **identity("FFmpeg", ""))
+    git("tag", BASE, cwd=folder)
+
+
+def stage(patch: Patch, index: str) -> str:
+    """Add a patch to an index file and return the tree that results."""
+
+    def indexed(*args: str, stdin: bytes = b"") -> str:
+        return line(git(*args, cwd=TREE, stdin=stdin, GIT_INDEX_FILE=index))
+
+    if patch.diff.strip():
+        indexed("apply", "--cached", "--whitespace=nowarn", stdin=patch.diff)
+    for path, file in patch.new_files.items():
+        if indexed("ls-files", "--", path):
+            raise Error(f"{path} is listed as a new file, but FFmpeg already has it")
+        blob = indexed("hash-object", "-w", "--stdin", stdin=file.data)
+        mode = "100755" if file.executable else "100644"
+        indexed("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}")
+    return indexed("write-tree")
+
+
+def from_patches(patches: list[Patch]) -> str:
+    """Commit the patches without touching the work tree; return the last commit."""
+    head = line(git("rev-parse", BASE))
+    with tempfile.TemporaryDirectory() as folder:
+        index = f"{folder}/index"
+        git("read-tree", head, GIT_INDEX_FILE=index)
+        for patch in patches:
+            try:
+                tree = stage(patch, index)
+            except Error as error:
+                raise Error(
+                    f"patches/{patch.name} does not apply:\n{error}\n"
+                    "build/ffmpeg is unchanged. Correct the patch and try again."
+                ) from None
+            message, who = patch.message.encode(), identity(*patch.author)
+            head = line(git("commit-tree", tree, "-p", head, cwd=TREE, stdin=message, **who))
+    return head
+
+
+def to_patches() -> list[Patch]:
+    if git("rev-list", "--merges", f"{BASE}..HEAD") or git("rev-list", f"HEAD..{BASE}"):
+        raise Error(f"build/ffmpeg must be a straight line of commits on the tag '{BASE}'")
+    patches = []
+    owners: dict[str, str] = {}
+    for commit in line(git("rev-list", "--reverse", f"{BASE}..HEAD")).split():
+        log = git("log", "-1", "--format=%an%n%ae%n%s%n%b", commit).decode()
+        name, address, subject, body = log.split("\n", 3)
+        new_files: Files = {}
+        fields = git("diff-tree", "-r", "-z", f"{commit}^", commit).decode().split("\0")
+        for change, path in zip(fields[::2], fields[1::2]):
+            _, mode, _, blob, status = change.split()
+            if path in owners:
+                raise Error(
+                    f"{path} is added by '{owners[path]}' and changed by '{subject}'.\n"
+                    "A new file lands whole in one patch: fold the change in with\n"
+                    f"    git -C build/ffmpeg rebase -i --autosquash {BASE}"
+                )
+            if status == "A":
+                owners[path] = subject
+                new_files[path] = File(git("cat-file", "blob", blob), mode == "100755")
+        diff = git("diff-tree", "-p", "--diff-filter=a", f"{commit}^", commit)
+        diff = re.sub(rb"^index [0-9a-f]+\.\.[0-9a-f]+.*\n", b"", diff, flags=re.M)
+        message = f"{subject}\n\n{body}"
+        patches.append(Patch(name_for(subject), (name, address), message, diff, new_files))
+    return patches

@@ -1,0 +1,39 @@
+"""The commands behind ./configure and the Makefile."""
+
+from __future__ import annotations
+
+import fcntl
+import sys
+from collections.abc import Callable
+
+import builds
+import tree
+from project import BUILD, Error, say
+
+COMMANDS: dict[str, Callable[[list[str]], None]] = {
+    "configure": builds.configure,
+    "reconfigure": lambda _: builds.prepare("default", force=True),
+    "prepare": lambda names: builds.prepare(names[0]),
+    "tree": lambda _: tree.update(),
+    "refresh": lambda _: tree.refresh(),
+    "series": lambda _: tree.export(),
+}
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        BUILD.mkdir(exist_ok=True)
+        with open(BUILD / "lock", "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            COMMANDS[arguments[0]](arguments[1:])
+    except (Error, OSError) as error:
+        say(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command to carry on.")
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,88 @@
+#!/bin/sh
+# usage: packages.sh [--check] configure|build|gpu-check|check
+#
+# Make sure that the programs a job needs are present. Missing ones are
+# installed with apt where that needs no password; otherwise, or with --check,
+# the command that installs them is printed.
+set -eu
+
+install=yes
+if [ "${1-}" = --check ]; then
+    install=
+    shift
+fi
+
+missing=
+
+# need PACKAGE PROBE...
+need() {
+    package=$1
+    shift
+    "$@" >/dev/null 2>&1 || missing="$missing $package"
+}
+
+program() {
+    need "$1" command -v "${2:-$1}"
+}
+
+probe() {
+    case $1 in
+    configure)
+        program python3
+        program git
+        program make
+        program tar
+        program xz-utils xz
+        program pkg-config
+        ;;
+    build)
+        probe configure
+        program gcc
+        need libc6-dev test -e /usr/include/stdio.h
+        need zlib1g-dev pkg-config zlib
+        program clang
+        case $(uname -m) in x86_64 | i?86) program nasm ;; esac
+        ;;
+    gpu-check)
+        probe build
+        need libx264-dev pkg-config x264
+        need libx265-dev pkg-config x265
+        ;;
+    check)
+        probe gpu-check
+        program g++
+        program cppcheck
+        program shellcheck
+        need python3-venv python3 -c 'import ensurepip'
+        ;;
+    *)
+        echo "packages.sh: unknown job '$1'" >&2
+        exit 2
+        ;;
+    esac
+}
+
+probe "${1-}"
+[ -n "$missing" ] || exit 0
+
+sudo=sudo
+[ "$(id -u)" != 0 ] || sudo=
+
+if [ -n "$install" ] && command -v apt-get >/dev/null &&
+    { [ -z "$sudo" ] || sudo -n true 2>/dev/null; }; then
+    echo "Installing:$missing"
+    # One unreachable repository fails the update but need not fail the install.
+    $sudo apt-get update -qq || true
+    # shellcheck disable=SC2086 # a list of words
+    if $sudo env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends $missing; then
+        exit 0
+    fi
+fi
+
+cat >&2 <<EOF
+error: missing packages:$missing
+On Debian or Ubuntu, install them with this command and try again:
+    ${sudo:+sudo }apt-get update && ${sudo:+sudo }apt-get install$missing
+EOF
+exit 1
