@@ -6,7 +6,7 @@ JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
 export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 
-OWN       := all config tree refresh series
+OWN       := all check config demo gpu-check refresh series simulator tree
 FORWARDED := $(filter-out $(OWN),$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
@@ -24,6 +24,34 @@ $(FORWARDED):
 	@tools/packages.sh --check configure
 	@$(TOOL) prepare default
 	@$(MAKE) $(JOBS) -C build/default $@ $(ABSOLUTE)
+
+demo:
+	@tools/packages.sh build
+	@$(MAKE) all
+	@python3 -B tools/demo.py
+
+simulator:
+	@tools/packages.sh check
+	@$(TOOL) prepare check
+	@$(MAKE) $(JOBS) -C build/check all
+	@$(MAKE) $(JOBS) -C tests/cudasim
+
+check: simulator build/venv/ready
+	@$(MAKE) all examples
+	@build/venv/bin/python -B -m pytest $(PYTEST_FLAGS)
+
+gpu-check:
+	@tools/packages.sh gpu-check
+	@$(TOOL) gpu
+	@$(TOOL) prepare gpu-check
+	@$(MAKE) $(JOBS) -C build/gpu-check all
+	@$(MAKE) $(JOBS) -C build/gpu-check -k fate-cuda
+	@echo "All CUDA tests passed."
+
+build/venv/ready: tests/requirements.txt
+	@python3 -m venv --clear build/venv
+	@build/venv/bin/pip install -q -r $<
+	@touch $@
 
 config:
 	@$(TOOL) reconfigure

@@ -39,7 +39,7 @@ TEST_FLAGS = [
     "--enable-protocol=file,pipe",
     "--enable-indev=lavfi",
     "--enable-filter=remap,remap_cuda,hwupload,hwdownload,scale,format,null,split,setpts,"
-    "setparams,trim,geq,nullsrc,testsrc2,vflip",
+    "setparams,trim,geq,nullsrc,testsrc2,vflip,movie",
 ]
 
 PRESETS = {

@@ -1,0 +1,65 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#ifndef AVFILTER_REMAP_MAP_H
+#define AVFILTER_REMAP_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "libavutil/frame.h"
+
+#include "remap_tile.h"
+
+/** All that a compiled map depends on, besides the map frames. */
+typedef struct RemapGeometry {
+    int src_size[2];
+    int log2_chroma[2];     ///< 0 or 1 each
+    int chroma_location;    ///< enum AVChromaLocation
+    int bits;               ///< 0 for nearest sampling, or REMAP_FRAC_BITS
+} RemapGeometry;
+
+/** The tiles of the planes of one size. */
+typedef struct RemapGrid {
+    int w, h;               ///< of the output
+    int src_w, src_h;
+    int tiles_x, tiles_y;
+    int first_tile;         ///< its index in RemapMap.data
+} RemapGrid;
+
+typedef struct RemapMap {
+    /** The tiles row by row, then their data. There are no pointers in it. */
+    uint8_t *data;
+    size_t   size;
+    unsigned allocated;
+
+    RemapGeometry geometry;
+    /** For the full-size planes, and for the subsampled ones if there are any. */
+    RemapGrid grids[2];
+} RemapMap;
+
+/**
+ * Compile two frames of the same size, each AV_PIX_FMT_GRAY16 or
+ * AV_PIX_FMT_GRAYF32, that hold source coordinates in pixels.
+ *
+ * @param map zeroed or compiled before; free it with av_freep(&map->data)
+ */
+int ff_remap_map_compile(RemapMap *map, const AVFrame *xmap, const AVFrame *ymap,
+                         const RemapGeometry *geometry);
+
+#endif /* AVFILTER_REMAP_MAP_H */

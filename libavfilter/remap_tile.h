@@ -1,0 +1,133 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The compiled map and the arithmetic on it, for both C and CUDA.
+ *
+ * A plane's map is cut into tiles. A tile describes the source position of its
+ * samples by a quadratic polynomial, which is all that a lens needs, and stores
+ * something per sample only where that is not accurate enough.
+ *
+ * Everything is integer arithmetic, so that all implementations agree.
+ */
+
+#ifndef AVFILTER_REMAP_TILE_H
+#define AVFILTER_REMAP_TILE_H
+
+#if defined(__CUDACC__) || defined(__CUDA__)
+#define REMAP_INLINE static __inline__ __device__
+#else
+#define REMAP_INLINE static inline
+#endif
+
+#define REMAP_TILE_W 32
+#define REMAP_TILE_H 16
+
+/** Fractional bits of a position for linear interpolation. Nearest has none. */
+#define REMAP_FRAC_BITS 7
+#define REMAP_FRAC_ONE  (1 << REMAP_FRAC_BITS)
+
+/** Fractional bits of the polynomial. */
+#define REMAP_POLY_BITS 20
+
+/** A position that is outside the source at either precision. */
+#define REMAP_OUTSIDE       (-(1 << 28))
+/** The horizontal correction that stands for REMAP_OUTSIDE. */
+#define REMAP_DELTA_OUTSIDE (-128)
+
+enum RemapTileType {
+    REMAP_TILE_FILL,    ///< no sample comes from the source
+    REMAP_TILE_SMOOTH,  ///< the polynomial alone
+    REMAP_TILE_DELTA,   ///< the polynomial, corrected by two signed bytes a sample
+    REMAP_TILE_RAW,     ///< two ints a sample; origin and polynomial are zero
+};
+
+typedef struct RemapTile {
+    /** The source pixel that positions are relative to. */
+    int origin[2];
+    /** For x and y: the coefficients of 1, x, y, x*x, x*y and y*y, modulo 2^32. */
+    unsigned poly[2][6];
+    /** Where the data of its REMAP_TILE_W * REMAP_TILE_H samples is, in bytes. */
+    unsigned offset;
+    unsigned short type;
+    /** Every tap of every sample lies in the source. */
+    unsigned short inside;
+} RemapTile;
+
+/**
+ * Evaluate a polynomial at (x, y) within the tile.
+ *
+ * @param bits fractional bits of the result
+ */
+REMAP_INLINE int remap_poly(const unsigned c[6], unsigned x, unsigned y, int bits)
+{
+    const unsigned row   = (c[5] * y + c[2]) * y + c[0];
+    const unsigned slope =  c[4] * y + c[1];
+
+    return (int)((c[3] * x + slope) * x + row) >> (REMAP_POLY_BITS - bits);
+}
+
+/**
+ * Get the position of the sample (x, y) of a tile, relative to its origin.
+ *
+ * @param map start of the compiled map
+ */
+REMAP_INLINE void remap_position(int pos[2], const RemapTile *tile, int type,
+                                 const unsigned char *map, int x, int y, int bits)
+{
+    const int index = 2 * (y * REMAP_TILE_W + x);
+
+    if (type == REMAP_TILE_RAW) {
+        const int *raw = (const int *)(map + tile->offset) + index;
+
+        pos[0] = raw[0];
+        pos[1] = raw[1];
+        return;
+    }
+
+    pos[0] = remap_poly(tile->poly[0], x, y, bits);
+    pos[1] = remap_poly(tile->poly[1], x, y, bits);
+    if (type == REMAP_TILE_DELTA) {
+        const signed char *delta = (const signed char *)(map + tile->offset) + index;
+
+        pos[0]  = delta[0] == REMAP_DELTA_OUTSIDE ? REMAP_OUTSIDE : pos[0] + delta[0];
+        pos[1] += delta[1];
+    }
+}
+
+/**
+ * Interpolate between four samples of up to 16 bits.
+ *
+ * @param x,y   the position; only its fraction is used
+ * @param shift number of unused low bits in a sample, which come out as zero
+ */
+REMAP_INLINE unsigned remap_lerp(unsigned top_left, unsigned top_right,
+                                 unsigned bottom_left, unsigned bottom_right,
+                                 int x, int y, int shift)
+{
+    const unsigned fx = x & (REMAP_FRAC_ONE - 1), gx = REMAP_FRAC_ONE - fx;
+    const unsigned fy = y & (REMAP_FRAC_ONE - 1), gy = REMAP_FRAC_ONE - fy;
+    const unsigned top    = (top_left    >> shift) * gx + (top_right    >> shift) * fx;
+    const unsigned bottom = (bottom_left >> shift) * gx + (bottom_right >> shift) * fx;
+
+    return (top * gy + bottom * fy + REMAP_FRAC_ONE * REMAP_FRAC_ONE / 2)
+           >> 2 * REMAP_FRAC_BITS << shift;
+}
+
+#endif /* AVFILTER_REMAP_TILE_H */

@@ -1,0 +1,318 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Remap pixels with CUDA, to the same bytes as the remap filter.
+ */
+
+#include "libavutil/avstring.h"
+#include "libavutil/cuda_drain.h"
+#include "libavutil/cuda_scope.h"
+#include "libavutil/hwcontext.h"
+#include "libavutil/pixdesc.h"
+
+#include "avfilter.h"
+#include "filters.h"
+#include "remap.h"
+#include "vf_remap_cuda.h"
+
+#include "cuda/load_helper.h"
+
+#define CHECK_CU(x) FF_CUDA_CHECK_DL(ctx, s->hwctx->internal->cuda_dl, x)
+
+static const struct {
+    enum AVPixelFormat format;
+    const char *layout;     ///< names the kernels
+} formats[] = {
+    { AV_PIX_FMT_NV12,    "nv12"    },
+    { AV_PIX_FMT_YUV420P, "yuv420p" },
+    { AV_PIX_FMT_P010,    "p010"    },
+    { AV_PIX_FMT_0RGB32,  "rgb32"   },
+    { AV_PIX_FMT_0BGR32,  "rgb32"   },
+    { AV_PIX_FMT_RGB32,   "rgb32"   },
+    { AV_PIX_FMT_BGR32,   "rgb32"   },
+};
+
+typedef struct RemapCUDAContext {
+    RemapContext remap;
+
+    AVBufferRef *device_ref;
+    AVCUDADeviceContext *hwctx;
+    enum AVPixelFormat sw_format;
+
+    CUmodule    module;
+    CUfunction  kernel;
+    CUdeviceptr map;
+    size_t      map_allocated;
+} RemapCUDAContext;
+
+static int free_map(AVFilterContext *ctx)
+{
+    RemapCUDAContext *s = ctx->priv;
+    CudaFunctions *cu = s->hwctx->internal->cuda_dl;
+    int ret, err;
+
+    if (!s->map)
+        return 0;
+
+    ret = ff_cuda_drain(ctx, s->hwctx);
+    err = CHECK_CU(cu->cuMemFree(s->map));
+    s->map           = 0;
+    s->map_allocated = 0;
+    return ret < 0 ? ret : err;
+}
+
+static int upload_map(AVFilterContext *ctx)
+{
+    RemapCUDAContext *s = ctx->priv;
+    CudaFunctions *cu   = s->hwctx->internal->cuda_dl;
+    const RemapMap *map = &s->remap.map;
+    int ret = 0, pushed = ff_cuda_enter(ctx, s->hwctx);
+
+    if (pushed < 0)
+        return pushed;
+
+    if (map->size > s->map_allocated) {
+        /* A map that has grown once is likely to grow again. */
+        const size_t size = s->map ? 2 * map->size : map->size;
+
+        if ((ret = free_map(ctx)) < 0 ||
+            (ret = CHECK_CU(cu->cuMemAlloc(&s->map, size))) < 0)
+            return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
+        s->map_allocated = size;
+    }
+
+    /* The stream orders this after the kernels that read the previous map, and
+     * the driver has taken the pageable source by the time it returns. */
+    ret = CHECK_CU(cu->cuMemcpyHtoDAsync(s->map, map->data, map->size, s->hwctx->stream));
+    return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
+}
+
+static int is_aligned(const AVFrame *frame, int plane, int alignment)
+{
+    return !(((uintptr_t)frame->data[plane] | frame->linesize[plane]) & (alignment - 1));
+}
+
+static int describe_grids(AVFilterContext *ctx, RemapCUDAGrid grids[2],
+                          const AVFrame *out, const AVFrame *in)
+{
+    const RemapContext *r = ctx->priv;
+
+    for (int i = 0; i < 2; i++) {
+        const RemapGrid *grid = &r->map.grids[i];
+
+        grids[i] = (RemapCUDAGrid){
+            .w          = grid->w,       .h       = grid->h,
+            .src_w      = grid->src_w,   .src_h   = grid->src_h,
+            .tiles_x    = grid->tiles_x, .tiles_y = grid->tiles_y,
+            .first_tile = grid->first_tile,
+        };
+    }
+
+    for (int p = 0; p < r->nb_planes; p++) {
+        const RemapPlane *plane = &r->planes[p];
+        const int step = r->sample_size * plane->nb_samples;
+        RemapCUDAPlane *dst = &grids[plane->grid].planes[p - plane->grid];
+
+        if (!is_aligned(in, p, step) || !is_aligned(out, p, step * REMAP_THREAD_W)) {
+            av_log(ctx, AV_LOG_ERROR, "The address and linesize of plane %d must be multiples "
+                   "of %d in the input and of %d in the output.\n", p, step, step * REMAP_THREAD_W);
+            return AVERROR(EINVAL);
+        }
+
+        dst->src       = in->data[p];
+        dst->dst       = out->data[p];
+        dst->src_pitch = in->linesize[p];
+        dst->dst_pitch = out->linesize[p];
+        for (int i = 0; i < plane->nb_samples; i++)
+            dst->fill |= (unsigned)plane->fill[i] << 8 * r->sample_size * i;
+    }
+    return 0;
+}
+
+static int render(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
+{
+    RemapCUDAContext *s = ctx->priv;
+    CudaFunctions *cu   = s->hwctx->internal->cuda_dl;
+    const AVHWFramesContext *frames = in->hw_frames_ctx ? (void *)in->hw_frames_ctx->data : NULL;
+    const AVCUDADeviceContext *hwctx = frames ? frames->device_ctx->hwctx : NULL;
+    const int block_w = REMAP_BLOCK_X * REMAP_THREAD_W;
+    RemapCUDAGrid grids[2];
+    void *args[] = { &s->map, &grids[0], &grids[1] };
+    int ret, pushed;
+
+    if (!frames || frames->sw_format != s->sw_format ||
+        hwctx->cuda_ctx != s->hwctx->cuda_ctx || hwctx->stream != s->hwctx->stream) {
+        av_log(ctx, AV_LOG_ERROR, "The source must stay %s, on the same CUDA context and "
+               "stream.\n", av_get_pix_fmt_name(s->sw_format));
+        return AVERROR(EINVAL);
+    }
+
+    ret = describe_grids(ctx, grids, out, in);
+    if (ret < 0)
+        return ret;
+
+    pushed = ff_cuda_enter(ctx, s->hwctx);
+    if (pushed < 0)
+        return pushed;
+    ret = CHECK_CU(cu->cuLaunchKernel(s->kernel, (grids[0].w + block_w - 1) / block_w,
+                                      grids[0].tiles_y + grids[1].tiles_y, 1,
+                                      REMAP_BLOCK_X, REMAP_BLOCK_Y, 1,
+                                      0, s->hwctx->stream, args, NULL));
+    return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
+}
+
+static av_cold const char *find_layout(AVFilterContext *ctx, enum AVPixelFormat format)
+{
+    char names[256] = "";
+
+    for (int i = 0; i < FF_ARRAY_ELEMS(formats); i++) {
+        if (formats[i].format == format)
+            return formats[i].layout;
+        av_strlcatf(names, sizeof(names), " %s", av_get_pix_fmt_name(formats[i].format));
+    }
+    av_log(ctx, AV_LOG_ERROR, "Unsupported input format %s. Convert it, for example with "
+           "scale_cuda=format=nv12, to one of:%s.\n", av_get_pix_fmt_name(format), names);
+    return NULL;
+}
+
+static av_cold int load_kernel(AVFilterContext *ctx, const char *layout)
+{
+    extern const unsigned char ff_vf_remap_cuda_ptx_data[];
+    extern const unsigned int ff_vf_remap_cuda_ptx_len;
+
+    RemapCUDAContext *s = ctx->priv;
+    CudaFunctions *cu   = s->hwctx->internal->cuda_dl;
+    char name[64];
+    int ret, pushed = ff_cuda_enter(ctx, s->hwctx);
+
+    if (pushed < 0)
+        return pushed;
+
+    snprintf(name, sizeof(name), "remap_%s_%s", s->remap.geometry.bits ? "linear" : "near", layout);
+    ret = ff_cuda_load_module(ctx, s->hwctx, &s->module,
+                              ff_vf_remap_cuda_ptx_data, ff_vf_remap_cuda_ptx_len);
+    if (ret >= 0)
+        ret = CHECK_CU(cu->cuModuleGetFunction(&s->kernel, s->module, name));
+    return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
+}
+
+static av_cold int config_output(AVFilterLink *outlink)
+{
+    AVFilterContext *ctx = outlink->src;
+    RemapCUDAContext *s  = ctx->priv;
+    FilterLink *inl      = ff_filter_link(ctx->inputs[0]);
+    FilterLink *outl     = ff_filter_link(outlink);
+    AVHWFramesContext *in_frames, *out_frames;
+    const char *layout;
+    int ret;
+
+    if (!inl->hw_frames_ctx) {
+        av_log(ctx, AV_LOG_ERROR, "The source has no CUDA frames context.\n");
+        return AVERROR(EINVAL);
+    }
+    in_frames = (AVHWFramesContext *)inl->hw_frames_ctx->data;
+
+    layout = find_layout(ctx, in_frames->sw_format);
+    if (!layout)
+        return AVERROR(ENOSYS);
+
+    ret = ff_remap_config_output(outlink, in_frames->sw_format);
+    if (ret < 0)
+        return ret;
+    s->remap.map_changed = upload_map;
+    s->remap.render      = render;
+
+    s->device_ref       = av_buffer_ref(in_frames->device_ref);
+    outl->hw_frames_ctx = av_hwframe_ctx_alloc(in_frames->device_ref);
+    if (!s->device_ref || !outl->hw_frames_ctx)
+        return AVERROR(ENOMEM);
+    s->hwctx     = in_frames->device_ctx->hwctx;
+    s->sw_format = in_frames->sw_format;
+
+    out_frames = (AVHWFramesContext *)outl->hw_frames_ctx->data;
+    out_frames->format    = AV_PIX_FMT_CUDA;
+    out_frames->sw_format = s->sw_format;
+    out_frames->width     = outlink->w;
+    out_frames->height    = outlink->h;
+    ret = av_hwframe_ctx_init(outl->hw_frames_ctx);
+    if (ret < 0)
+        return ret;
+
+    return load_kernel(ctx, layout);
+}
+
+static int query_formats(const AVFilterContext *ctx,
+                         AVFilterFormatsConfig **cfg_in,
+                         AVFilterFormatsConfig **cfg_out)
+{
+    static const enum AVPixelFormat pix_fmts[] = { AV_PIX_FMT_CUDA, AV_PIX_FMT_NONE };
+
+    return ff_remap_query_formats(cfg_in, cfg_out, pix_fmts);
+}
+
+static av_cold void uninit(AVFilterContext *ctx)
+{
+    RemapCUDAContext *s = ctx->priv;
+
+    ff_remap_uninit(ctx);
+
+    if (s->module) {
+        CudaFunctions *cu = s->hwctx->internal->cuda_dl;
+        int pushed = ff_cuda_enter(ctx, s->hwctx);
+
+        if (pushed >= 0) {
+            /* No kernel was launched without a map, so this waits for them all. */
+            free_map(ctx);
+            CHECK_CU(cu->cuModuleUnload(s->module));
+            ff_cuda_leave(ctx, s->hwctx, pushed, 0);
+        }
+    }
+    av_buffer_unref(&s->device_ref);
+}
+
+static const AVOption remap_cuda_options[] = {
+    REMAP_OPTIONS,
+    { NULL }
+};
+
+AVFILTER_DEFINE_CLASS(remap_cuda);
+
+static const AVFilterPad remap_cuda_inputs[] = {
+    { .name = "source", .type = AVMEDIA_TYPE_VIDEO },
+    { .name = "xmap",   .type = AVMEDIA_TYPE_VIDEO },
+    { .name = "ymap",   .type = AVMEDIA_TYPE_VIDEO },
+};
+
+static const AVFilterPad remap_cuda_outputs[] = {
+    { .name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_output },
+};
+
+const FFFilter ff_vf_remap_cuda = {
+    .p.name         = "remap_cuda",
+    .p.description  = NULL_IF_CONFIG_SMALL("Remap pixels using CUDA."),
+    .p.priv_class   = &remap_cuda_class,
+    .priv_size      = sizeof(RemapCUDAContext),
+    .uninit         = uninit,
+    .activate       = ff_remap_activate,
+    FILTER_INPUTS(remap_cuda_inputs),
+    FILTER_OUTPUTS(remap_cuda_outputs),
+    FILTER_QUERY_FUNC2(query_formats),
+    .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
+};

@@ -1,0 +1,54 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The launch shape and the parameters of the remap_cuda kernels.
+ */
+
+#ifndef AVFILTER_REMAP_CUDA_H
+#define AVFILTER_REMAP_CUDA_H
+
+#include "remap_tile.h"
+
+/*
+ * A thread renders 4x4 pixels, so that it loads its tile once for 16 of them and
+ * a warp stores 128 pixels of a row at a time. A block is one row of tiles high.
+ */
+#define REMAP_THREAD_W 4
+#define REMAP_THREAD_H 4
+#define REMAP_BLOCK_X  32
+#define REMAP_BLOCK_Y  (REMAP_TILE_H / REMAP_THREAD_H)
+
+typedef struct RemapCUDAPlane {
+    const unsigned char *src;
+    unsigned char *dst;
+    int src_pitch, dst_pitch;
+    unsigned fill;  ///< one pixel, as it is stored
+} RemapCUDAPlane;
+
+/** The planes that share a RemapGrid. */
+typedef struct RemapCUDAGrid {
+    RemapCUDAPlane planes[2];
+    int w, h;
+    int src_w, src_h;
+    int tiles_x, tiles_y;
+    int first_tile;
+} RemapCUDAGrid;
+
+#endif /* AVFILTER_REMAP_CUDA_H */

@@ -1,0 +1,76 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include "config.h"
+
+#include "error.h"
+#include "hwcontext.h"
+
+#if CONFIG_CUDA
+#include "hwcontext_cuda_internal.h"
+#else
+/* The function is exported by every build, and needs no more of CUDA than this. */
+#define CUDA_VERSION 0
+typedef struct CUctx_st    *CUcontext;
+typedef struct CUstream_st *CUstream;
+#include "hwcontext_cuda.h"
+#endif
+
+int av_hwdevice_ctx_set_cuda(AVBufferRef **device_ref, CUcontext ctx, CUstream stream, int flags)
+{
+#if CONFIG_CUDA
+    AVCUDADeviceContext *hwctx;
+    AVBufferRef *ref;
+    int ret;
+
+    *device_ref = NULL;
+
+    if (flags & ~AV_CUDA_KEEP_CURRENT) {
+        av_log(NULL, AV_LOG_ERROR, "Flags 0x%x do not apply to a borrowed CUDA context.\n",
+               flags & ~AV_CUDA_KEEP_CURRENT);
+        return AVERROR(EINVAL);
+    }
+    if (stream == FF_CUDA_STREAM_PER_THREAD) {
+        av_log(NULL, AV_LOG_ERROR, "CU_STREAM_PER_THREAD is a different stream on each thread "
+               "that libav* runs on. Pass a stream from cuStreamCreate().\n");
+        return AVERROR(EINVAL);
+    }
+
+    ref = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
+    if (!ref)
+        return AVERROR(ENOMEM);
+
+    hwctx = ((AVHWDeviceContext *)ref->data)->hwctx;
+    hwctx->cuda_ctx = ctx;
+    hwctx->stream   = stream;
+
+    ret = av_hwdevice_ctx_init(ref);
+    if (ret < 0) {
+        av_buffer_unref(&ref);
+        return ret;
+    }
+    hwctx->internal->lasting_stream = stream;
+    hwctx->internal->keep_current   = !!(flags & AV_CUDA_KEEP_CURRENT);
+
+    *device_ref = ref;
+    return 0;
+#else
+    *device_ref = NULL;
+    return AVERROR(ENOSYS);
+#endif
+}

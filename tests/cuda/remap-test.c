@@ -1,0 +1,235 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * remap_cuda against remap, with random formats, sizes, options and maps.
+ */
+
+#include <math.h>
+#include <stdio.h>
+
+#include "libavfilter/buffersink.h"
+#include "libavfilter/buffersrc.h"
+#include "libavutil/common.h"
+#include "libavutil/lfg.h"
+#include "libavutil/mem.h"
+#include "libavutil/pixdesc.h"
+
+#include "capture.h"
+
+#define NB_TRIALS 140
+#define NB_FRAMES 4
+
+typedef struct Graph {
+    AVFilterGraph *graph;
+    AVFilterContext *sources[3], *sink;
+} Graph;
+
+static AVLFG lfg;
+
+static int below(int limit)
+{
+    return av_lfg_get(&lfg) % limit;
+}
+
+static float between(float min, float max)
+{
+    return min + (max - min) * below(1 << 20) / (1 << 20);
+}
+
+static int open_graph(Graph *g, const char *name, const char *options, AVFrame *const inputs[3])
+{
+    AVFilterContext *filter;
+
+    EXPECT(g->graph = avfilter_graph_alloc());
+    EXPECT_OK(avfilter_graph_create_filter(&filter, avfilter_get_by_name(name), name,
+                                           options, NULL, g->graph));
+    for (int i = 0; i < 3; i++) {
+        AVBufferSrcParameters *par = av_buffersrc_parameters_alloc();
+
+        g->sources[i] = avfilter_graph_alloc_filter(g->graph, avfilter_get_by_name("buffer"), NULL);
+        EXPECT(par && g->sources[i]);
+        par->format        = inputs[i]->format;
+        par->width         = inputs[i]->width;
+        par->height        = inputs[i]->height;
+        par->hw_frames_ctx = inputs[i]->hw_frames_ctx;
+        par->time_base     = (AVRational){ 1, 25 };
+        EXPECT_OK(av_buffersrc_parameters_set(g->sources[i], par));
+        EXPECT_OK(avfilter_init_dict(g->sources[i], NULL));
+        EXPECT_OK(avfilter_link(g->sources[i], 0, filter, i));
+        av_free(par);
+    }
+    EXPECT_OK(avfilter_graph_create_filter(&g->sink, avfilter_get_by_name("buffersink"), NULL,
+                                           NULL, NULL, g->graph));
+    EXPECT_OK(avfilter_link(filter, 0, g->sink, 0));
+    avfilter_graph_set_auto_convert(g->graph, AVFILTER_AUTO_CONVERT_NONE);
+    return avfilter_graph_config(g->graph, NULL);
+}
+
+/** @param inputs NULL at the end */
+static void feed(Graph *g, AVFrame *const inputs[3], int64_t pts, Capture *capture)
+{
+    AVFrame *frame = av_frame_alloc();
+    int ret;
+
+    EXPECT(frame);
+    for (int i = 0; i < 3; i++) {
+        if (inputs)
+            inputs[i]->pts = pts;
+        EXPECT_OK(av_buffersrc_write_frame(g->sources[i], inputs ? inputs[i] : NULL));
+    }
+    while ((ret = av_buffersink_get_frame(g->sink, frame)) >= 0) {
+        capture_add(capture, frame);
+        av_frame_unref(frame);
+    }
+    EXPECT(ret == (inputs ? AVERROR(EAGAIN) : AVERROR_EOF));
+    av_frame_free(&frame);
+}
+
+/* A bent plane that partly misses the source, with more or less noise and holes. */
+static AVFrame *random_map(enum AVPixelFormat format, int w, int h, int src_size, int vertical)
+{
+    static const float specials[] = { NAN, INFINITY, -INFINITY, 1e30f, -1, -0.5f, 0, 65535 };
+    static const float noises[]   = { 0, 0, 0.3f, 40 };
+    const float noise = noises[below(4)], start = between(-4, 8), bend = between(-3e-4f, 3e-4f);
+    const float along = between(0.3f, 1.1f) * src_size / (vertical ? h : w), across = between(-0.1f, 0.1f);
+    const int holes = !below(4);
+    AVFrame *map = app_noise(format, w, h, 0);
+
+    for (int y = 0; y < h; y++) {
+        uint8_t *line = map->data[0] + y * map->linesize[0];
+
+        for (int x = 0; x < w; x++) {
+            float value = start + along * (vertical ? y : x) + across * (vertical ? x : y) +
+                          bend * (x * x + y * y) + between(-noise, noise);
+
+            if (holes && !below(200))
+                value = specials[below(FF_ARRAY_ELEMS(specials))];
+            if (format == AV_PIX_FMT_GRAYF32)
+                ((float *)line)[x] = value;
+            else
+                ((uint16_t *)line)[x] = value >= 0 && value < 65535 ? value : 65535;
+        }
+    }
+    return map;
+}
+
+static void trial(AVBufferRef *device, enum AVPixelFormat format)
+{
+    const int limit = below(4) ? 200 : 6;
+    const int src_size[2] = { 1 + below(limit), 1 + below(limit) }, w = 1 + below(limit), h = 1 + below(limit);
+    const int siting = below(AVCHROMA_LOC_NB);
+    const enum AVPixelFormat map_formats[2] = {
+        below(3) ? AV_PIX_FMT_GRAYF32 : AV_PIX_FMT_GRAY16,
+        below(3) ? AV_PIX_FMT_GRAYF32 : AV_PIX_FMT_GRAY16,
+    };
+    AVBufferRef *frames = app_frames(device, format, src_size[0], src_size[1]);
+    AVFrame *sw[3] = { NULL }, *hw[3];
+    Capture expected = { 0 }, actual = { 0 };
+    Graph cpu, cuda;
+    char options[64];
+
+    snprintf(options, sizeof(options), "interp=%s:fill=0x%08x", below(3) ? "linear" : "near", av_lfg_get(&lfg));
+    fprintf(stderr, "%s %dx%d to %dx%d %s\n", av_get_pix_fmt_name(format), src_size[0], src_size[1], w, h, options);
+    app_reset_counters();
+
+    for (int n = 0; n < NB_FRAMES; n++) {
+        /* The maps change once, while kernels that read the old ones are queued. */
+        for (int i = 0; n % 2 == 0 && i < 2; i++) {
+            av_frame_free(&sw[i + 1]);
+            hw[i + 1] = sw[i + 1] = random_map(map_formats[i], w, h, src_size[i], i);
+        }
+        sw[0] = app_noise(format, src_size[0], src_size[1], av_lfg_get(&lfg));
+        hw[0] = app_upload(frames, sw[0]);
+        hw[0]->chroma_location = sw[0]->chroma_location = siting;
+
+        if (!n) {
+            EXPECT_OK(open_graph(&cpu,  "remap",      options, sw));
+            EXPECT_OK(open_graph(&cuda, "remap_cuda", options, hw));
+        }
+        feed(&cpu,  sw, n, &expected);
+        feed(&cuda, hw, n, &actual);
+        av_frame_free(&sw[0]);
+        av_frame_free(&hw[0]);
+    }
+    feed(&cpu,  NULL, 0, &expected);
+    feed(&cuda, NULL, 0, &actual);
+    EXPECT(app.counters[APP_LAUNCHES] == NB_FRAMES && app.counters[APP_UPLOADS] <= 2);
+
+    avfilter_graph_free(&cpu.graph);
+    avfilter_graph_free(&cuda.graph);
+    av_frame_free(&sw[1]);
+    av_frame_free(&sw[2]);
+    av_buffer_unref(&frames);
+
+    capture_finish(&actual, app.stream);
+    EXPECT(actual.nb_frames == NB_FRAMES && !app.counters[APP_STRAYS]);
+    capture_compare(&actual, &expected);
+}
+
+static void random_trials(void)
+{
+    static const enum AVPixelFormat formats[] = {
+        AV_PIX_FMT_NV12, AV_PIX_FMT_YUV420P, AV_PIX_FMT_P010,
+        AV_PIX_FMT_0RGB32, AV_PIX_FMT_0BGR32, AV_PIX_FMT_RGB32, AV_PIX_FMT_BGR32,
+    };
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+
+    av_lfg_init(&lfg, 1);
+    for (int i = 0; i < NB_TRIALS; i++)
+        trial(device, formats[i % FF_ARRAY_ELEMS(formats)]);
+    av_buffer_unref(&device);
+}
+
+static void expect_refusal(enum AVPixelFormat format, int ymap_height, int error)
+{
+    AVBufferRef *device = app_device(app.ctx, app.stream), *frames = app_frames(device, format, 32, 32);
+    AVFrame *inputs[3] = {
+        av_frame_alloc(),
+        app_noise(AV_PIX_FMT_GRAY16, 32, 32, 0),
+        app_noise(AV_PIX_FMT_GRAY16, 32, ymap_height, 0),
+    };
+    Graph g;
+
+    EXPECT(inputs[0]);
+    EXPECT_OK(av_hwframe_get_buffer(frames, inputs[0], 0));
+    EXPECT(open_graph(&g, "remap_cuda", NULL, inputs) == error);
+
+    avfilter_graph_free(&g.graph);
+    for (int i = 0; i < 3; i++)
+        av_frame_free(&inputs[i]);
+    av_buffer_unref(&frames);
+    av_buffer_unref(&device);
+}
+
+static void refuse(void)
+{
+    expect_refusal(AV_PIX_FMT_YUV444P, 32, AVERROR(ENOSYS));
+    expect_refusal(AV_PIX_FMT_NV12,    30, AVERROR(EINVAL));
+}
+
+int main(int argc, char **argv)
+{
+    static const AppCase cases[] = {
+        { "random", random_trials },
+        { "refuse", refuse        },
+    };
+
+    return app_run_case(cases, FF_ARRAY_ELEMS(cases), argc, argv);
+}

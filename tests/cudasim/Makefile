@@ -1,0 +1,63 @@
+# Builds the simulated driver into build/cudasim. `make simulator` runs this once
+# build/check holds the libraries and the PTX.
+
+TOP    := ../..
+OUT    := $(TOP)/build/cudasim
+TREE   := $(TOP)/build/ffmpeg
+FFMPEG := $(TOP)/build/check
+NVINC  := $(TOP)/build/ffnvcodec/include
+
+KERNELS := vf_remap_cuda
+CUDA    := calls context copy handles launch memory module stream
+NVCUVID := library nvdec picture
+
+CPPFLAGS := -D_GNU_SOURCE -isystem $(NVINC) -MMD -MP
+CFLAGS   := -std=gnu11 -O2 -g -fPIC -Wall -Wextra -Wno-unused-parameter -Werror
+
+# Makes the compiler call launch.c before each access that a kernel makes.
+KERNEL_FLAGS := -std=c++17 -O1 -fPIC -w -fno-exceptions -fno-strict-aliasing -fvisibility=hidden \
+                -fsanitize=kernel-address,alignment --param asan-stack=0 --param asan-globals=0 \
+                --param asan-instrumentation-with-call-threshold=0
+
+# State and the leak check must survive FFmpeg's dlclose().
+SHARED = -shared -Wl,-z,nodelete,-z,defs,-Bsymbolic-functions,-soname,$(@F)
+
+all: $(OUT)/libcuda.so.1 $(OUT)/libnvcuvid.so.1 $(OUT)/cudasim-index $(OUT)/rules
+
+$(OUT)/libcuda.so.1: $(CUDA:%=$(OUT)/%.o) $(KERNELS:%=$(OUT)/%.cu.o) $(OUT)/cuda.stubs.o
+	gcc $(SHARED) -o $@ $^ -lm
+
+$(OUT)/libnvcuvid.so.1: $(NVCUVID:%=$(OUT)/%.o) $(OUT)/cuvid.stubs.o $(OUT)/libcuda.so.1
+	gcc $(SHARED) -o $@ $^
+
+$(OUT)/rules: $(OUT)/rules.o $(OUT)/libnvcuvid.so.1 $(OUT)/libcuda.so.1
+	gcc -o $@ $^
+
+$(OUT)/index.o: CPPFLAGS += -isystem $(TREE) -isystem $(FFMPEG)
+$(OUT)/cudasim-index: $(OUT)/index.o $(OUT)/picture.o
+	gcc -o $@ $^ $(patsubst %,$(FFMPEG)/lib%.a,avformat/libavformat avcodec/libavcodec avutil/libavutil) \
+	    $$(sed -n 's/^\(LDFLAGS\|EXTRALIBS-av\(format\|codec\|util\)\)=//p' $(FFMPEG)/ffbuild/config.mak)
+
+$(OUT)/%.o: %.c | $(OUT)
+	gcc $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(OUT)/%.names: $(FFMPEG)/libavfilter/%.ptx | $(OUT)
+	sed -n 's/.*\.entry \([A-Za-z0-9_]*\)(.*/KERNEL(\1)/p' $< >$@
+
+$(OUT)/%.cu.o: kernel.cpp $(OUT)/%.names
+	g++ $(CPPFLAGS) $(KERNEL_FLAGS) -I$(TREE) -DKERNEL_SOURCE='"libavfilter/$*.cu"' \
+	    -DKERNEL_NAMES='"$(OUT)/$*.names"' -c -o $@ $<
+
+$(OUT)/%.symbols: $(NVINC)/ffnvcodec/dynlink_loader.h | $(OUT)
+	sed -n '/int $*_load_functions/,/^}/s/ *LOAD_SYMBOL(.*"\(.*\)");/SYMBOL(\1)/p' $< >$@
+
+$(OUT)/%.stubs.o: unmodelled.c $(OUT)/%.symbols
+	gcc $(CPPFLAGS) $(CFLAGS) -DSYMBOL_NAMES='"$(OUT)/$*.symbols"' -c -o $@ $<
+
+$(OUT):
+	mkdir -p $@
+
+-include $(wildcard $(OUT)/*.d)
+
+.DELETE_ON_ERROR:
+.SECONDARY:

@@ -1,0 +1,125 @@
+/* What happens around every call: locking, counting, failing on demand, faults. */
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim.h"
+
+#define FAULT_STATUS 86
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static const char *current_call = "start";
+
+static struct {
+    const char *name;
+    long value;
+} counters[128];
+
+void sim_fault(const char *format, ...)
+{
+    va_list args;
+
+    fprintf(stderr, "cudasim: in %s: ", current_call);
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+    fputc('\n', stderr);
+    _exit(FAULT_STATUS);
+}
+
+void *sim_alloc(size_t size)
+{
+    void *memory = calloc(1, size);
+
+    if (!memory)
+        sim_fault("the host is out of memory");
+    return memory;
+}
+
+long sim_setting(const char *name, long fallback)
+{
+    const char *value = getenv(name);
+
+    return value && *value ? strtol(value, NULL, 0) : fallback;
+}
+
+long *sim_counter(const char *name)
+{
+    for (size_t i = 0; i < SIM_COUNT(counters); i++) {
+        if (!counters[i].name)
+            counters[i].name = name;
+        if (!strcmp(counters[i].name, name))
+            return &counters[i].value;
+    }
+    sim_fault("too many counters");
+}
+
+CUresult sim_begin(const char *name)
+{
+    static long fail_at = -1;
+
+    pthread_mutex_lock(&lock);
+    current_call = name;
+    if (fail_at < 0)
+        fail_at = sim_setting("CUDASIM_FAIL", 0);
+
+    ++*sim_counter(name);
+    if (++*sim_counter("calls") != fail_at)
+        return CUDA_SUCCESS;
+    fprintf(stderr, "cudasim: failing call %ld, %s\n", fail_at, name);
+    return CUDA_ERROR_UNKNOWN;
+}
+
+void sim_end(CUresult *unused)
+{
+    sim_run_ahead();
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((destructor)) static void at_exit(void)
+{
+    const char *path = getenv("CUDASIM_STATS");
+    FILE *file;
+
+    pthread_mutex_lock(&lock);
+    current_call = "exit";
+    sim_finish_context(NULL);
+    sim_check_leaks(NULL);
+    pthread_mutex_unlock(&lock);
+
+    if (!path)
+        return;
+    if (!(file = fopen(path, "w")))
+        sim_fault("cannot write %s", path);
+    for (size_t i = 0; i < SIM_COUNT(counters) && counters[i].name; i++)
+        fprintf(file, "%s %ld\n", counters[i].name, counters[i].value);
+    fclose(file);
+}
+
+SIM_API(cuGetErrorName)(CUresult error, const char **text)
+{
+    switch ((int)error) {
+#define NAME(code) case code: *text = #code; break
+    NAME(CUDA_SUCCESS);
+    NAME(CUDA_ERROR_INVALID_VALUE);
+    NAME(CUDA_ERROR_OUT_OF_MEMORY);
+    NAME(CUDA_ERROR_NOT_INITIALIZED);
+    NAME(CUDA_ERROR_NO_DEVICE);
+    NAME(CUDA_ERROR_INVALID_DEVICE);
+    NAME(CUDA_ERROR_NOT_FOUND);
+    NAME(CUDA_ERROR_NOT_READY);
+    NAME(CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE);
+    default: *text = "CUDA_ERROR_UNKNOWN";
+    }
+    return CUDA_SUCCESS;
+}
+
+SIM_API(cuGetErrorString)(CUresult error, const char **text)
+{
+    *text = "reported by the simulated driver";
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,34 @@
+/* The interface between the driver and the kernels compiled for the host. */
+
+#ifndef CUDASIM_KERNEL_H
+#define CUDASIM_KERNEL_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SIM_MAX_PARAMS 32
+
+typedef struct uint3 {
+    unsigned x, y, z;
+} uint3;
+
+extern uint3 threadIdx, blockIdx, blockDim;
+
+typedef struct Kernel {
+    const struct Kernel *next;
+    const char *name;
+    void (*run_thread)(void *const *params);
+    int nb_params;
+    size_t param_sizes[SIM_MAX_PARAMS];
+} Kernel;
+
+void sim_register_kernel(Kernel *kernel);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* CUDASIM_KERNEL_H */
