@@ -10,9 +10,10 @@ from pathlib import Path
 
 import fetch
 import tree
-from project import BUILD, TREE, Error, run, say, write
+from project import BUILD, ROOT, TREE, Error, run, say, write
 
 FFNVCODEC = BUILD / "ffnvcodec"
+VULKAN = BUILD / "vulkan"
 DEFAULT = BUILD / "default"
 FLAGS_FILE = "configure-flags.json"
 
@@ -30,26 +31,40 @@ TEST_FLAGS = [
     "--enable-ffnvcodec",
     "--enable-cuda-llvm",
     "--enable-nvdec",
+    "--enable-nvenc",
+    "--enable-cuvid",
     "--enable-hwaccel=h264_nvdec,hevc_nvdec",
-    "--enable-decoder=h264,hevc,pfm,pgm,rawvideo,wrapped_avframe,ffv1",
-    "--enable-encoder=libx264,libx265,pfm,pgm,rawvideo,wrapped_avframe,ffv1,pcm_s16le",
+    "--enable-decoder=h264,hevc,h264_cuvid,hevc_cuvid,pfm,pgm,rawvideo,wrapped_avframe,ffv1",
+    "--enable-encoder=libx264,libx265,h264_nvenc,hevc_nvenc,pfm,pgm,rawvideo,wrapped_avframe,"
+    "ffv1,pcm_s16le",
     "--enable-parser=h264,hevc",
-    "--enable-demuxer=mov,matroska,image2,rawvideo",
-    "--enable-muxer=mp4,matroska,image2,rawvideo,framecrc,null",
+    "--enable-demuxer=mov,matroska,image2,rawvideo,h264",
+    "--enable-muxer=mp4,matroska,image2,rawvideo,framecrc,null,h264",
     "--enable-protocol=file,pipe",
     "--enable-indev=lavfi",
-    "--enable-filter=remap,remap_cuda,hwupload,hwdownload,scale,format,null,split,setpts,"
+    "--enable-filter=*_cuda,remap,hwupload,hwdownload,hwmap,scale,format,null,split,setpts,"
     "setparams,trim,geq,nullsrc,testsrc2,vflip,movie",
 ]
+
+
+def sanitized(sanitizers: str) -> list[str]:
+    return [
+        "--optflags=-O1",
+        "--disable-stripping",
+        f"--extra-cflags=-fsanitize={sanitizers} -fno-sanitize-recover=all",
+        f"--extra-ldflags=-fsanitize={sanitizers}",
+    ]
+
 
 PRESETS = {
     "check": [
         *TEST_FLAGS,
-        "--optflags=-O1",
-        "--disable-stripping",
-        "--extra-cflags=-fsanitize=address,undefined -fno-sanitize-recover=all",
-        "--extra-ldflags=-fsanitize=address,undefined",
+        *sanitized("address,undefined"),
+        "--enable-libvmaf",
+        "--enable-vulkan",
+        f"--extra-cflags=-I{VULKAN}/vulkan-headers/include",
     ],
+    "check-threads": [*TEST_FLAGS, *sanitized("thread"), "--disable-asm"],
     "gpu-check": TEST_FLAGS,
 }
 
@@ -60,6 +75,7 @@ PATH_FLAG = re.compile(r"(--(?:prefix|(?:bin|data|doc|lib|shlib|inc|man|pkgconfi
 HELP = """Options of this repository:
   --ffmpeg-tarball=FILE    use FILE instead of downloading FFmpeg
   --ffnvcodec-tarball=FILE use FILE instead of downloading NVIDIA's headers
+  --vulkan-tarball=FILE    use FILE instead of downloading the Vulkan headers for make check
 All others are FFmpeg's:
 """
 
@@ -87,6 +103,10 @@ def run_configure(folder: Path, flags: list[str]) -> None:
     env = dict(os.environ)
     if folder != DEFAULT or needs_pinned_ffnvcodec(flags):
         search = [str(pinned_ffnvcodec()), env.get("PKG_CONFIG_PATH", "")]
+        if folder.name == "check":
+            search.insert(0, str(ROOT / "tests/cudasim/libvmaf"))
+            if not VULKAN.exists():
+                fetch.unpack(fetch.VULKAN, VULKAN, lambda _: None)
         env["PKG_CONFIG_PATH"] = os.pathsep.join(filter(None, search))
     folder.mkdir(parents=True, exist_ok=True)
     say(f"Configuring build/{folder.name}")
@@ -98,7 +118,7 @@ def run_configure(folder: Path, flags: list[str]) -> None:
 
 def configure(arguments: list[str]) -> None:
     """Do what ./configure does."""
-    tarballs = {f"--{pin.name}-tarball": pin for pin in (fetch.FFMPEG, fetch.FFNVCODEC)}
+    tarballs = {f"--{pin.name}-tarball": pin for pin in (fetch.FFMPEG, fetch.FFNVCODEC, fetch.VULKAN)}
     flags = []
     for argument in arguments:
         option, _, value = argument.partition("=")

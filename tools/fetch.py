@@ -45,6 +45,13 @@ FFNVCODEC = Pin(
     "pool/main/n/nv-codec-headers/nv-codec-headers_12.1.14.0.orig.tar.xz",
     None,  # Debian repacks it
 )
+VULKAN = Pin(
+    "vulkan",
+    "1.4.309.0",
+    "6e37284e5c8ef5f06cef273cc207f0b31cb3b63c1ea2875639e843b01da4e6d7",
+    "pool/main/v/vulkan-loader/vulkan-loader_1.4.309.0.orig.tar.xz",
+    None,  # Debian adds the headers
+)
 
 
 def verify(pin: Pin, path: Path) -> None:

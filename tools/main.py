@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 
 import builds
+import gpu
 import tree
 from project import BUILD, Error, say
 
@@ -14,6 +15,7 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "configure": builds.configure,
     "reconfigure": lambda _: builds.prepare("default", force=True),
     "prepare": lambda names: builds.prepare(names[0]),
+    "gpu": lambda _: gpu.require(),
     "tree": lambda _: tree.update(),
     "refresh": lambda _: tree.refresh(),
     "series": lambda _: tree.export(),

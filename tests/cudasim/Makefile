@@ -7,27 +7,31 @@ TREE   := $(TOP)/build/ffmpeg
 FFMPEG := $(TOP)/build/check
 NVINC  := $(TOP)/build/ffnvcodec/include
 
-KERNELS := vf_remap_cuda
-CUDA    := calls context copy handles launch memory module stream
-NVCUVID := library nvdec picture
+KERNELS := $(basename $(notdir $(wildcard $(TREE)/libavfilter/*.cu)))
+CUDA    := calls context copy handles launch memory module stream texture
+NVCUVID := library nvdec parser picture
 
 CPPFLAGS := -D_GNU_SOURCE -isystem $(NVINC) -MMD -MP
 CFLAGS   := -std=gnu11 -O2 -g -fPIC -Wall -Wextra -Wno-unused-parameter -Werror
 
 # Makes the compiler call launch.c before each access that a kernel makes.
 KERNEL_FLAGS := -std=c++17 -O1 -fPIC -w -fno-exceptions -fno-strict-aliasing -fvisibility=hidden \
+                -fno-weak -fno-threadsafe-statics \
                 -fsanitize=kernel-address,alignment --param asan-stack=0 --param asan-globals=0 \
                 --param asan-instrumentation-with-call-threshold=0
 
 # State and the leak check must survive FFmpeg's dlclose().
 SHARED = -shared -Wl,-z,nodelete,-z,defs,-Bsymbolic-functions,-soname,$(@F)
 
-all: $(OUT)/libcuda.so.1 $(OUT)/libnvcuvid.so.1 $(OUT)/cudasim-index $(OUT)/rules
+all: $(addprefix $(OUT)/,libcuda.so.1 libnvcuvid.so.1 libnvidia-encode.so.1 cudasim-index rules)
 
 $(OUT)/libcuda.so.1: $(CUDA:%=$(OUT)/%.o) $(KERNELS:%=$(OUT)/%.cu.o) $(OUT)/cuda.stubs.o
 	gcc $(SHARED) -o $@ $^ -lm
 
 $(OUT)/libnvcuvid.so.1: $(NVCUVID:%=$(OUT)/%.o) $(OUT)/cuvid.stubs.o $(OUT)/libcuda.so.1
+	gcc $(SHARED) -o $@ $^
+
+$(OUT)/libnvidia-encode.so.1: $(OUT)/nvenc.o $(OUT)/libcuda.so.1
 	gcc $(SHARED) -o $@ $^
 
 $(OUT)/rules: $(OUT)/rules.o $(OUT)/libnvcuvid.so.1 $(OUT)/libcuda.so.1
@@ -41,8 +45,12 @@ $(OUT)/cudasim-index: $(OUT)/index.o $(OUT)/picture.o
 $(OUT)/%.o: %.c | $(OUT)
 	gcc $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
+# scale_cuda has a thousand kernels. These are the ones between NV12, YUV420P and P010, and for BGR0.
+YUV := (semiplanar8|planar8|semiplanar10)
+$(OUT)/vf_scale_cuda.names: WANTED := _($(YUV)_$(YUV)|bgr0_bgr0)[_)]
+
 $(OUT)/%.names: $(FFMPEG)/libavfilter/%.ptx | $(OUT)
-	sed -n 's/.*\.entry \([A-Za-z0-9_]*\)(.*/KERNEL(\1)/p' $< >$@
+	sed -n 's/.*\.entry \([A-Za-z0-9_]*\)(.*/KERNEL(\1)/p' $< | grep -E '$(WANTED)' >$@
 
 $(OUT)/%.cu.o: kernel.cpp $(OUT)/%.names
 	g++ $(CPPFLAGS) $(KERNEL_FLAGS) -I$(TREE) -DKERNEL_SOURCE='"libavfilter/$*.cu"' \
@@ -59,5 +67,6 @@ $(OUT):
 
 -include $(wildcard $(OUT)/*.d)
 
+MAKEFLAGS += --no-builtin-rules --silent
 .DELETE_ON_ERROR:
 .SECONDARY:

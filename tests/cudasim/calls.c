@@ -7,12 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "control.h"
 #include "sim.h"
 
 #define FAULT_STATUS 86
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static const char *current_call = "start";
+static const char *current_call = "start", *failed_call;
+static long fail_at = -1;
 
 static struct {
     const char *name;
@@ -60,8 +62,6 @@ long *sim_counter(const char *name)
 
 CUresult sim_begin(const char *name)
 {
-    static long fail_at = -1;
-
     pthread_mutex_lock(&lock);
     current_call = name;
     if (fail_at < 0)
@@ -70,8 +70,21 @@ CUresult sim_begin(const char *name)
     ++*sim_counter(name);
     if (++*sim_counter("calls") != fail_at)
         return CUDA_SUCCESS;
-    fprintf(stderr, "cudasim: failing call %ld, %s\n", fail_at, name);
+    failed_call = name;
     return CUDA_ERROR_UNKNOWN;
+}
+
+void cudasim_fail_call(long n)
+{
+    fail_at     = n ? *sim_counter("calls") + n : 0;
+    failed_call = NULL;
+    if (n)
+        sim_mark_handles();
+}
+
+const char *cudasim_failed_call(void)
+{
+    return failed_call;
 }
 
 void sim_end(CUresult *unused)

@@ -115,6 +115,23 @@ SIM_API(cuDeviceGetAttribute)(int *value, CUdevice_attribute attribute, CUdevice
     return CUDA_SUCCESS;
 }
 
+SIM_API(cuDeviceComputeCapability)(int *major, int *minor, CUdevice device)
+{
+    SIM_CALL;
+    check_device(device);
+    *major = 7;
+    *minor = 5;
+    return CUDA_SUCCESS;
+}
+
+SIM_API(cuDeviceGetUuid)(CUuuid *uuid, CUdevice device)
+{
+    SIM_CALL;
+    check_device(device);
+    memset(uuid->bytes, device + 1, sizeof(uuid->bytes));
+    return CUDA_SUCCESS;
+}
+
 SIM_API(cuCtxCreate_v2)(CUcontext *handle, unsigned flags, CUdevice device)
 {
     SIM_CALL;

@@ -129,6 +129,19 @@ SIM_API(cuMemcpy2D_v2)(const CUDA_MEMCPY2D *copy)
     return result;
 }
 
+/* It waits for what came before, but returns once a pageable source is staged. */
+SIM_API(cuMemcpyHtoD_v2)(CUdeviceptr dst, const void *src, size_t size)
+{
+    SIM_CALL;
+    Stream *legacy = sim_stream(NULL);
+
+    if (sim_is_pinned(src))
+        sim_fault("a pinned source is not modelled");
+    ++*sim_counter("host_waits");
+    sim_finish_stream(legacy);
+    return enqueue_copy(legacy, device_side(dst, size), host_side(src, size), size, 1);
+}
+
 SIM_API(cuMemcpyHtoDAsync_v2)(CUdeviceptr dst, const void *src, size_t size, CUstream stream)
 {
     SIM_CALL;

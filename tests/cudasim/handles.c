@@ -1,20 +1,24 @@
 /* Gives every handle a kind, an owner and a lifetime. */
 
+#include "control.h"
 #include "sim.h"
 
 #define NB_SLOTS 65536
 
 static const char *const kind_names[] = {
-    [SIM_CONTEXT]  = "context",
-    [SIM_STREAM]   = "stream",
-    [SIM_EVENT]    = "event",
-    [SIM_MEMORY]   = "device allocation",
-    [SIM_PINNED]   = "pinned allocation",
-    [SIM_MODULE]   = "module",
-    [SIM_FUNCTION] = "function",
-    [SIM_TEXTURE]  = "texture",
-    [SIM_DECODER]  = "decoder",
-    [SIM_PARSER]   = "parser",
+    [SIM_CONTEXT]       = "context",
+    [SIM_STREAM]        = "stream",
+    [SIM_EVENT]         = "event",
+    [SIM_MEMORY]        = "device allocation",
+    [SIM_PINNED]        = "pinned allocation",
+    [SIM_MODULE]        = "module",
+    [SIM_FUNCTION]      = "function",
+    [SIM_TEXTURE]       = "texture",
+    [SIM_DECODER]       = "decoder",
+    [SIM_PARSER]        = "parser",
+    [SIM_ENCODER]       = "encoder",
+    [SIM_ENCODER_INPUT] = "registered encoder input",
+    [SIM_BITSTREAM]     = "bitstream buffer",
 };
 
 /* A handle is a serial number times NB_SLOTS, plus its slot. */
@@ -25,9 +29,10 @@ static struct Slot {
     const Context *owner;
 } slots[NB_SLOTS];
 
+static uintptr_t serial, marked_serial;
+
 void *sim_open(Kind kind, void *object, const Context *owner)
 {
-    static uintptr_t serial;
     long *peak = sim_counter("peak_handles");
 
     for (long i = 0; i < NB_SLOTS; i++) {
@@ -75,4 +80,25 @@ void sim_check_leaks(const Context *owner)
     for (long i = *sim_counter("peak_handles") - 1; i >= 0; i--)
         if (slots[i].handle && (!owner || slots[i].owner == owner))
             sim_fault("leak: a %s was never released", kind_names[slots[i].kind]);
+}
+
+void sim_mark_handles(void)
+{
+    marked_serial = serial;
+}
+
+long cudasim_open_handles(void)
+{
+    long count = 0;
+
+    for (long i = *sim_counter("peak_handles") - 1; i >= 0; i--)
+        count += !!slots[i].handle;
+    return count;
+}
+
+void cudasim_reclaim(void)
+{
+    for (long i = *sim_counter("peak_handles") - 1; i >= 0; i--)
+        if (slots[i].handle / NB_SLOTS > marked_serial)
+            sim_close((void *)slots[i].handle);
 }

@@ -5,7 +5,6 @@
 
 #include "kernel_language.h"
 
-// The files' helper functions share names.
 namespace {
 #include KERNEL_SOURCE
 

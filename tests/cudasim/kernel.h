@@ -27,6 +27,9 @@ typedef struct Kernel {
 
 void sim_register_kernel(Kernel *kernel);
 
+/** Fetch the channels of a texture. Those that it lacks are zero. */
+void sim_sample(float out[4], unsigned long long texture, float x, float y);
+
 #ifdef __cplusplus
 }
 #endif

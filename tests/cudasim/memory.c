@@ -12,7 +12,7 @@
 
 #include "sim.h"
 
-#define ARENA_SIZE ((size_t)1 << 36)
+#define ARENA_SIZE ((size_t)1 << 37)
 #define PAGE       65536
 #define POISON     0xcd
 
@@ -162,6 +162,17 @@ SIM_API(cuMemAlloc_v2)(CUdeviceptr *address, size_t size)
     if (!size)
         return CUDA_ERROR_INVALID_VALUE;
     *address = sim_device_alloc(size);
+    return CUDA_SUCCESS;
+}
+
+SIM_API(cuMemAllocPitch_v2)(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
+                            unsigned element_size)
+{
+    SIM_CALL;
+    if (!width || !height)
+        return CUDA_ERROR_INVALID_VALUE;
+    *pitch   = SIM_ALIGN(width, 512);
+    *address = sim_device_alloc(*pitch * height);
     return CUDA_SUCCESS;
 }
 

@@ -36,18 +36,25 @@ static size_t param_size(const char *text)
     return bits / 8 * count;
 }
 
-static void check_params(const Kernel *kernel, const char *entry)
+static int count_params(const char *entry)
 {
     const char *end = strchr(entry, ')');
     int n = 0;
 
-    for (const char *p = entry; (p = strstr(p + 1, ".param")) && p < end; n++)
-        if (n < kernel->nb_params && param_size(p) != kernel->param_sizes[n])
+    while ((entry = strstr(entry + 1, ".param")) && entry < end)
+        n++;
+    return n;
+}
+
+static void check_params(const Kernel *kernel, const char *entry)
+{
+    for (int n = 0; n < kernel->nb_params; n++) {
+        const size_t size = param_size(entry = strstr(entry + 1, ".param"));
+
+        if (size != kernel->param_sizes[n])
             sim_fault("parameter %d of %s has %zu bytes in the PTX and %zu in the source",
-                      n, kernel->name, param_size(p), kernel->param_sizes[n]);
-    if (n != kernel->nb_params)
-        sim_fault("%s has %d parameters in the PTX and %d in the source",
-                  kernel->name, n, kernel->nb_params);
+                      n, kernel->name, size, kernel->param_sizes[n]);
+    }
 }
 
 SIM_API(cuModuleLoadData)(CUmodule *handle, const void *image)
@@ -88,10 +95,12 @@ SIM_API(cuModuleGetFunction)(CUfunction *function, CUmodule handle, const char *
     if (!(entry = strstr(module->ptx, pattern)))
         return CUDA_ERROR_NOT_FOUND;
 
-    while (kernel && strcmp(kernel->name, name))
+    /* Two modules use the same names, with different parameters. */
+    while (kernel && (strcmp(kernel->name, name) || kernel->nb_params != count_params(entry)))
         kernel = kernel->next;
     if (!kernel)
-        sim_fault("the kernel %s is not modelled: see KERNELS in the Makefile", name);
+        sim_fault("no kernel %s with %d parameters is modelled: see the Makefile",
+                  name, count_params(entry));
     check_params(kernel, entry);
 
     if (module->nb_functions == SIM_COUNT(module->functions))

@@ -65,6 +65,9 @@ typedef enum Kind {
     SIM_TEXTURE,
     SIM_DECODER,
     SIM_PARSER,
+    SIM_ENCODER,
+    SIM_ENCODER_INPUT,
+    SIM_BITSTREAM,
 } Kind;
 
 /** A handle is never valid again once it has been closed. */
@@ -76,6 +79,8 @@ void *sim_peek(Kind kind, const void *handle);
 void  sim_close(const void *handle);
 /** Fault if owner still owns a handle, or with NULL, if any is open. */
 void  sim_check_leaks(const Context *owner);
+/** Note which handles are open now, for cudasim_reclaim(). */
+void  sim_mark_handles(void);
 
 /* context.c */
 

@@ -1,0 +1,2 @@
+/* libvmaf.h has it all. */
+#include "libvmaf.h"

@@ -1,0 +1,131 @@
+"""make demo [INPUT=video] [K1=number]: straighten a video and show before and after."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import gpu
+from lens import Lens, Point, write_maps
+from project import BUILD, Error, run, say
+
+PROGRAMS = BUILD / "default"
+FOLDER = BUILD / "demo"
+DEFAULT_K1 = -0.2
+CLIP_WIDTH, CLIP_HEIGHT = 960, 540
+ENCODE = ["-c:v", "mpeg4", "-q:v", "2", "-pix_fmt", "yuv420p"]
+
+
+def ffmpeg(*arguments: str | Path) -> None:
+    run(PROGRAMS / "ffmpeg", "-nostdin", "-v", "error", "-y", *arguments)
+
+
+def inputs(paths: list[Path]) -> list[str]:
+    return [word for path in paths for word in ("-i", os.path.relpath(path))]
+
+
+def centred_lens(width: int, height: int, k1: float) -> Lens:
+    """A lens that sees 70 degrees across the diagonal."""
+    focal = math.hypot(width, height) / 1.4
+    return Lens(focal, focal, (width - 1) / 2, (height - 1) / 2, k1)
+
+
+def film_chessboard(k1: float) -> Path:
+    """Make a clip of a drifting chessboard as such a lens sees it."""
+    lens = centred_lens(CLIP_WIDTH, CLIP_HEIGHT, k1)
+
+    def on_board(column: float, row: float) -> Point:
+        x, y = column, row
+        for _ in range(8):
+            seen = lens.distort(x, y)
+            x, y = x + column - seen[0], y + row - seen[1]
+        return x + CLIP_WIDTH / 2, y + CLIP_HEIGHT / 2
+
+    clip = FOLDER / "distorted.mp4"
+    board = (
+        "nullsrc=s=36x20:d=0.04,format=rgb24,"
+        "geq=r='40+200*mod(X+Y,2)':g='70+170*mod(X+Y,2)':b='120+110*mod(X+Y,2)',"
+        "scale=iw*60:ih*60:flags=neighbor,loop=49:1,setpts=N/25/TB,crop=iw-120:ih-60:2*n:n"
+    )
+    maps = write_maps(FOLDER, CLIP_WIDTH, CLIP_HEIGHT, on_board)
+    ffmpeg("-f", "lavfi", "-i", board, *inputs(maps), "-lavfi", "remap", *ENCODE, clip)
+    return clip
+
+
+def size_of(video: Path) -> tuple[int, int]:
+    query = ["-select_streams", "v:0", "-show_entries", "stream=width,height", "-of", "json"]
+    streams = json.loads(run(PROGRAMS / "ffprobe", "-v", "error", *query, video))["streams"]
+    if not streams or not streams[0]["width"]:
+        raise Error(f"{video} has no video that can be read")
+    return streams[0]["width"], streams[0]["height"]
+
+
+def why_no_gpu() -> str | None:
+    if b" remap_cuda " not in run(PROGRAMS / "ffmpeg", "-v", "error", "-filters"):
+        return "remap_cuda is not in this build"
+    return gpu.missing()
+
+
+def straighten(video: Path, maps: list[Path], output: Path) -> None:
+    if reason := why_no_gpu():
+        say(f"Using the CPU filter, remap: {reason}.")
+        device, graph = [], "[0:v:0][1][2]remap"
+    else:
+        say("Using the GPU filter, remap_cuda.")
+        device = shlex.split(
+            "-init_hw_device cuda=gpu,stream=1,keep_current=1 "
+            "-hwaccel cuda -hwaccel_output_format cuda"
+        )
+        # The first three filters serve the videos that NVDEC does not decode to NV12.
+        graph = (
+            "[0:v:0]format=nv12|cuda,hwupload,scale_cuda=format=nv12[v];"
+            "[v][1][2]remap_cuda,hwdownload,format=nv12"
+        )
+    # The lens turned with the sensor, so the maps apply before any rotation.
+    arguments = [*device, "-noautorotate", *inputs([video, *maps]), "-lavfi", graph, "-an"]
+    arguments += [*ENCODE, os.path.relpath(output)]
+    say(shlex.join(["./ffmpeg", *arguments]))
+    ffmpeg(*arguments)
+
+
+def read_k1() -> float:
+    text = os.environ.get("K1") or str(DEFAULT_K1)
+    try:
+        if math.isfinite(k1 := float(text)):
+            return k1
+    except ValueError:
+        pass
+    raise Error(f"K1 must be a number such as {DEFAULT_K1}, not '{text}'")
+
+
+def main() -> None:
+    k1 = read_k1()
+    output, picture = FOLDER / "straight.mp4", FOLDER / "before-after.png"
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    if name := os.environ.get("INPUT"):
+        video = Path(name).expanduser().absolute()
+        if not video.is_file():
+            raise Error(f"INPUT: no such file: {name}")
+        if video.resolve() in (output.resolve(), picture.resolve()):
+            raise Error(f"the demo would overwrite {name}: copy it elsewhere first")
+        say(f"Assuming a centred lens with K1={k1}. Lower K1 straightens more.")
+    else:
+        video = film_chessboard(k1)
+
+    width, height = size_of(video)
+    maps = write_maps(FOLDER, width, height, centred_lens(width, height, k1).distort)
+    straighten(video, maps, output)
+    pair = "[0:v:0]format=rgb24,pad=iw+16:color=white[a];[1]format=rgb24[b];[a][b]hstack"
+    ffmpeg(*inputs([video, output]), "-lavfi", pair, "-frames:v", "1", "-update", "1", picture)
+    say(f"Wrote {os.path.relpath(output)} and {os.path.relpath(picture)}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (Error, OSError) as error:
+        sys.exit(f"error: {error}")
