@@ -33,7 +33,7 @@ demo:
 simulator:
 	@tools/packages.sh check
 	@$(TOOL) prepare check
-	@$(MAKE) $(JOBS) -C build/check all
+	@$(MAKE) $(JOBS) -C build/check all examples tests/cuda/pipeline-test
 	@$(MAKE) $(JOBS) -C tests/cudasim
 
 check: simulator build/venv/ready

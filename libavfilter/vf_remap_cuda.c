@@ -273,17 +273,14 @@ static av_cold void uninit(AVFilterContext *ctx)
 
     ff_remap_uninit(ctx);
 
-    if (s->module) {
-        CudaFunctions *cu = s->hwctx->internal->cuda_dl;
+    if (s->map) {
         int pushed = ff_cuda_enter(ctx, s->hwctx);
 
-        if (pushed >= 0) {
-            /* No kernel was launched without a map, so this waits for them all. */
+        if (pushed >= 0)
             free_map(ctx);
-            CHECK_CU(cu->cuModuleUnload(s->module));
-            ff_cuda_leave(ctx, s->hwctx, pushed, 0);
-        }
+        ff_cuda_leave(ctx, s->hwctx, pushed, 0);
     }
+    ff_cuda_unload_module(ctx, s->hwctx, &s->module, NULL);
     av_buffer_unref(&s->device_ref);
 }
 

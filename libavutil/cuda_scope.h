@@ -39,25 +39,42 @@
 #include "cuda_check.h"
 #include "hwcontext_cuda_internal.h"
 
+/** ff_cuda_enter() for a context that may not have a device. */
+static inline int ff_cuda_enter_context(void *logctx, CudaFunctions *cu, CUcontext ctx, int keep)
+{
+    CUcontext current;
+    int ret;
+
+    /* If asking fails, the push tells whether anything is really wrong. */
+    if (cu->cuCtxGetCurrent(&current) != CUDA_SUCCESS)
+        keep = 0;
+    else if (current == ctx)
+        return 0;
+
+    ret = FF_CUDA_CHECK_DL(logctx, cu, cu->cuCtxPushCurrent(ctx));
+    return ret < 0 ? ret : !keep || current;
+}
+
+static inline int ff_cuda_leave_context(void *logctx, CudaFunctions *cu, int pushed, int ret)
+{
+    CUcontext popped;
+    int err;
+
+    if (pushed <= 0)
+        return ret;
+
+    err = FF_CUDA_CHECK_DL(logctx, cu, cu->cuCtxPopCurrent(&popped));
+    return ret >= 0 && err < 0 ? err : ret;
+}
+
 /**
  * @return a negative error code, with the thread left as it was, or else the
  *         value to pass to ff_cuda_leave() on the same thread
  */
 static inline int ff_cuda_enter(void *logctx, const AVCUDADeviceContext *hwctx)
 {
-    CudaFunctions *cu = hwctx->internal->cuda_dl;
-    CUcontext current;
-    int ret;
-
-    ret = FF_CUDA_CHECK_DL(logctx, cu, cu->cuCtxGetCurrent(&current));
-    if (ret < 0 || current == hwctx->cuda_ctx)
-        return ret;
-
-    ret = FF_CUDA_CHECK_DL(logctx, cu, cu->cuCtxPushCurrent(hwctx->cuda_ctx));
-    if (ret < 0)
-        return ret;
-
-    return current || !hwctx->internal->keep_current;
+    return ff_cuda_enter_context(logctx, hwctx->internal->cuda_dl, hwctx->cuda_ctx,
+                                 hwctx->internal->keep_current);
 }
 
 /**
@@ -68,15 +85,7 @@ static inline int ff_cuda_enter(void *logctx, const AVCUDADeviceContext *hwctx)
 static inline int ff_cuda_leave(void *logctx, const AVCUDADeviceContext *hwctx,
                                 int pushed, int ret)
 {
-    CudaFunctions *cu = hwctx->internal->cuda_dl;
-    CUcontext popped;
-    int err;
-
-    if (pushed <= 0)
-        return ret;
-
-    err = FF_CUDA_CHECK_DL(logctx, cu, cu->cuCtxPopCurrent(&popped));
-    return ret >= 0 && err < 0 ? err : ret;
+    return ff_cuda_leave_context(logctx, hwctx->internal->cuda_dl, pushed, ret);
 }
 
 #endif /* AVUTIL_CUDA_SCOPE_H */

@@ -150,6 +150,7 @@ void app_stall(CUcontext ctx, CUstream stream)
       (d, s, n))                                                                               \
     X(cuMemcpyHtoDAsync,   APP_UPLOADS,     !stream,                                           \
       (CUdeviceptr d, const void *s, size_t n, CUstream stream), (d, s, n, stream))            \
+    X(cuMemcpy2D,          APP_COPIES,      1,       (const CUDA_MEMCPY2D *c), (c))            \
     X(cuMemcpy2DAsync,     APP_COPIES,      !stream,                                           \
       (const CUDA_MEMCPY2D *c, CUstream stream), (c, stream))                                  \
     X(cuTexObjectCreate,   APP_TEXTURES,    0,                                                 \
@@ -158,14 +159,21 @@ void app_stall(CUcontext ctx, CUstream stream)
     X(cuLaunchKernel,      APP_LAUNCHES,    !stream,                                           \
       (CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,          \
        unsigned bz, unsigned shared, CUstream stream, void **p, void **e),                     \
-      (f, gx, gy, gz, bx, by, bz, shared, stream, p, e))
+      (f, gx, gy, gz, bx, by, bz, shared, stream, p, e))                                       \
+    X(cuMemsetD8Async,     APP_OTHERS,      !stream,                                           \
+      (CUdeviceptr d, unsigned char v, size_t n, CUstream stream), (d, v, n, stream))          \
+    X(cuModuleLoadData,    APP_OTHERS,      0,       (CUmodule *m, const void *i), (m, i))     \
+    X(cuModuleGetFunction, APP_OTHERS,      0,                                                 \
+      (CUfunction *f, CUmodule m, const char *name), (f, m, name))
 
-#define DEFINE_WATCHER(name, counter, stray, params, args) \
-static CUresult CUDAAPI watch_##name params                \
-{                                                          \
-    app.counters[counter]++;                               \
-    app.counters[APP_STRAYS] += stray;                     \
-    return app.cu->name args;                              \
+#define DEFINE_WATCHER(name, counter, stray, params, args)          \
+static CUresult CUDAAPI watch_##name params                         \
+{                                                                   \
+    app.counters[counter]++;                                        \
+    app.counters[APP_STRAYS] += stray;                              \
+    if (counter > APP_WAITS && app.fail_in > 0 && !--app.fail_in)   \
+        return CUDA_ERROR_UNKNOWN;                                  \
+    return app.cu->name args;                                       \
 }
 WATCHED_CALLS(DEFINE_WATCHER)
 

@@ -44,6 +44,7 @@ enum AppCounter {
     APP_COPIES,
     APP_LAUNCHES,
     APP_TEXTURES,
+    APP_OTHERS,
     APP_STRAYS,     ///< calls on the default stream
     APP_NB_COUNTERS,
 };
@@ -57,6 +58,8 @@ typedef struct App {
 
     atomic_int counters[APP_NB_COUNTERS];
     atomic_int nb_errors;   ///< lines logged as errors
+    /** If positive, it counts down the watched calls that make or queue something, and fails the last. */
+    atomic_int fail_in;
 } App;
 
 typedef struct AppCase {

@@ -43,6 +43,8 @@ static const char usage[] =
     "  decoder=NAME     see Pipeline.decoder_name\n"
     "  filters=GRAPH    compared with the same on the default stream, waiting for each frame\n"
     "  software=1       ...or with the same on the CPU, without the _cuda suffixes\n"
+    "  second=stream|context  give hwupload and hwmap a device on another one\n"
+    "  encoder=NAME     also encode the frames\n"
     "  threads=N        decode with frame threads\n"
     "  unsafe=1         set AV_HWACCEL_FLAG_UNSAFE_OUTPUT\n"
     "  current=own|other  the context that is current meanwhile; by default none\n"
@@ -82,19 +84,6 @@ static void CUDAAPI block(CUstream stream, CUresult status, void *opaque)
         av_usleep(1000);
 }
 
-static void open_pipeline(Pipeline *p, const char *input, AVBufferRef *device, const char *filters)
-{
-    *p = (Pipeline){
-        .input         = input,
-        .device        = device,
-        .filters       = filters,
-        .decoder_name  = text("decoder"),
-        .threads       = number("threads"),
-        .hwaccel_flags = number("unsafe") ? AV_HWACCEL_FLAG_UNSAFE_OUTPUT : 0,
-    };
-    EXPECT_OK(pipeline_open(p));
-}
-
 static int next_frame(Pipeline *p, Capture *capture)
 {
     AVFrame *frame = av_frame_alloc();
@@ -116,9 +105,14 @@ static void run_reference(Capture *capture, const char *input)
     const int software = !text("filters") || number("software");
     AVBufferRef *device = software ? NULL : app_device(app.ctx, NULL);
     char *filters = text("filters") && software ? av_strireplace(text("filters"), "_cuda", "") : NULL;
-    Pipeline p;
+    Pipeline p = {
+        .input        = input,
+        .device       = device,
+        .filters      = software ? filters : text("filters"),
+        .decoder_name = text("decoder"),
+    };
 
-    open_pipeline(&p, input, device, software ? filters : text("filters"));
+    EXPECT_OK(pipeline_open(&p));
     while (next_frame(&p, capture))
         capture_finish(capture, NULL);
     pipeline_close(&p);
@@ -142,17 +136,29 @@ static void check_counters(int nb_frames)
 static void run(Capture *capture, const char *input)
 {
     const CUcontext current = !text("current") ? NULL : strcmp(text("current"), "own") ? app.other : app.ctx;
-    AVBufferRef *device = app_device(app.ctx, app.stream);
-    Pipeline p;
+    const CUcontext second_ctx = !text("second") ? NULL : strcmp(text("second"), "stream") ? app.other : app.ctx;
+    const CUstream second_stream = second_ctx ? app_create_stream(second_ctx) : NULL;
+    Pipeline p = {
+        .input         = input,
+        .device        = app_device(app.ctx, app.stream),
+        .filter_device = second_ctx ? app_device(second_ctx, second_stream) : NULL,
+        .filters       = text("filters"),
+        .decoder_name  = text("decoder"),
+        .encoder_name  = text("encoder"),
+        .threads       = number("threads"),
+        .hwaccel_flags = number("unsafe") ? AV_HWACCEL_FLAG_UNSAFE_OUTPUT : 0,
+    };
 
     if (current)
         app_push(current);
 
     app_reset_counters();
     app_stall(app.ctx, app.stream);
-    open_pipeline(&p, input, device, text("filters"));
+    EXPECT_OK(pipeline_open(&p));
     while (next_frame(&p, capture)) {
         EXPECT(app_current() == current);
+        if (second_ctx && capture->nb_frames % 8 == 0)
+            app_stall(second_ctx, second_stream);
         if (capture->nb_frames != WARM_UP)
             continue;
         EXPECT(!app.counters[APP_STRAYS]);
@@ -171,8 +177,14 @@ static void run(Capture *capture, const char *input)
         released = 1;
     }
 
-    av_buffer_unref(&device);
+    EXPECT(!p.encoder_name || p.nb_packets == capture->nb_frames);
+    av_buffer_unref(&p.device);
+    av_buffer_unref(&p.filter_device);
     pipeline_close(&p);
+    if (second_ctx) {
+        app_finish(second_ctx, second_stream);
+        app_destroy_stream(second_ctx, second_stream);
+    }
     capture_finish(capture, app.stream);
 
     EXPECT(app_current() == current);

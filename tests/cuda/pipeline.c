@@ -24,6 +24,8 @@
 
 #include "pipeline.h"
 
+static const AVRational time_base = { 1, 25 };
+
 /* Without a fallback to software, which would hide a failure. */
 static enum AVPixelFormat get_cuda_format(AVCodecContext *decoder, const enum AVPixelFormat *formats)
 {
@@ -43,6 +45,11 @@ int pipeline_open(Pipeline *p)
     const AVCodec *codec;
     int ret;
 
+    if (!(p->packet = av_packet_alloc()))
+        return AVERROR(ENOMEM);
+    if (p->produce)
+        return 0;
+
     ret = avformat_open_input(&p->demuxer, p->input, NULL, NULL);
     if (ret < 0)
         return ret;
@@ -53,7 +60,7 @@ int pipeline_open(Pipeline *p)
     if (!codec)
         return AVERROR_DECODER_NOT_FOUND;
 
-    if (!(p->packet = av_packet_alloc()) || !(p->decoder = avcodec_alloc_context3(codec)))
+    if (!(p->decoder = avcodec_alloc_context3(codec)))
         return AVERROR(ENOMEM);
     ret = avcodec_parameters_to_context(p->decoder, stream->codecpar);
     if (ret < 0)
@@ -85,7 +92,7 @@ static int add_source(Pipeline *p, const AVFrame *frame)
         par->color_space   = frame->colorspace;
         par->color_range   = frame->color_range;
         par->hw_frames_ctx = frame->hw_frames_ctx;
-        par->time_base     = p->demuxer->streams[0]->time_base;
+        par->time_base     = time_base;
         ret = av_buffersrc_parameters_set(p->source, par);
     }
     av_free(par);
@@ -94,6 +101,7 @@ static int add_source(Pipeline *p, const AVFrame *frame)
 
 int pipeline_configure(Pipeline *p, const AVFrame *frame)
 {
+    const AVBufferRef *device = p->filter_device ? p->filter_device : p->device;
     AVFilterInOut *in = NULL, *out = NULL;
     AVFilterGraphSegment *segment = NULL;
     int ret;
@@ -106,8 +114,11 @@ int pipeline_configure(Pipeline *p, const AVFrame *frame)
     if ((ret = avfilter_graph_segment_parse(p->graph, p->filters, 0, &segment)) < 0 ||
         (ret = avfilter_graph_segment_create_filters(segment, 0)) < 0)
         goto end;
-    for (unsigned i = 0; p->device && i < p->graph->nb_filters; i++) {
-        if (!(p->graph->filters[i]->hw_device_ctx = av_buffer_ref(p->device))) {
+    for (unsigned i = 0; device && i < p->graph->nb_filters; i++) {
+        AVFilterContext *filter = p->graph->filters[i];
+
+        if ((filter->filter->flags & AVFILTER_FLAG_HWDEVICE) &&
+            !(filter->hw_device_ctx = av_buffer_ref(device))) {
             ret = AVERROR(ENOMEM);
             goto end;
         }
@@ -144,19 +155,25 @@ static int decode(Pipeline *p, AVFrame *frame)
     return ret;
 }
 
-int pipeline_read(Pipeline *p, AVFrame *frame)
+static int next_input(Pipeline *p, AVFrame *frame)
+{
+    int ret = p->produce ? p->produce(p, frame) : decode(p, frame);
+
+    if (ret >= 0)
+        frame->pts = p->nb_inputs++;
+    return ret;
+}
+
+static int filter(Pipeline *p, AVFrame *frame)
 {
     int ret;
-
-    if (!p->filters)
-        return decode(p, frame);
 
     for (;;) {
         ret = p->graph ? av_buffersink_get_frame(p->sink, frame) : AVERROR(EAGAIN);
         if (ret != AVERROR(EAGAIN))
             return ret;
 
-        ret = decode(p, frame);
+        ret = next_input(p, frame);
         if (ret >= 0 && (!p->graph || frame->width != p->width || frame->height != p->height))
             ret = pipeline_configure(p, frame);
         if (ret >= 0 || (ret == AVERROR_EOF && p->graph))
@@ -167,10 +184,49 @@ int pipeline_read(Pipeline *p, AVFrame *frame)
     }
 }
 
+static int open_encoder(Pipeline *p, const AVFrame *frame)
+{
+    const AVCodec *codec = avcodec_find_encoder_by_name(p->encoder_name);
+
+    if (!codec)
+        return AVERROR_ENCODER_NOT_FOUND;
+    if (!(p->encoder = avcodec_alloc_context3(codec)) ||
+        !(p->encoder->hw_frames_ctx = av_buffer_ref(frame->hw_frames_ctx)))
+        return AVERROR(ENOMEM);
+    p->encoder->pix_fmt   = frame->format;
+    p->encoder->width     = frame->width;
+    p->encoder->height    = frame->height;
+    p->encoder->time_base = time_base;
+    return avcodec_open2(p->encoder, codec, NULL);
+}
+
+static int encode(Pipeline *p, const AVFrame *frame)
+{
+    int ret = p->encoder ? 0 : open_encoder(p, frame);
+
+    if (ret >= 0)
+        ret = avcodec_send_frame(p->encoder, frame);
+    while (ret >= 0 && (ret = avcodec_receive_packet(p->encoder, p->packet)) >= 0) {
+        p->nb_packets++;
+        av_packet_unref(p->packet);
+    }
+    return ret == AVERROR(EAGAIN) ? 0 : ret;
+}
+
+int pipeline_read(Pipeline *p, AVFrame *frame)
+{
+    int ret = p->filters ? filter(p, frame) : next_input(p, frame);
+
+    if (p->encoder_name && (ret >= 0 || (ret == AVERROR_EOF && p->encoder)))
+        ret = encode(p, ret >= 0 ? frame : NULL);
+    return ret;
+}
+
 int pipeline_rewind(Pipeline *p)
 {
     avfilter_graph_free(&p->graph);
     avcodec_flush_buffers(p->decoder);
+    p->nb_inputs = 0;
     return av_seek_frame(p->demuxer, 0, 0, AVSEEK_FLAG_BACKWARD);
 }
 
@@ -178,6 +234,7 @@ void pipeline_close(Pipeline *p)
 {
     avfilter_graph_free(&p->graph);
     avcodec_free_context(&p->decoder);
+    avcodec_free_context(&p->encoder);
     avformat_close_input(&p->demuxer);
     av_packet_free(&p->packet);
 }

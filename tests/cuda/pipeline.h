@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Demux, decode and filter one video. Errors are returned, not fatal.
+ * Demux, decode, filter and encode one video. Errors are returned, not fatal.
  */
 
 #ifndef TESTS_CUDA_PIPELINE_H
@@ -29,23 +29,31 @@
 #include "libavformat/avformat.h"
 
 typedef struct Pipeline {
-    /* Set by the caller; all but input are optional. */
+    /* Set by the caller. One of the first two is required. */
     const char *input;
+    /** Takes the place of the demuxer and the decoder. */
+    int (*produce)(struct Pipeline *p, AVFrame *frame);
     /** "software" or a decoder's name. By default the hwaccel, if there is a device. */
     const char *decoder_name;
     const char *filters;
+    /** Is given each frame that pipeline_read() returns. */
+    const char *encoder_name;
     AVBufferRef *device;
+    /** For hwupload and hwmap; by default, device. */
+    AVBufferRef *filter_device;
     int threads;
     int hwaccel_flags;
     /** Called by get_format() before it picks AV_PIX_FMT_CUDA. */
     void (*prepare_frames)(AVCodecContext *decoder);
 
     AVFormatContext *demuxer;
-    AVCodecContext *decoder;
+    AVCodecContext *decoder, *encoder;
     AVFilterGraph *graph;
     AVFilterContext *source, *sink;
     AVPacket *packet;
     int width, height;  ///< that graph was made for
+    int nb_inputs;      ///< frames decoded or produced
+    int nb_packets;     ///< encoded
 } Pipeline;
 
 int pipeline_open(Pipeline *p);

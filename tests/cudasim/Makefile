@@ -11,7 +11,7 @@ KERNELS := $(basename $(notdir $(wildcard $(TREE)/libavfilter/*.cu)))
 CUDA    := calls context copy handles launch memory module stream texture
 NVCUVID := library nvdec parser picture
 
-CPPFLAGS := -D_GNU_SOURCE -isystem $(NVINC) -MMD -MP
+CPPFLAGS := -D_GNU_SOURCE -isystem $(NVINC) -MD -MP
 CFLAGS   := -std=gnu11 -O2 -g -fPIC -Wall -Wextra -Wno-unused-parameter -Werror
 
 # Makes the compiler call launch.c before each access that a kernel makes.
@@ -20,10 +20,13 @@ KERNEL_FLAGS := -std=c++17 -O1 -fPIC -w -fno-exceptions -fno-strict-aliasing -fv
                 -fsanitize=kernel-address,alignment --param asan-stack=0 --param asan-globals=0 \
                 --param asan-instrumentation-with-call-threshold=0
 
+LIBAV       := $(foreach lib,avfilter avformat avcodec swscale avutil,$(FFMPEG)/lib$(lib)/lib$(lib).a)
+LIBAV_FLAGS := $(shell sed -n 's/^\(LDFLAGS\|EXTRALIBS-[a-z]*\)=//p' $(FFMPEG)/ffbuild/config.mak)
+
 # State and the leak check must survive FFmpeg's dlclose().
 SHARED = -shared -Wl,-z,nodelete,-z,defs,-Bsymbolic-functions,-soname,$(@F)
 
-all: $(addprefix $(OUT)/,libcuda.so.1 libnvcuvid.so.1 libnvidia-encode.so.1 cudasim-index rules)
+all: $(addprefix $(OUT)/,libcuda.so.1 libnvcuvid.so.1 libnvidia-encode.so.1 cudasim-index rules sweep)
 
 $(OUT)/libcuda.so.1: $(CUDA:%=$(OUT)/%.o) $(KERNELS:%=$(OUT)/%.cu.o) $(OUT)/cuda.stubs.o
 	gcc $(SHARED) -o $@ $^ -lm
@@ -37,10 +40,13 @@ $(OUT)/libnvidia-encode.so.1: $(OUT)/nvenc.o $(OUT)/libcuda.so.1
 $(OUT)/rules: $(OUT)/rules.o $(OUT)/libnvcuvid.so.1 $(OUT)/libcuda.so.1
 	gcc -o $@ $^
 
-$(OUT)/index.o: CPPFLAGS += -isystem $(TREE) -isystem $(FFMPEG)
-$(OUT)/cudasim-index: $(OUT)/index.o $(OUT)/picture.o
-	gcc -o $@ $^ $(patsubst %,$(FFMPEG)/lib%.a,avformat/libavformat avcodec/libavcodec avutil/libavutil) \
-	    $$(sed -n 's/^\(LDFLAGS\|EXTRALIBS-av\(format\|codec\|util\)\)=//p' $(FFMPEG)/ffbuild/config.mak)
+$(OUT)/index.o $(OUT)/sweep.o: CPPFLAGS += -isystem $(TREE) -isystem $(FFMPEG)
+$(OUT)/cudasim-index: $(OUT)/index.o $(OUT)/picture.o $(LIBAV)
+	gcc -o $@ $^ $(LIBAV_FLAGS)
+
+$(OUT)/sweep: $(OUT)/sweep.o $(patsubst %,$(FFMPEG)/tests/cuda/%.o,app capture pipeline) $(LIBAV) \
+              $(OUT)/libcuda.so.1
+	gcc -o $@ $^ $(LIBAV_FLAGS) -Wl,--wrap=posix_memalign,--wrap=calloc,--wrap=realloc,--wrap=free
 
 $(OUT)/%.o: %.c | $(OUT)
 	gcc $(CPPFLAGS) $(CFLAGS) -c -o $@ $<

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "control.h"
 #include "sim.h"
 
 #define MAX_DEVICES 2
@@ -64,7 +65,9 @@ static void destroy(CUcontext handle)
     const Context *context = sim_object(SIM_CONTEXT, handle, NULL);
 
     sim_finish_context(context);
-    sim_check_leaks(context);
+    /* Whoever could not push it could not free what it holds. */
+    if (!cudasim_failed_call() || strcmp(cudasim_failed_call(), "cuCtxPushCurrent_v2"))
+        sim_check_leaks(context);
     sim_close(handle);
 }
 

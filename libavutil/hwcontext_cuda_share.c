@@ -1,0 +1,98 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Lend a frame to another stream of the same CUDA context.
+ */
+
+#include <string.h>
+
+#include "cuda_drain.h"
+#include "cuda_scope.h"
+#include "hwcontext_cuda_share.h"
+#include "hwcontext_internal.h"
+#include "pixdesc.h"
+
+static AVHWFramesContext *frames_of(const AVFrame *frame)
+{
+    return (AVHWFramesContext *)frame->hw_frames_ctx->data;
+}
+
+/* The source goes back to its pool next, and the producer may overwrite it. */
+static void unshare_frame(AVHWFramesContext *ctx, HWMapDescriptor *hwmap)
+{
+    const AVCUDADeviceContext *producer = frames_of(hwmap->source)->device_ctx->hwctx;
+    const AVCUDADeviceContext *consumer = ctx->device_ctx->hwctx;
+    int pushed;
+
+    if (ff_cuda_order_streams(ctx->device_ctx, consumer, producer) >= 0)
+        return;
+
+    pushed = ff_cuda_enter(ctx, consumer);
+    if (pushed >= 0)
+        ff_cuda_drain(ctx, consumer);
+    ff_cuda_leave(ctx, consumer, pushed, 0);
+}
+
+static void keep_nothing(void *opaque, uint8_t *data)
+{
+}
+
+int ff_cuda_protect_frame(AVFrame *frame)
+{
+    frame->buf[1] = av_buffer_create(NULL, 0, keep_nothing, NULL, AV_BUFFER_FLAG_READONLY);
+    return frame->buf[1] ? 0 : AVERROR(ENOMEM);
+}
+
+int ff_cuda_share_frame(AVHWFramesContext *ctx, AVFrame *dst, const AVFrame *src, int flags)
+{
+    const AVCUDADeviceContext *consumer = ctx->device_ctx->hwctx, *producer;
+    int writable, ret;
+
+    if (!src->hw_frames_ctx || !src->buf[0])
+        return AVERROR(EINVAL);
+    producer = frames_of(src)->device_ctx->hwctx;
+
+    if (producer->cuda_ctx != consumer->cuda_ctx) {
+        av_log(ctx, AV_LOG_ERROR, "Cannot map between two CUDA contexts. Put both devices on "
+               "one context, or copy with av_hwframe_transfer_data() or hwupload.\n");
+        return AVERROR(ENOSYS);
+    }
+    if (frames_of(src)->sw_format != ctx->sw_format ||
+        src->width > ctx->width || src->height > ctx->height) {
+        av_log(ctx, AV_LOG_ERROR, "Cannot map a %dx%d %s frame into a %dx%d %s frames context.\n",
+               src->width, src->height, av_get_pix_fmt_name(frames_of(src)->sw_format),
+               ctx->width, ctx->height, av_get_pix_fmt_name(ctx->sw_format));
+        return AVERROR(EINVAL);
+    }
+
+    writable = (flags & (AV_HWFRAME_MAP_WRITE | AV_HWFRAME_MAP_OVERWRITE)) &&
+               av_frame_is_writable((AVFrame *)src);
+
+    if ((ret = ff_cuda_order_streams(ctx->device_ctx, producer, consumer)) < 0 ||
+        (ret = ff_hwframe_map_create(dst->hw_frames_ctx, dst, src, unshare_frame, NULL)) < 0)
+        return ret;
+
+    memcpy(dst->data,     src->data,     sizeof(dst->data));
+    memcpy(dst->linesize, src->linesize, sizeof(dst->linesize));
+    dst->width  = src->width;
+    dst->height = src->height;
+
+    return writable ? 0 : ff_cuda_protect_frame(dst);
+}
