@@ -6,8 +6,8 @@ JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
 export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 
-OWN       := all check config demo gpu-check refresh series simulator tree
-FORWARDED := $(filter-out $(OWN),$(MAKECMDGOALS))
+OWN       := all check check-patches config demo gpu-check refresh series simulator tree
+FORWARDED := $(filter-out $(OWN) build/%,$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
 ABSOLUTE := $(foreach v,DESTDIR SAMPLES,$(if $(filter-out /% ~%,$(firstword $($(v)))),$(v)='$(CURDIR)/$($(v))'))
@@ -37,16 +37,21 @@ simulator:
 	@$(MAKE) $(JOBS) -C tests/cudasim
 
 check: simulator build/venv/ready
-	@$(MAKE) all examples
+	@$(TOOL) prepare check-threads
+	@$(MAKE) $(JOBS) -C build/check-threads ffmpeg
+	@$(MAKE) all
 	@build/venv/bin/python -B -m pytest $(PYTEST_FLAGS)
 
+check-patches: simulator
+	@python3 -B tools/verify.py
+
 gpu-check:
-	@tools/packages.sh gpu-check
+	@tools/packages.sh configure
 	@$(TOOL) gpu
+	@tools/packages.sh gpu-check
 	@$(TOOL) prepare gpu-check
 	@$(MAKE) $(JOBS) -C build/gpu-check all
-	@$(MAKE) $(JOBS) -C build/gpu-check -k fate-cuda
-	@echo "All CUDA tests passed."
+	@$(TOOL) gpu-check
 
 build/venv/ready: tests/requirements.txt
 	@python3 -m venv --clear build/venv

@@ -44,5 +44,7 @@ if __name__ == "__main__":
     parser.add_argument("lens", type=float, nargs=9, metavar="N", help="fx fy cx cy k1 k2 p1 p2 k3")
     given = parser.parse_args()
     for method in ("linear", "near"):
-        figure = psnr(BUILD / "default/ffmpeg", given.picture, Lens(*given.lens), f"interp={method}")
+        figure = psnr(
+            BUILD / "default/ffmpeg", given.picture, Lens(*given.lens), f"interp={method}"
+        )
         print(f"{method}: {figure:.2f} dB")

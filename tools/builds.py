@@ -70,7 +70,9 @@ PRESETS = {
 
 # FFmpeg's configure reads these to learn which components exist.
 CONFIGURE_INPUTS = ("configure", "lib*/all*.c", "libavcodec/hwaccels.h")
-PATH_FLAG = re.compile(r"(--(?:prefix|(?:bin|data|doc|lib|shlib|inc|man|pkgconfig)dir|samples))=(.+)")
+PATH_FLAG = re.compile(
+    r"(--(?:prefix|(?:bin|data|doc|lib|shlib|inc|man|pkgconfig)dir|samples))=(.+)"
+)
 
 HELP = """Options of this repository:
   --ffmpeg-tarball=FILE    use FILE instead of downloading FFmpeg
@@ -99,11 +101,11 @@ def needs_pinned_ffnvcodec(flags: list[str]) -> bool:
     return subprocess.run(probe).returncode != 0
 
 
-def run_configure(folder: Path, flags: list[str]) -> None:
+def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
     env = dict(os.environ)
     if folder != DEFAULT or needs_pinned_ffnvcodec(flags):
         search = [str(pinned_ffnvcodec()), env.get("PKG_CONFIG_PATH", "")]
-        if folder.name == "check":
+        if flags == PRESETS["check"]:
             search.insert(0, str(ROOT / "tests/cudasim/libvmaf"))
             if not VULKAN.exists():
                 fetch.unpack(fetch.VULKAN, VULKAN, lambda _: None)
@@ -111,14 +113,16 @@ def run_configure(folder: Path, flags: list[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     say(f"Configuring build/{folder.name}")
     quiet = [] if folder == DEFAULT else ["--quiet"]
-    if subprocess.run([TREE / "configure", *quiet, *flags], cwd=folder, env=env).returncode:
+    if subprocess.run([source / "configure", *quiet, *flags], cwd=folder, env=env).returncode:
         raise Error(f"FFmpeg's configure failed; see build/{folder.name}/ffbuild/config.log")
     write(folder / FLAGS_FILE, json.dumps(flags).encode())
 
 
 def configure(arguments: list[str]) -> None:
     """Do what ./configure does."""
-    tarballs = {f"--{pin.name}-tarball": pin for pin in (fetch.FFMPEG, fetch.FFNVCODEC, fetch.VULKAN)}
+    tarballs = {
+        f"--{pin.name}-tarball": pin for pin in (fetch.FFMPEG, fetch.FFNVCODEC, fetch.VULKAN)
+    }
     flags = []
     for argument in arguments:
         option, _, value = argument.partition("=")

@@ -16,6 +16,7 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "reconfigure": lambda _: builds.prepare("default", force=True),
     "prepare": lambda names: builds.prepare(names[0]),
     "gpu": lambda _: gpu.require(),
+    "gpu-check": lambda _: gpu.run_tests(),
     "tree": lambda _: tree.update(),
     "refresh": lambda _: tree.refresh(),
     "series": lambda _: tree.export(),

@@ -50,8 +50,7 @@ int pipeline_open(Pipeline *p)
     if (p->produce)
         return 0;
 
-    ret = avformat_open_input(&p->demuxer, p->input, NULL, NULL);
-    if (ret < 0)
+    if (!p->demuxer && (ret = avformat_open_input(&p->demuxer, p->input, NULL, NULL)) < 0)
         return ret;
     stream = p->demuxer->streams[0];
 

@@ -46,7 +46,7 @@ $(OUT)/cudasim-index: $(OUT)/index.o $(OUT)/picture.o $(LIBAV)
 
 $(OUT)/sweep: $(OUT)/sweep.o $(patsubst %,$(FFMPEG)/tests/cuda/%.o,app capture pipeline) $(LIBAV) \
               $(OUT)/libcuda.so.1
-	gcc -o $@ $^ $(LIBAV_FLAGS) -Wl,--wrap=posix_memalign,--wrap=calloc,--wrap=realloc,--wrap=free
+	gcc -o $@ $^ $(LIBAV_FLAGS) $$(nm $< | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 
 $(OUT)/%.o: %.c | $(OUT)
 	gcc $(CPPFLAGS) $(CFLAGS) -c -o $@ $<

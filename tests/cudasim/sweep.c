@@ -6,13 +6,16 @@
  *   decoder, filters, encoder   as in tests/cuda/pipeline.h
  *   create=OPTIONS              make the device with av_hwdevice_ctx_create()
  *   second=1                    give hwmap and hwupload a device on another stream
- *   quiet=NAMES                 calls that destructors make in mid-stream
+ *   quiet=NAMES                 calls whose failure in mid-stream need only be logged
+ *   from=N                      skip to the Nth, and show where an allocation fails
  */
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <sanitizer/common_interface_defs.h>
 
 #include "libavutil/dict.h"
 
@@ -31,13 +34,15 @@ typedef struct Outcome {
 
 static AVDictionary *options;
 static CUstream second_stream;
-static long live_blocks, allocations_left;
-static int allocation_failed, nb_logged;
+static long trial, first_trial = 1, live_blocks, allocations_left;
+static int sparing, allocation_failed, nb_logged;
 
 static int refuse_allocation(void)
 {
-    if (!allocations_left || --allocations_left)
+    if (sparing || !allocations_left || --allocations_left)
         return 0;
+    if (trial == first_trial && trial > 1)
+        __sanitizer_print_stack_trace();
     return allocation_failed = 1;
 }
 
@@ -77,6 +82,32 @@ void __wrap_free(void *memory)
     __real_free(memory);
 }
 
+/*
+ * These set up options and the like, for any codec or filter. Running out of
+ * memory there is not handled in places, and av_opt_set_defaults() cannot even
+ * report it. They have nothing to do with CUDA, so they are spared.
+ */
+#define SPARE_IF(condition, type, name, params, args) \
+    type __real_##name params;                        \
+    type __wrap_##name params                         \
+    {                                                 \
+        const int spared = condition;                 \
+        type result;                                  \
+                                                      \
+        sparing += spared;                            \
+        result   = __real_##name args;                \
+        sparing -= spared;                            \
+        return result;                                \
+    }
+SPARE_IF(1, AVCodecContext *, avcodec_alloc_context3, (const AVCodec *codec), (codec))
+SPARE_IF(1, AVFilterContext *, avfilter_graph_alloc_filter,
+         (AVFilterGraph *graph, const AVFilter *filter, const char *name), (graph, filter, name))
+SPARE_IF(1, int, avfilter_graph_segment_parse,
+         (AVFilterGraph *graph, const char *text, int flags, AVFilterGraphSegment **segment),
+         (graph, text, flags, segment))
+SPARE_IF(!strcmp(filter->filter->name, "format"), int, avfilter_init_dict,
+         (AVFilterContext *filter, AVDictionary **settings), (filter, settings))
+
 static const char *text(const char *name)
 {
     const AVDictionaryEntry *entry = av_dict_get(options, name, NULL, 0);
@@ -111,27 +142,31 @@ static int add_frame(Pipeline *p, uint32_t *checksum)
     int ret = frame && host ? pipeline_read(p, frame) : AVERROR(ENOMEM);
 
     if (ret >= 0 && (ret = av_hwframe_transfer_data(host, frame, 0)) >= 0) {
-        const long left = allocations_left;
-
-        allocations_left = 0;
-        *checksum        = *checksum * 31 + capture_checksum(host);
-        allocations_left = left;
+        sparing++;
+        *checksum = *checksum * 31 + capture_checksum(host);
+        sparing--;
     }
     av_frame_free(&frame);
     av_frame_free(&host);
     return ret;
 }
 
-static Outcome run(const char *input)
+/** @param n the call or allocation to fail, or 0 */
+static Outcome run(const char *input, int calls, long n)
 {
     Pipeline p = {
-        .input        = input,
         .decoder_name = text("decoder"),
         .filters      = text("filters"),
         .encoder_name = text("encoder"),
     };
-    Outcome outcome = { .error = open_devices(&p) };
+    Outcome outcome = { 0 };
 
+    /* libavformat is not what is being tested. */
+    EXPECT_OK(avformat_open_input(&p.demuxer, input, NULL, NULL));
+    allocations_left = calls ? 0 : n;
+    cudasim_fail_call(calls ? n : 0);
+
+    outcome.error = open_devices(&p);
     if (outcome.error >= 0)
         outcome.error = pipeline_open(&p);
     for (int i = 0; outcome.error >= 0 && i < NB_FRAMES; i++)
@@ -172,13 +207,17 @@ static const char *judge(const Outcome *outcome, const char *call, uint32_t chec
     return NULL;
 }
 
+static void report_death(void)
+{
+    fprintf(stderr, "Died in trial %ld\n", trial);
+}
+
 int main(int argc, char **argv)
 {
     const int calls = argc > 2 && !strcmp(argv[1], "calls");
     int nb_wrong = 0;
     uint32_t checksum;
     Outcome outcome;
-    long n;
 
     EXPECT(argc > 2);
     for (int i = 3; i < argc; i++) {
@@ -192,19 +231,20 @@ int main(int argc, char **argv)
     second_stream = app_create_stream(app.ctx);
     app_push(app.other);
 
-    outcome = run(argv[2]);
+    outcome = run(argv[2], calls, 0);
     EXPECT_OK(outcome.error);
     checksum = outcome.checksum;
     av_log_set_callback(count_errors);
+    __sanitizer_set_death_callback(report_death);
+    if (text("from"))
+        first_trial = atol(text("from"));
 
-    for (n = 1;; n++) {
+    for (trial = first_trial;; trial++) {
         const long blocks = live_blocks, handles = cudasim_open_handles();
         const char *call, *wrong;
 
         nb_logged = allocation_failed = 0;
-        allocations_left = calls ? 0 : n;
-        cudasim_fail_call(calls ? n : 0);
-        outcome = run(argv[2]);
+        outcome = run(argv[2], calls, trial);
         call    = cudasim_failed_call();
         allocations_left = 0;
         cudasim_fail_call(0);
@@ -219,12 +259,12 @@ int main(int argc, char **argv)
         if (!wrong && live_blocks != blocks)
             wrong = "memory leaked";
         if (wrong)
-            fprintf(stderr, "Failing %s %ld: %s\n", call ? call : "allocation", n, wrong);
+            fprintf(stderr, "Failing %s %ld: %s\n", call ? call : "allocation", trial, wrong);
         nb_wrong += !!wrong;
     }
-    printf("%ld failures, %d handled wrongly\n", n - 1, nb_wrong);
+    printf("%ld failures, %d handled wrongly\n", trial - first_trial, nb_wrong);
     fflush(stdout);
-    EXPECT(n > 1 && !nb_wrong);
+    EXPECT(trial > first_trial && !nb_wrong);
 
     app_pop();
     app_destroy_stream(app.ctx, second_stream);

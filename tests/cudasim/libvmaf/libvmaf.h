@@ -11,6 +11,9 @@
 #include <stdlib.h>
 
 #include <ffnvcodec/dynlink_loader.h>
+/* FFmpeg defines these for itself afterwards. */
+#undef FFNV_LOG_FUNC
+#undef FFNV_DEBUG_LOG_FUNC
 
 enum VmafLogLevel {
     VMAF_LOG_LEVEL_NONE, VMAF_LOG_LEVEL_ERROR, VMAF_LOG_LEVEL_WARNING, VMAF_LOG_LEVEL_INFO,
@@ -52,13 +55,18 @@ static inline int vmaf_ignore(const void *first, ...)
 #define vmaf_feature_dictionary_set  vmaf_ignore
 #define vmaf_model_destroy           vmaf_ignore
 #define vmaf_model_feature_overload  vmaf_ignore
-#define vmaf_model_load              vmaf_ignore
 #define vmaf_model_load_from_path    vmaf_ignore
 #define vmaf_picture_unref           vmaf_ignore
 #define vmaf_use_feature             vmaf_ignore
 #define vmaf_use_features_from_model vmaf_ignore
 #define vmaf_write_output            vmaf_ignore
 #define vmaf_picture_alloc(...)      -1
+
+static inline int vmaf_model_load(VmafModel **model, const VmafModelConfig *config, const char *version)
+{
+    *model = model;
+    return 0;
+}
 
 static inline int vmaf_init(VmafContext **vmaf, VmafConfiguration config)
 {

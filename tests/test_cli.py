@@ -1,0 +1,96 @@
+"""The ffmpeg command on the simulated driver."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import DEFAULT, HWACCEL, counts, environment, ffmpeg, words
+
+OWN_STREAM = "-init_hw_device cuda=g:0,stream=1,keep_current=1"
+RAW = "-f rawvideo -"
+
+
+def inputs(paths):
+    return [word for path in paths for word in ("-i", path)]
+
+
+def test_the_main_command_of_a_default_build(clips, maps, tmp_path):
+    files = inputs([clips["h264"], *maps])
+    graph = "-lavfi remap_cuda,hwdownload,format=nv12"
+    ffmpeg(HWACCEL, files, graph, "-c:v ffv1", tmp_path / "out.mkv", build=DEFAULT)
+    on_cpu = ffmpeg(files, "-lavfi remap", RAW, build=DEFAULT).stdout
+    assert len(on_cpu) == 30 * 208 * 150 * 3 // 2
+    assert ffmpeg("-i", tmp_path / "out.mkv", RAW, build=DEFAULT).stdout == on_cpu
+
+
+@pytest.mark.parametrize(
+    "decoder, output",
+    [
+        ("h264", "-vf scale_cuda=32:16 -f null"),
+        ("h264_cuvid", "-vf transpose_cuda,hwdownload,format=nv12 -f null"),
+        ("h264", "-vf yadif_cuda -c:v h264_nvenc -f null"),
+    ],
+)
+def test_no_switch_a_frame_and_nothing_on_the_default_stream(clips, tmp_path, decoder, output):
+    def count(device, frames):
+        # One thread of each kind, so that all have started by the first frame.
+        source = [*words("-threads 1 -stream_loop -1 -c:v", decoder, "-i"), clips["tiny"]]
+        ffmpeg(device, HWACCEL, source, f"-frames:v {frames}", output, "-", CUDASIM_STATS=stats)
+        return counts(stats)
+
+    stats = tmp_path / "stats"
+    short, long = count(OWN_STREAM, 20), count(OWN_STREAM, 100)
+    assert max(short["cuCtxPushCurrent_v2"], long["cuCtxPushCurrent_v2"]) < 10
+    assert long["cuCtxPopCurrent_v2"] == short["cuCtxPopCurrent_v2"]
+    assert "default_stream" not in long
+    assert count("", 100)["cuCtxPushCurrent_v2"] > 100
+
+
+def test_nvenc_is_given_the_remapped_frames(clips, maps):
+    # The simulated NVENC's packets are the raw pictures.
+    files = inputs([clips["h264"], *maps])
+    encoded = ffmpeg(OWN_STREAM, HWACCEL, files, "-lavfi remap_cuda -c:v h264_nvenc", RAW)
+    assert encoded.stdout == ffmpeg(files, "-lavfi remap -pix_fmt nv12", RAW).stdout
+
+
+def test_cuvid_decodes_to_software_frames_through_a_change_of_size(clips):
+    def checksums(*decoder):
+        options = "-noautoscale -fps_mode passthrough -pix_fmt nv12 -f framecrc -"
+        listing = ffmpeg(*decoder, "-i", clips["resizing"], options).stdout
+        return re.findall(rb"\d+, 0x\w+", listing)
+
+    assert checksums(OWN_STREAM, "-c:v h264_cuvid") == checksums()
+    assert len(checksums()) == 30
+
+
+def test_libvmaf_sees_both_inputs_whole(clips):
+    # The stand-in's score is the mean difference. The second input is on another context.
+    graph = "split[a][b];[a]hwupload[c];[b]geq=lum='bitor(lum(X,Y),1)-1+2*(1-mod(lum(X,Y),2))'"
+    graph += ":interpolation=n,hwupload_cuda[d];[c][d]libvmaf_cuda"
+    done = ffmpeg(OWN_STREAM, "-i", clips["tiny"], ["-lavfi", graph], "-f null -")
+    assert "VMAF score: 1.5" in done.log or "VMAF score: 1.4" in done.log
+
+
+def test_a_hundred_thousand_frames_take_no_more_than_ten_thousand(clips, tmp_path):
+    def measure(frames):
+        graph = "nullsrc=s=16x8:d=0.04,format=grayf32,geq=X,split[x][y];"
+        graph += "[0][x][y]remap_cuda,transpose_cuda"
+        command = words(
+            DEFAULT / "ffmpeg", "-v error", OWN_STREAM, HWACCEL, "-threads 1 -stream_loop -1 -i",
+            video, ["-lavfi", graph], f"-frames:v {frames} -f null -",
+        )  # fmt: skip
+        child = subprocess.Popen(command, env=environment(CUDASIM_STATS=stats, CUDASIM_SEED=2))
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = status
+        assert status == 0
+        return counts(stats) | {"kib": usage.ru_maxrss}
+
+    stats, video = tmp_path / "stats", tmp_path / "long.mp4"
+    ffmpeg("-stream_loop 499 -i", clips["tiny"], "-c copy", video)
+    short, long = measure(10_000), measure(100_000)
+    assert long["cuLaunchKernel"] >= 300_000
+    assert long["peak_handles"] <= short["peak_handles"] + 64
+    assert long["peak_device_bytes"] <= short["peak_device_bytes"] * 1.25
+    assert long["kib"] <= short["kib"] + 2048

@@ -1,0 +1,46 @@
+"""Fail each driver call, and each allocation, in turn. See cudasim/sweep.c."""
+
+import pytest
+
+from harness import SIMULATOR, run
+
+# nvdec unmaps in the destructor of a buffer.
+NVDEC = "quiet=cuvidUnmapVideoFrame64"
+# So does a mapping, which waits instead if it cannot order the streams.
+MAPPED = f"{NVDEC},cuCtxPushCurrent_v2,cuCtxPopCurrent_v2,cuEventCreate,cuEventRecord,"
+MAPPED += "cuStreamWaitEvent,cuEventDestroy_v2"
+
+FILTERS = {
+    "bilateral": "bilateral_cuda",
+    "bwdif": "bwdif_cuda=send_field",
+    "chromakey": "chromakey_cuda",
+    "colorspace": "colorspace_cuda=pc",
+    "libvmaf": "hwdownload,format=nv12,scale,format=yuv420p,hwupload,split,libvmaf_cuda",
+    "overlay": "split,overlay_cuda",
+    "pad": "pad_cuda=iw+4:ih+4",
+    "remap": "nullsrc=s=40x20:d=0.04,format=grayf32,geq=X,split[x][y];[in][x][y]remap_cuda",
+    "scale": "scale_cuda=48:24",
+    "thumbnail": "thumbnail_cuda=2",
+    "transfers": "hwdownload,format=nv12,vflip,hwupload",
+    "transpose": "transpose_cuda",
+    # Enough textures for some to be destroyed in mid-stream.
+    "textures": "yadif_cuda=send_field,thumbnail_cuda=8",
+    "yadif": "yadif_cuda=send_field",
+}
+CASES = {name: [NVDEC, f"filters={graph}"] for name, graph in FILTERS.items()} | {
+    "nvdec": [NVDEC],
+    # A bit depth that cannot be asked about counts as unsupported.
+    "cuvid": ["decoder=h264_cuvid", "quiet=cuvidGetDecoderCaps"],
+    "nvenc": [NVDEC, "encoder=h264_nvenc"],
+    "own context": [NVDEC, "create=stream=1,keep_current=1"],
+    "primary context": [NVDEC, "create=primary_ctx=1"],
+    "two streams": [MAPPED, "second=1", "filters=split[a][b];[b]hwmap[c];[a][c]overlay_cuda"],
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("what", ["calls", "allocations"])
+def test_every_failure_is_reported_and_cleaned_up(clips, what, case):
+    # The sweep counts the leaks of each trial itself.
+    done = run(SIMULATOR / "sweep", what, clips["tiny"], CASES[case], ASAN_OPTIONS="detect_leaks=0")
+    assert int(done.stdout.split()[0]) > 50

@@ -1,0 +1,61 @@
+"""Lint for our own files. Upstream's get none, bar the rule on pushes and pops."""
+
+import re
+import sys
+
+import pytest
+
+import series
+from harness import CHECK, run
+from project import BUILD, ROOT, TREE
+
+NEW_C = sorted(path for path in series.read() if path.endswith(".c"))
+SIMULATOR_C = sorted((ROOT / "tests/cudasim").glob("*.c"))
+
+
+@pytest.mark.parametrize(
+    "command", ["ruff check tools tests", "ruff format --diff tools tests", "mypy"]
+)
+def test_python(command):
+    run([sys.executable], "-m", command, cwd=ROOT)
+
+
+def test_shell():
+    run("shellcheck configure .ci/run tools/packages.sh tests/cudasim/run", cwd=ROOT)
+
+
+def test_c_compiles_without_warnings(tmp_path):
+    rules = f"lint: $(addprefix lint/,{' '.join(NEW_C)})\n"
+    rules += "lint/lib%: CPPFLAGS += -DHAVE_AV_CONFIG_H\n"
+    rules += "lint/%:\n\t$(CC) $(CPPFLAGS) $(CFLAGS) -Werror -O2 -fno-sanitize=all -S -o /dev/null src/$*\n"
+    (tmp_path / "lint.mak").write_text(rules)
+    run("make -j2 -k -f Makefile -f", tmp_path / "lint.mak", "lint -C", CHECK)
+
+
+def test_cppcheck():
+    ours = [TREE / path for path in NEW_C] + SIMULATOR_C
+    done = run(
+        "cppcheck -q -j2 --enable=warning,performance,portability --inline-suppr",
+        "--template={file}:{line}:{id}:{message} -DHAVE_THREADS=1 -DCONFIG_CUDA=1",
+        ["-I", BUILD / "ffnvcodec/include", *ours],
+    )
+    assert not [line for line in done.log.splitlines() if "hwcontext_vulkan.c" not in line]
+
+
+def test_no_bare_push_or_pop():
+    found = run("git grep -oE cuCtx(Push|Pop|Set)Current -- lib* fftools", cwd=TREE).stdout.decode()
+    assert sorted(found.split()) == [
+        # No makefile builds this file any more.
+        "libavfilter/vf_scale_npp.c:cuCtxPopCurrent",
+        "libavfilter/vf_scale_npp.c:cuCtxPushCurrent",
+        "libavutil/cuda_scope.h:cuCtxPopCurrent",
+        "libavutil/cuda_scope.h:cuCtxPushCurrent",
+        # This one undoes the push that cuCtxCreate() makes.
+        "libavutil/hwcontext_cuda.c:cuCtxPopCurrent",
+    ]
+    assert "npp" not in (TREE / "libavfilter/Makefile").read_text()
+
+
+def test_each_patch_has_an_area_and_says_why():
+    for patch in series.decode(series.read()):
+        assert re.match(r"[\w/.-]+: \S.*\n\n\S", patch.message), patch.name

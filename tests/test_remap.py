@@ -1,0 +1,86 @@
+"""What the remap filters promise, seen from the command line."""
+
+import math
+import random
+import re
+import shutil
+
+import pytest
+
+import accuracy
+from harness import CHECK, DEFAULT, ffmpeg, run
+from lens import Lens, write_maps
+
+ENGINES = {
+    "remap": "[v][1][2]remap{}",
+    "remap_cuda": "[v]hwupload[h];[h][1][2]remap_cuda{},hwdownload",
+}
+
+
+def remap(engine, source, maps, pixels, options="", **more):
+    graph = f"[0]format={pixels}[v];{ENGINES[engine].format(options)},format={pixels}"
+    files = ["-f", "lavfi", "-i", source, "-i", maps[0], "-i", maps[1]]
+    return ffmpeg(
+        "-v verbose -init_hw_device cuda", files, ["-lavfi", graph], "-f rawvideo -", **more
+    )
+
+
+def test_linear_is_within_58_db_of_float64(tmp_path):
+    picture = tmp_path / "picture.pgm"
+    ffmpeg("-f lavfi -i testsrc2=s=640x480 -frames:v 1 -pix_fmt gray", picture)
+    lens = Lens(536, 536, 342, 236, -0.27, -0.04, 0.002, -0.0003, 0.24)
+    assert accuracy.psnr(DEFAULT / "ffmpeg", picture, lens) >= 58
+    assert accuracy.psnr(DEFAULT / "ffmpeg", picture, lens, "interp=near") < 40
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("interp", ["near", "linear"])
+def test_coordinates_that_are_nowhere_give_the_fill_colour(tmp_path, engine, interp):
+    bad = [math.nan, math.inf, -math.inf, -1, 16, 1e30, -1e30]
+    points = [(3, 3)] + [(value, 3) for value in bad] + [(3, value) for value in bad]
+    maps = write_maps(tmp_path, len(points), 1, lambda x, _: points[x])
+    source = "nullsrc=s=16x16:d=0.04,format=gbrp,geq=r=1:g=2:b=3"
+    pixels = remap(engine, source, maps, "rgba", f"=fill=0x10203040:interp={interp}").stdout
+    assert pixels == bytes([1, 2, 3, 255] + [16, 32, 48, 64] * 2 * len(bad))
+
+
+def test_a_lens_compiles_once_to_under_half_a_byte_a_pixel(tmp_path):
+    maps = write_maps(tmp_path, 1920, 1080, Lens(1500, 1500, 960, 540, -0.25, 0.05).distort)
+    log = remap("remap", "testsrc2=s=1920x1080:d=0.12", maps, "nv12", build=DEFAULT).log
+    (size,) = re.findall(r"Compiled the map to (\d+) bytes", log)
+    assert int(size) < 1920 * 1080 / 2
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_random_map_is_exact(tmp_path, engine):
+    generator = random.Random(1)
+    points = {(x, y): (generator.randrange(3000), generator.randrange(8)) for x in range(50) for y in range(20)}  # fmt: skip  # noqa: E501
+    maps = write_maps(tmp_path, 50, 20, lambda x, y: points[x, y])
+    source = "nullsrc=s=3000x8:d=0.04,format=gbrp,geq=r='mod(X,256)':g=X/256:b=Y"
+    wanted = [points[x, y] for y in range(20) for x in range(50)]
+    pixels = bytes(value for x, y in wanted for value in (x % 256, x // 256, y, 255))
+    assert remap(engine, source, maps, "rgba").stdout == pixels
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_maps_of_two_sizes_are_refused(tmp_path, maps, engine):
+    other = write_maps(tmp_path, 8, 6, lambda x, y: (x, y))
+    done = remap(engine, "testsrc2=d=0.04", [maps[0], other[1]], "nv12", check=False)
+    assert done.returncode and "xmap input is 208x150 but the ymap input is 8x6" in done.log
+
+
+def test_an_unsupported_format_is_refused_with_those_that_work(maps):
+    done = remap("remap_cuda", "testsrc2=d=0.04", maps, "yuv444p", check=False)
+    assert done.returncode and re.search(
+        "Unsupported input format yuv444p.* nv12 yuv420p", done.log
+    )
+
+
+@pytest.mark.parametrize("arch", ["sm_75", "sm_87", "sm_90"])
+def test_the_kernels_do_not_spill(tmp_path, arch):
+    if not shutil.which("ptxas"):
+        pytest.skip("ptxas, from the CUDA toolkit, is not installed")
+    ptx = CHECK / "libavfilter/vf_remap_cuda.ptx"
+    log = run("ptxas -v -arch", arch, ptx, "-o", tmp_path / "cubin", simulated=False).log
+    usage = re.findall(r"(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill", log)
+    assert len(usage) == ptx.read_text().count(".entry") and set(usage) == {("0", "0", "0")}

@@ -1,0 +1,144 @@
+"""./configure and the Makefile, in a copy of the repository."""
+
+import dataclasses
+import hashlib
+import http.server
+import shutil
+import threading
+
+import pytest
+
+import fetch
+import series
+from harness import run
+from project import BUILD, ROOT, Error
+
+OURS = "libavfilter/remap.c"
+GIT = "git -c user.name=test -c user.email=test@example.com -C build/ffmpeg"
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    for name in ("configure", "Makefile", "tools", *series.read()):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
+    shutil.copytree(BUILD / "downloads", folder / "build/downloads")
+    run("make tree", cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def clone(template, tmp_path):
+    run("cp -a", template, tmp_path / "clone")
+    yield tmp_path / "clone"
+    shutil.rmtree(tmp_path / "clone")
+
+
+def append(path, text="/* changed */\n"):
+    path.write_text(path.read_text() + text)
+
+
+def refused(clone, command, message, **options):
+    done = run(command, cwd=clone, check=False, **options)
+    assert done.returncode and message in done.log and "Traceback" not in done.log
+
+
+def test_refresh_round_trips(clone):
+    # Otherwise nothing would be written.
+    (clone / "build/ffmpeg/.git/series-state.json").unlink()
+    shutil.rmtree(clone / "patches")
+    (clone / OURS).unlink()
+    run("make refresh", cwd=clone)
+    run("diff -r", ROOT / "patches", clone / "patches")
+    assert all((clone / path).read_bytes() == file.data for path, file in series.read().items())
+
+
+def test_an_edit_reaches_the_tree_and_touches_nothing_else(clone):
+    other = clone / "build/ffmpeg/libavutil/hwcontext_cuda.c"
+    before = other.stat().st_mtime_ns
+    append(clone / OURS)
+    run("make tree", cwd=clone)
+    assert (clone / "build/ffmpeg" / OURS).read_text() == (clone / OURS).read_text()
+    assert other.stat().st_mtime_ns == before
+
+
+def test_a_commit_in_the_tree_becomes_a_patch(clone):
+    append(clone / "build/ffmpeg/libavutil/log.c")
+    (clone / "build/ffmpeg/libavutil/new.c").write_text("int x;\n")
+    run(GIT, "add .", cwd=clone)
+    run(GIT, "commit -m 'avutil/log: change it' -m Because.", cwd=clone)
+    run("make refresh", cwd=clone)
+    assert "+/* changed */" in (clone / "patches/avutil-log-change-it.patch").read_text()
+    assert (clone / "patches/series").read_text().endswith("it.patch\n    libavutil/new.c\n")
+    assert (clone / "libavutil/new.c").read_text() == "int x;\n"
+
+
+def test_neither_direction_overwrites_unsaved_work(clone):
+    append(clone / OURS, "/* here */\n")
+    append(clone / "build/ffmpeg" / OURS, "/* there */\n")
+    refused(clone, "make tree", "uncommitted changes")
+    refused(clone, "make refresh", "uncommitted changes")
+    assert (clone / OURS).read_text().endswith("/* here */\n")
+    assert (clone / "build/ffmpeg" / OURS).read_text().endswith("/* there */\n")
+
+
+def test_a_patch_that_does_not_apply_is_named_and_mending_it_recovers(clone):
+    patch = next((clone / "patches").glob("*last-chroma-row*"))
+    good = patch.read_text()
+    patch.write_text(good.replace("\n-  ", "\n-  wrong", 1))
+    refused(clone, "make tree", f"patches/{patch.name} does not apply")
+    patch.write_text(good)
+    run("make tree", cwd=clone)
+
+
+def test_the_exported_series_applies_to_pristine_ffmpeg(clone):
+    run("make series", cwd=clone)
+    wanted = run(GIT, "rev-parse HEAD^{tree}", cwd=clone).stdout
+    run(GIT, "checkout -q upstream", cwd=clone)
+    run(GIT, "am", sorted((clone / "build/series").iterdir()), cwd=clone)
+    assert run(GIT, "rev-parse HEAD^{tree}", cwd=clone).stdout == wanted
+
+
+def test_a_tarball_with_the_wrong_checksum_is_refused(clone):
+    refused(clone, "./configure --ffmpeg-tarball=Makefile", "wrong checksum")
+    fetch.verify(fetch.FFMPEG, clone / "build/downloads" / fetch.FFMPEG.cached.name)
+
+
+def test_a_missing_tool_is_named_with_the_command_that_installs_it(tmp_path):
+    for name in ("dirname", "id", "cat", "python3", "make", "tar", "xz", "pkg-config"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    refused(ROOT, "./configure", "apt-get install git", PATH=tmp_path)
+
+
+def test_gpu_check_says_that_there_is_no_gpu():
+    refused(ROOT, "make gpu-check", "no usable GPU", CUDASIM_DEVICES=0)
+
+
+def test_a_broken_download_is_explained_and_the_next_one_recovers(tmp_path, monkeypatch, capsys):
+    content = b"tarball" * 1000
+    replies = [content[:100], content.upper(), content, content]
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(replies.pop(0))
+
+    server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    url = f"http://127.0.0.1:{server.server_port}/"
+    pin = dataclasses.replace(fetch.FFMPEG, sha256=hashlib.sha256(content).hexdigest(), url=url)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(fetch, "DOWNLOADS", tmp_path)
+    monkeypatch.setattr(fetch, "apt_mirrors", list)
+
+    for message in ("interrupted", "wrong checksum"):
+        with pytest.raises(Error, match="--ffmpeg-tarball"):
+            fetch.fetch(pin)
+        assert message in capsys.readouterr().err and not list(tmp_path.iterdir())
+    assert fetch.fetch(pin).read_bytes() == content
+    pin.cached.write_bytes(b"damaged")
+    assert fetch.fetch(pin).read_bytes() == content
+    server.shutdown()

@@ -1,0 +1,100 @@
+"""make check-patches: each patch builds, and the tests that it adds fail without it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+
+import builds
+from commits import BASE, git, line
+from project import BUILD, ROOT, TREE, Error, run, say
+
+FOLDER = BUILD / "verify"
+SOURCE, OBJECTS, SIMULATOR = FOLDER / "source", FOLDER / "objects", FOLDER / "cudasim"
+CLIPS = ("cuda-h264.mp4", "cuda-hevc10.mp4", "cuda-resizing.h264")
+ENVIRONMENT = {
+    **os.environ,
+    "LD_LIBRARY_PATH": f"{SIMULATOR}:{BUILD}/cudasim",
+    "CUDASIM_VIDEO": ":".join(f"{FOLDER}/{clip}.index" for clip in CLIPS),
+    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan-suppressions.txt",
+}
+MAKE = ["make", "-s", f"-j{os.cpu_count()}"]
+
+
+def prepare() -> None:
+    if not SOURCE.exists():
+        run("git", "clone", "-q", TREE, SOURCE)
+    git("fetch", "-q", TREE, "HEAD", cwd=SOURCE)
+    (OBJECTS / "tests/data").mkdir(parents=True, exist_ok=True)
+    run(*MAKE, "-C", BUILD / "check", *(f"tests/data/{clip}" for clip in CLIPS), env=ENVIRONMENT)
+    for clip in CLIPS:
+        copy = shutil.copy(BUILD / "check/tests/data" / clip, OBJECTS / "tests/data")
+        run(BUILD / "cudasim/cudasim-index", copy, FOLDER / f"{clip}.index")
+
+
+def build() -> set[str]:
+    """Build what is checked out, and the simulator's kernels from it. Return its tests."""
+    record = OBJECTS / builds.FLAGS_FILE
+    if not record.exists() or (SOURCE / "configure").stat().st_mtime > record.stat().st_mtime:
+        builds.run_configure(OBJECTS, builds.PRESETS["check"], SOURCE)
+    run(*MAKE, "-C", OBJECTS, "ffmpeg")
+    places = [f"OUT={SIMULATOR}", f"TREE={SOURCE}", f"FFMPEG={OBJECTS}"]
+    run(*MAKE, "-C", ROOT / "tests/cudasim", *places, SIMULATOR / "libcuda.so.1")
+    names = run(*MAKE, "-C", OBJECTS, "fate-list").decode().split()
+    return {name for name in names if name.startswith(("fate-cuda-", "fate-filter-remap"))}
+
+
+def passes(names: set[str]) -> bool:
+    command = [*MAKE, "-k", "-C", str(OBJECTS), *names]
+    return not subprocess.run(command, env=ENVIRONMENT, capture_output=True).returncode
+
+
+def judge(commit: str, added: set[str]) -> str:
+    if not added:
+        return "builds"
+    if not passes(added):
+        return "WRONG: its tests fail"
+    edits = ["diff-tree", "-r", "--name-only", "--diff-filter=M", f"{commit}^", commit]
+    product = [path for path in line(git(*edits)).split() if path.startswith("lib")]
+    # Without its makefiles a feature is not even built, which proves nothing.
+    product = [path for path in product if path.endswith((".c", ".cu")) and "/all" not in path]
+    if not product:
+        return "tests pass"
+    git("checkout", "-q", f"{commit}^", "--", *product, cwd=SOURCE)
+    try:
+        build()
+    except Error:
+        return "tests pass, and do not build without it"
+    return "WRONG: tests pass without it" if passes(added) else "tests fail without it"
+
+
+def main(first: str) -> bool:
+    prepare()
+    commits = line(git("rev-list", "--reverse", f"{BASE}..HEAD")).split()
+    subjects = [line(git("log", "-1", "--format=%s", commit)) for commit in commits]
+    start = next((n for n, subject in enumerate(subjects) if first in subject), None)
+    if start is None:
+        raise Error(f"no patch has '{first}' in its subject")
+
+    known: set[str] = set()
+    right = True
+    for number in range(max(start - 1, 0), len(commits)):
+        git("checkout", "-qf", commits[number], cwd=SOURCE)
+        try:
+            tests = build()
+            verdict = judge(commits[number], tests - known) if number >= start else "skipped"
+            known = tests
+        except Error as error:
+            verdict = f"WRONG: does not build\n{str(error)[-1000:]}"
+        say(f"{number + 1:3} {subjects[number]}: {verdict}")
+        right = right and not verdict.startswith("WRONG")
+    return right
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(not main(os.environ.get("FROM", "")))
+    except (Error, OSError) as problem:
+        sys.exit(f"error: {problem}")
