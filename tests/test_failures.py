@@ -15,7 +15,7 @@ FILTERS = {
     "bwdif": "bwdif_cuda=send_field",
     "chromakey": "chromakey_cuda",
     "colorspace": "colorspace_cuda=pc",
-    "libvmaf": "hwdownload,format=nv12,scale,format=yuv420p,hwupload,split,libvmaf_cuda",
+    "libvmaf": "scale_cuda=format=yuv420p,split,libvmaf_cuda",
     "overlay": "split,overlay_cuda",
     "pad": "pad_cuda=iw+4:ih+4",
     "remap": "nullsrc=s=40x20:d=0.04,format=grayf32,geq=X,split[x][y];[in][x][y]remap_cuda",

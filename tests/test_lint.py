@@ -27,7 +27,8 @@ def test_shell():
 def test_c_compiles_without_warnings(tmp_path):
     rules = f"lint: $(addprefix lint/,{' '.join(NEW_C)})\n"
     rules += "lint/lib%: CPPFLAGS += -DHAVE_AV_CONFIG_H\n"
-    rules += "lint/%:\n\t$(CC) $(CPPFLAGS) $(CFLAGS) -Werror -O2 -fno-sanitize=all -S -o /dev/null src/$*\n"
+    rules += "lint/%:\n\t$(CC) $(CPPFLAGS) $(CFLAGS) -Werror -O2 -fno-sanitize=all "
+    rules += "-S -o /dev/null src/$*\n"
     (tmp_path / "lint.mak").write_text(rules)
     run("make -j2 -k -f Makefile -f", tmp_path / "lint.mak", "lint -C", CHECK)
 
@@ -36,10 +37,13 @@ def test_cppcheck():
     ours = [TREE / path for path in NEW_C] + SIMULATOR_C
     done = run(
         "cppcheck -q -j2 --enable=warning,performance,portability --inline-suppr",
+        # Frames are arrays of bytes, whatever their samples are.
+        "--suppress=invalidPointerCast",
         "--template={file}:{line}:{id}:{message} -DHAVE_THREADS=1 -DCONFIG_CUDA=1",
         ["-I", BUILD / "ffnvcodec/include", *ours],
     )
-    assert not [line for line in done.log.splitlines() if "hwcontext_vulkan.c" not in line]
+    mine = (str(ROOT / "tests"), *(f"{TREE / path}:" for path in series.read()))
+    assert [line for line in done.log.splitlines() if line.startswith(mine)] == []
 
 
 def test_no_bare_push_or_pop():

@@ -54,8 +54,8 @@ MUTANTS = {
     "push to remap": (
         "libavfilter/vf_remap_cuda.c",
         r"(?<=\n    pushed = )ff_cuda_enter\(ctx, s->hwctx\)",
-        "pipeline {h264} current=other {remap}",
-        "belongs to another context",
+        "pipeline {h264} {remap}",
+        "no context is current",
     ),
     "free a map": (
         "libavfilter/vf_remap_cuda.c",

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import builds
 import gpu
+import testbed
 import tree
 from project import BUILD, Error, say
 
@@ -17,6 +18,7 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "prepare": lambda names: builds.prepare(names[0]),
     "gpu": lambda _: gpu.require(),
     "gpu-check": lambda _: gpu.run_tests(),
+    "testbed": lambda _: testbed.prepare(),
     "tree": lambda _: tree.update(),
     "refresh": lambda _: tree.refresh(),
     "series": lambda _: tree.export(),

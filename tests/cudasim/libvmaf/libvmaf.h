@@ -15,6 +15,8 @@
 #undef FFNV_LOG_FUNC
 #undef FFNV_DEBUG_LOG_FUNC
 
+void av_log(void *avcl, int level, const char *format, ...);
+
 enum VmafLogLevel {
     VMAF_LOG_LEVEL_NONE, VMAF_LOG_LEVEL_ERROR, VMAF_LOG_LEVEL_WARNING, VMAF_LOG_LEVEL_INFO,
     VMAF_LOG_LEVEL_DEBUG,
@@ -138,12 +140,15 @@ static inline int vmaf_score_pooled(const VmafContext *vmaf, const VmafModel *mo
 
 static inline void vmaf_close(VmafContext *vmaf)
 {
-    if (vmaf->stream && !vmaf->cu->cuCtxPushCurrent(vmaf->context)) {
-        if (vmaf->memory)
-            vmaf->cu->cuMemFree(vmaf->memory);
-        vmaf->cu->cuStreamDestroy(vmaf->stream);
-        vmaf->cu->cuCtxPopCurrent(NULL);
+    int failed = vmaf->stream && vmaf->cu->cuCtxPushCurrent(vmaf->context);
+
+    if (vmaf->stream && !failed) {
+        failed  = vmaf->memory && vmaf->cu->cuMemFree(vmaf->memory);
+        failed |= vmaf->cu->cuStreamDestroy(vmaf->stream);
+        failed |= vmaf->cu->cuCtxPopCurrent(NULL);
     }
+    if (failed)
+        av_log(NULL, 16 /* AV_LOG_ERROR */, "libvmaf could not clean up\n");
     cuda_free_functions(&vmaf->cu);
     free(vmaf);
 }
