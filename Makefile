@@ -32,6 +32,7 @@ demo:
 
 simulator:
 	@tools/packages.sh check
+	@$(TOOL) testbed
 	@$(TOOL) prepare check
 	@$(MAKE) $(JOBS) -C build/check all examples tests/cuda/pipeline-test
 	@$(MAKE) $(JOBS) -C tests/cudasim

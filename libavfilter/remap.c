@@ -151,9 +151,12 @@ static int process_frame(FFFrameSync *fs)
         (ret = update_map(ctx, in)) < 0)
         return ret;
 
-    out = ff_get_video_buffer(outlink, outlink->w, outlink->h);
-    if (!out)
-        return AVERROR(ENOMEM);
+    if (s->get_output)
+        ret = s->get_output(ctx, &out);
+    else if (!(out = ff_get_video_buffer(outlink, outlink->w, outlink->h)))
+        ret = AVERROR(ENOMEM);
+    if (ret < 0)
+        return ret;
 
     if ((ret = av_frame_copy_props(out, in)) < 0 ||
         (ret = s->render(ctx, out, in)) < 0) {

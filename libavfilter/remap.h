@@ -61,6 +61,8 @@ typedef struct RemapContext {
 
     /** Optional. Called after map has been compiled anew. */
     int (*map_changed)(AVFilterContext *ctx);
+    /** Optional. Supplies the frame to render into. */
+    int (*get_output)(AVFilterContext *ctx, AVFrame **out);
     int (*render)(AVFilterContext *ctx, AVFrame *out, const AVFrame *in);
 } RemapContext;
 

@@ -29,12 +29,15 @@
 
 #include "avfilter.h"
 #include "filters.h"
+#include "formats.h"
 #include "remap.h"
 #include "vf_remap_cuda.h"
 
 #include "cuda/load_helper.h"
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(ctx, s->hwctx->internal->cuda_dl, x)
+
+#define TARGET_INPUT 3
 
 static const struct {
     enum AVPixelFormat format;
@@ -51,6 +54,7 @@ static const struct {
 
 typedef struct RemapCUDAContext {
     RemapContext remap;
+    int target;
 
     AVBufferRef *device_ref;
     AVCUDADeviceContext *hwctx;
@@ -146,19 +150,55 @@ static int describe_grids(AVFilterContext *ctx, RemapCUDAGrid grids[2],
     return 0;
 }
 
+static int is_usable(const RemapCUDAContext *s, const AVBufferRef *frames_ref)
+{
+    const AVHWFramesContext *frames  = frames_ref ? (void *)frames_ref->data : NULL;
+    const AVCUDADeviceContext *hwctx = frames ? frames->device_ctx->hwctx : NULL;
+
+    return frames && frames->sw_format == s->sw_format &&
+           hwctx->cuda_ctx == s->hwctx->cuda_ctx && hwctx->stream == s->hwctx->stream;
+}
+
+static int check_target(AVFilterContext *ctx, const AVBufferRef *frames_ref, int w, int h)
+{
+    const RemapCUDAContext *s   = ctx->priv;
+    const AVFilterLink *outlink = ctx->outputs[0];
+
+    if (is_usable(s, frames_ref) && w == outlink->w && h == outlink->h)
+        return 0;
+    av_log(ctx, AV_LOG_ERROR, "The target must be %dx%d %s, on the source's CUDA context and "
+           "stream.\n", outlink->w, outlink->h, av_get_pix_fmt_name(s->sw_format));
+    return AVERROR(EINVAL);
+}
+
+static int take_target(AVFilterContext *ctx, AVFrame **out)
+{
+    int ret = ff_inlink_consume_frame(ctx->inputs[TARGET_INPUT], out);
+
+    if (ret <= 0)
+        return ret < 0 ? ret : AVERROR_BUG;
+
+    ret = check_target(ctx, (*out)->hw_frames_ctx, (*out)->width, (*out)->height);
+    if (ret >= 0 && !av_frame_is_writable(*out)) {
+        av_log(ctx, AV_LOG_ERROR, "The target is not writable. Map it for writing only, "
+               "and keep no other reference to the mapped frame.\n");
+        ret = AVERROR(EINVAL);
+    }
+    if (ret < 0)
+        av_frame_free(out);
+    return ret;
+}
+
 static int render(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
 {
     RemapCUDAContext *s = ctx->priv;
     CudaFunctions *cu   = s->hwctx->internal->cuda_dl;
-    const AVHWFramesContext *frames = in->hw_frames_ctx ? (void *)in->hw_frames_ctx->data : NULL;
-    const AVCUDADeviceContext *hwctx = frames ? frames->device_ctx->hwctx : NULL;
     const int block_w = REMAP_BLOCK_X * REMAP_THREAD_W;
     RemapCUDAGrid grids[2];
     void *args[] = { &s->map, &grids[0], &grids[1] };
     int ret, pushed;
 
-    if (!frames || frames->sw_format != s->sw_format ||
-        hwctx->cuda_ctx != s->hwctx->cuda_ctx || hwctx->stream != s->hwctx->stream) {
+    if (!is_usable(s, in->hw_frames_ctx)) {
         av_log(ctx, AV_LOG_ERROR, "The source must stay %s, on the same CUDA context and "
                "stream.\n", av_get_pix_fmt_name(s->sw_format));
         return AVERROR(EINVAL);
@@ -213,13 +253,40 @@ static av_cold int load_kernel(AVFilterContext *ctx, const char *layout)
     return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
 }
 
+static av_cold int use_target_frames(AVFilterContext *ctx)
+{
+    FilterLink *target = ff_filter_link(ctx->inputs[TARGET_INPUT]);
+    int ret = check_target(ctx, target->hw_frames_ctx, target->pub.w, target->pub.h);
+
+    if (ret < 0)
+        return ret;
+    return av_buffer_replace(&ff_filter_link(ctx->outputs[0])->hw_frames_ctx, target->hw_frames_ctx);
+}
+
+static av_cold int create_frames(AVFilterContext *ctx)
+{
+    RemapCUDAContext *s = ctx->priv;
+    FilterLink *outl    = ff_filter_link(ctx->outputs[0]);
+    AVHWFramesContext *frames;
+
+    outl->hw_frames_ctx = av_hwframe_ctx_alloc(s->device_ref);
+    if (!outl->hw_frames_ctx)
+        return AVERROR(ENOMEM);
+
+    frames = (AVHWFramesContext *)outl->hw_frames_ctx->data;
+    frames->format    = AV_PIX_FMT_CUDA;
+    frames->sw_format = s->sw_format;
+    frames->width     = outl->pub.w;
+    frames->height    = outl->pub.h;
+    return av_hwframe_ctx_init(outl->hw_frames_ctx);
+}
+
 static av_cold int config_output(AVFilterLink *outlink)
 {
     AVFilterContext *ctx = outlink->src;
     RemapCUDAContext *s  = ctx->priv;
     FilterLink *inl      = ff_filter_link(ctx->inputs[0]);
-    FilterLink *outl     = ff_filter_link(outlink);
-    AVHWFramesContext *in_frames, *out_frames;
+    AVHWFramesContext *in_frames;
     const char *layout;
     int ret;
 
@@ -239,23 +306,41 @@ static av_cold int config_output(AVFilterLink *outlink)
     s->remap.map_changed = upload_map;
     s->remap.render      = render;
 
-    s->device_ref       = av_buffer_ref(in_frames->device_ref);
-    outl->hw_frames_ctx = av_hwframe_ctx_alloc(in_frames->device_ref);
-    if (!s->device_ref || !outl->hw_frames_ctx)
+    s->device_ref = av_buffer_ref(in_frames->device_ref);
+    if (!s->device_ref)
         return AVERROR(ENOMEM);
     s->hwctx     = in_frames->device_ctx->hwctx;
     s->sw_format = in_frames->sw_format;
 
-    out_frames = (AVHWFramesContext *)outl->hw_frames_ctx->data;
-    out_frames->format    = AV_PIX_FMT_CUDA;
-    out_frames->sw_format = s->sw_format;
-    out_frames->width     = outlink->w;
-    out_frames->height    = outlink->h;
-    ret = av_hwframe_ctx_init(outl->hw_frames_ctx);
-    if (ret < 0)
-        return ret;
+    ret = s->target ? use_target_frames(ctx) : create_frames(ctx);
+    return ret < 0 ? ret : load_kernel(ctx, layout);
+}
 
-    return load_kernel(ctx, layout);
+/* Targets are taken in order, one for each output frame, whatever their timestamps. */
+static int activate(AVFilterContext *ctx)
+{
+    const RemapCUDAContext *s = ctx->priv;
+    AVFilterLink *outlink     = ctx->outputs[0];
+
+    FF_FILTER_FORWARD_STATUS_BACK_ALL(outlink, ctx);
+
+    if (s->target && !ff_inlink_queued_frames(ctx->inputs[TARGET_INPUT])) {
+        FF_FILTER_FORWARD_STATUS(ctx->inputs[TARGET_INPUT], outlink);
+        FF_FILTER_FORWARD_WANTED(outlink, ctx->inputs[TARGET_INPUT]);
+        return FFERROR_NOT_READY;
+    }
+    return ff_remap_activate(ctx);
+}
+
+static av_cold int init(AVFilterContext *ctx)
+{
+    RemapCUDAContext *s = ctx->priv;
+    AVFilterPad pad = { .name = "target", .type = AVMEDIA_TYPE_VIDEO };
+
+    if (!s->target)
+        return 0;
+    s->remap.get_output = take_target;
+    return ff_append_inpad(ctx, &pad);
 }
 
 static int query_formats(const AVFilterContext *ctx,
@@ -263,8 +348,11 @@ static int query_formats(const AVFilterContext *ctx,
                          AVFilterFormatsConfig **cfg_out)
 {
     static const enum AVPixelFormat pix_fmts[] = { AV_PIX_FMT_CUDA, AV_PIX_FMT_NONE };
+    int ret = ff_remap_query_formats(cfg_in, cfg_out, pix_fmts);
 
-    return ff_remap_query_formats(cfg_in, cfg_out, pix_fmts);
+    if (ret >= 0 && ctx->nb_inputs > TARGET_INPUT)
+        ret = ff_formats_ref(ff_make_pixel_format_list(pix_fmts), &cfg_in[TARGET_INPUT]->formats);
+    return ret;
 }
 
 static av_cold void uninit(AVFilterContext *ctx)
@@ -286,6 +374,7 @@ static av_cold void uninit(AVFilterContext *ctx)
 
 static const AVOption remap_cuda_options[] = {
     REMAP_OPTIONS,
+    { "target", "render into the frames of one more input", offsetof(RemapCUDAContext, target), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, REMAP_FLAGS },
     { NULL }
 };
 
@@ -305,9 +394,11 @@ const FFFilter ff_vf_remap_cuda = {
     .p.name         = "remap_cuda",
     .p.description  = NULL_IF_CONFIG_SMALL("Remap pixels using CUDA."),
     .p.priv_class   = &remap_cuda_class,
+    .p.flags        = AVFILTER_FLAG_DYNAMIC_INPUTS,
     .priv_size      = sizeof(RemapCUDAContext),
+    .init           = init,
     .uninit         = uninit,
-    .activate       = ff_remap_activate,
+    .activate       = activate,
     FILTER_INPUTS(remap_cuda_inputs),
     FILTER_OUTPUTS(remap_cuda_outputs),
     FILTER_QUERY_FUNC2(query_formats),

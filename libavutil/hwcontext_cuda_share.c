@@ -54,12 +54,6 @@ static void keep_nothing(void *opaque, uint8_t *data)
 {
 }
 
-int ff_cuda_protect_frame(AVFrame *frame)
-{
-    frame->buf[1] = av_buffer_create(NULL, 0, keep_nothing, NULL, AV_BUFFER_FLAG_READONLY);
-    return frame->buf[1] ? 0 : AVERROR(ENOMEM);
-}
-
 int ff_cuda_share_frame(AVHWFramesContext *ctx, AVFrame *dst, const AVFrame *src, int flags)
 {
     const AVCUDADeviceContext *consumer = ctx->device_ctx->hwctx, *producer;
@@ -94,5 +88,12 @@ int ff_cuda_share_frame(AVHWFramesContext *ctx, AVFrame *dst, const AVFrame *src
     dst->width  = src->width;
     dst->height = src->height;
 
-    return writable ? 0 : ff_cuda_protect_frame(dst);
+    /* Either kind of second buffer makes the frame read-only. */
+    if (ff_cuda_frame_pin(src))
+        dst->buf[1] = av_buffer_ref(ff_cuda_frame_pin(src));
+    else if (!writable)
+        dst->buf[1] = av_buffer_create(NULL, 0, keep_nothing, NULL, AV_BUFFER_FLAG_READONLY);
+    else
+        return 0;
+    return dst->buf[1] ? 0 : AVERROR(ENOMEM);
 }

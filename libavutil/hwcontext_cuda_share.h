@@ -30,8 +30,14 @@ int ff_cuda_order_streams(AVHWDeviceContext *device_ctx,
                           const AVCUDADeviceContext *producer,
                           const AVCUDADeviceContext *consumer);
 
-/** Make av_frame_is_writable() false for a mapped frame. */
-int ff_cuda_protect_frame(AVFrame *frame);
+/**
+ * A frame in memory that is only borrowed has a second buffer, its pin. That keeps
+ * the addresses from being given to other memory, without holding up the picture.
+ */
+static inline const AVBufferRef *ff_cuda_frame_pin(const AVFrame *frame)
+{
+    return frame->buf[1] && frame->buf[1]->data == frame->data[0] ? frame->buf[1] : NULL;
+}
 
 /** Map a CUDA frame to another device on the same context. */
 int ff_cuda_share_frame(AVHWFramesContext *ctx, AVFrame *dst, const AVFrame *src, int flags);

@@ -20,7 +20,9 @@ def environment(simulated=True, **variables):
     env["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/lsan-suppressions.txt:print_suppressions=0"
     env["TSAN_OPTIONS"] = f"suppressions={ROOT}/tests/tsan-suppressions.txt"
     if simulated:
-        env["LD_LIBRARY_PATH"] = str(SIMULATOR)
+        mesa = next((BUILD / "testbed/mesa/usr/lib").glob("*-linux-*"))
+        env["LD_LIBRARY_PATH"] = f"{SIMULATOR}:{mesa}"
+        env["LIBGL_DRIVERS_PATH"], env["GBM_BACKENDS_PATH"] = f"{mesa}/dri", f"{mesa}/gbm"
         env["CUDASIM_VIDEO"] = ":".join(map(str, sorted(INDEXES.glob("*.index"))))
     return env | {name: str(value) for name, value in variables.items()}
 

@@ -33,6 +33,8 @@ TEST_FLAGS = [
     "--enable-nvdec",
     "--enable-nvenc",
     "--enable-cuvid",
+    "--enable-egl",
+    "--enable-libdrm",
     "--enable-hwaccel=h264_nvdec,hevc_nvdec",
     "--enable-decoder=h264,hevc,h264_cuvid,hevc_cuvid,pfm,pgm,rawvideo,wrapped_avframe,ffv1",
     "--enable-encoder=libx264,libx265,h264_nvenc,hevc_nvenc,pfm,pgm,rawvideo,wrapped_avframe,"
@@ -41,7 +43,7 @@ TEST_FLAGS = [
     "--enable-demuxer=mov,matroska,image2,rawvideo,h264",
     "--enable-muxer=mp4,matroska,image2,rawvideo,framecrc,null,h264",
     "--enable-protocol=file,pipe",
-    "--enable-indev=lavfi",
+    "--enable-indev=lavfi,kmsgrab",
     "--enable-filter=*_cuda,remap,hwupload,hwdownload,hwmap,scale,format,null,split,setpts,"
     "setparams,trim,geq,nullsrc,testsrc2,vflip,movie",
 ]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import ctypes.util
+import os
 import subprocess
 
 from project import BUILD, Error, run, say
@@ -24,17 +26,21 @@ def require() -> None:
 
 
 def run_tests() -> None:
-    """Run the CUDA tests in build/gpu-check, bar those for a part that the GPU lacks."""
+    """Run the CUDA tests in build/gpu-check, bar those for a part that the machine lacks."""
     folder = BUILD / "gpu-check"
     listed = run("make", "-s", "-C", folder, "fate-list").decode().split()
     tests = [name for name in listed if name.startswith("fate-cuda-")]
-    try:
-        encode = "-v error -f lavfi -i testsrc2=d=0.1 -vf format=nv12,hwupload_cuda -c:v h264_nvenc"
-        run(folder / "ffmpeg", *encode.split(), "-f", "null", "-")
-    except Error:
-        skipped = [name for name in tests if "nvenc" in name]
-        say(f"Skipping {', '.join(skipped)}: this GPU has no NVENC that works.")
-        tests = [name for name in tests if name not in skipped]
+    encode = "-v error -f lavfi -i testsrc2=d=0.1 -vf format=nv12,hwupload_cuda -c:v h264_nvenc"
+    probe = [str(folder / "ffmpeg"), *encode.split(), "-f", "null", "-"]
+    lacking = {
+        "nvenc": subprocess.run(probe, capture_output=True).returncode and "no NVENC that works",
+        "dmabuf": not os.access("/dev/udmabuf", os.W_OK) and "no access to /dev/udmabuf",
+        "image": not ctypes.util.find_library("EGL_nvidia") and "no EGL from NVIDIA",
+    }
+    for word, reason in lacking.items():
+        if reason and (skipped := [name for name in tests if word in name]):
+            say(f"Skipping {', '.join(skipped)}: this machine has {reason}.")
+            tests = [name for name in tests if name not in skipped]
     if subprocess.run(["make", "-k", "-j4", "-C", str(folder), *tests]).returncode:
         raise Error("some tests failed; their output is in build/gpu-check/tests/data/fate")
     say(f"All {len(tests)} CUDA tests passed.")

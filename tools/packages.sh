@@ -40,6 +40,9 @@ probe() {
         program gcc
         need libc6-dev test -e /usr/include/stdio.h
         need zlib1g-dev pkg-config zlib
+        need libdrm-dev pkg-config libdrm
+        need libegl-dev pkg-config egl
+        need libgles-dev pkg-config glesv2
         program clang
         case $(uname -m) in x86_64 | i?86) program nasm ;; esac
         ;;
@@ -51,6 +54,11 @@ probe() {
     check)
         probe gpu-check
         program g++
+        # For their dependencies, which the newer Mesa in build/testbed shares.
+        need libegl-mesa0 dpkg -s libegl-mesa0
+        need libgl1-mesa-dri dpkg -s libgl1-mesa-dri
+        program qemu-system-x86 qemu-system-x86_64
+        need busybox-static dpkg -s busybox-static
         program cppcheck
         program shellcheck
         need python3-venv python3 -c 'import ensurepip'

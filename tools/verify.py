@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -14,9 +15,10 @@ from project import BUILD, ROOT, TREE, Error, run, say
 FOLDER = BUILD / "verify"
 SOURCE, OBJECTS, SIMULATOR = FOLDER / "source", FOLDER / "objects", FOLDER / "cudasim"
 CLIPS = ("cuda-h264.mp4", "cuda-hevc10.mp4", "cuda-resizing.h264")
+MESA = BUILD / f"testbed/mesa/usr/lib/{platform.machine()}-linux-gnu"
 ENVIRONMENT = {
     **os.environ,
-    "LD_LIBRARY_PATH": f"{SIMULATOR}:{BUILD}/cudasim",
+    "LD_LIBRARY_PATH": f"{SIMULATOR}:{BUILD}/cudasim:{MESA}",
     "CUDASIM_VIDEO": ":".join(f"{FOLDER}/{clip}.index" for clip in CLIPS),
     "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan-suppressions.txt",
 }

@@ -182,12 +182,15 @@ AVCUDADeviceContext *app_hwctx(const AVBufferRef *device)
     return ((AVHWDeviceContext *)device->data)->hwctx;
 }
 
-void app_watch(AVBufferRef *device)
+void app_watch_functions(CudaFunctions *cu)
 {
-    CudaFunctions *cu = app_hwctx(device)->internal->cuda_dl;
-
 #define INSTALL_WATCHER(name, ...) cu->name = watch_##name;
     WATCHED_CALLS(INSTALL_WATCHER)
+}
+
+void app_watch(AVBufferRef *device)
+{
+    app_watch_functions(app_hwctx(device)->internal->cuda_dl);
 }
 
 void app_reset_counters(void)

@@ -91,6 +91,7 @@ void     app_stall(CUcontext ctx, CUstream stream);
 AVCUDADeviceContext *app_hwctx(const AVBufferRef *device);
 /** Count the calls that libav* makes through a device. */
 void         app_watch(AVBufferRef *device);
+void         app_watch_functions(CudaFunctions *cu);
 void         app_reset_counters(void);
 /** Make a watched device with av_hwdevice_ctx_alloc() and av_hwdevice_ctx_init(). */
 AVBufferRef *app_device(CUcontext ctx, CUstream stream);

@@ -27,6 +27,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config.h"
+
+#if CONFIG_NVENC
+#include "libavcodec/nvenc.h"
+#endif
 #include "libavutil/avstring.h"
 #include "libavutil/dict.h"
 #include "libavutil/mem.h"
@@ -163,6 +168,11 @@ static void run(Capture *capture, const char *input)
             continue;
         EXPECT(!app.counters[APP_STRAYS]);
         app_reset_counters();
+#if CONFIG_NVENC
+        /* It loads the driver for itself. */
+        if (p.encoder)
+            app_watch_functions(((NvencContext *)p.encoder->priv_data)->nvenc_dload_funcs.cuda_dl);
+#endif
         if (number("block")) {
             app_push(app.ctx);
             EXPECT_CU(cuStreamAddCallback(NULL, block, NULL, 0));

@@ -20,6 +20,7 @@
 
 #include "libavfilter/buffersink.h"
 #include "libavfilter/buffersrc.h"
+#include "libavutil/adler32.h"
 #include "libavutil/mem.h"
 
 #include "pipeline.h"
@@ -207,6 +208,7 @@ static int encode(Pipeline *p, const AVFrame *frame)
         ret = avcodec_send_frame(p->encoder, frame);
     while (ret >= 0 && (ret = avcodec_receive_packet(p->encoder, p->packet)) >= 0) {
         p->nb_packets++;
+        p->packets_checksum = av_adler32_update(p->packets_checksum, p->packet->data, p->packet->size);
         av_packet_unref(p->packet);
     }
     return ret == AVERROR(EAGAIN) ? 0 : ret;

@@ -54,6 +54,7 @@ typedef struct Pipeline {
     int width, height;  ///< that graph was made for
     int nb_inputs;      ///< frames decoded or produced
     int nb_packets;     ///< encoded
+    uint32_t packets_checksum;
 } Pipeline;
 
 int pipeline_open(Pipeline *p);

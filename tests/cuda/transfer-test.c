@@ -59,9 +59,9 @@ static void round_trip(int w, int h, int flip_src, int flip_dst)
         frame = app_upload(frames, src);
         capture_add(&capture, frame);
         EXPECT_OK(av_hwframe_transfer_data(dst, frame, 0));
+        EXPECT(capture_checksum(dst) == capture_checksum(src));
         capture_finish(&capture, app.stream);
         EXPECT(capture.frames[0].checksum == capture_checksum(src));
-        EXPECT(capture_checksum(dst) == capture_checksum(src));
 
         av_frame_free(&src);
         av_frame_free(&dst);

@@ -8,7 +8,7 @@ FFMPEG := $(TOP)/build/check
 NVINC  := $(TOP)/build/ffnvcodec/include
 
 KERNELS := $(basename $(notdir $(wildcard $(TREE)/libavfilter/*.cu)))
-CUDA    := calls context copy handles launch memory module stream texture
+CUDA    := calls context copy external gl graphics handles launch memory module stream texture
 NVCUVID := library nvdec parser picture
 
 CPPFLAGS := -D_GNU_SOURCE -isystem $(NVINC) -MD -MP
@@ -26,7 +26,8 @@ LIBAV_FLAGS := $(shell sed -n 's/^\(LDFLAGS\|EXTRALIBS-[a-z]*\)=//p' $(FFMPEG)/f
 # State and the leak check must survive FFmpeg's dlclose().
 SHARED = -shared -Wl,-z,nodelete,-z,defs,-Bsymbolic-functions,-soname,$(@F)
 
-all: $(addprefix $(OUT)/,libcuda.so.1 libnvcuvid.so.1 libnvidia-encode.so.1 cudasim-index rules sweep)
+all: $(addprefix $(OUT)/,libcuda.so.1 libnvcuvid.so.1 libnvidia-encode.so.1 libEGL.so.1 \
+                         oldkernel.so cudasim-index rules sweep)
 
 $(OUT)/libcuda.so.1: $(CUDA:%=$(OUT)/%.o) $(KERNELS:%=$(OUT)/%.cu.o) $(OUT)/cuda.stubs.o
 	gcc $(SHARED) -o $@ $^ -lm
@@ -36,6 +37,15 @@ $(OUT)/libnvcuvid.so.1: $(NVCUVID:%=$(OUT)/%.o) $(OUT)/cuvid.stubs.o $(OUT)/libc
 
 $(OUT)/libnvidia-encode.so.1: $(OUT)/nvenc.o $(OUT)/libcuda.so.1
 	gcc $(SHARED) -o $@ $^
+
+# It depends on the real one under another name, so that programs find the rest of EGL.
+$(OUT)/libEGL.so.1: $(OUT)/egl.o $(OUT)/libcuda.so.1
+	gcc -shared -Wl,-soname,libEGL-real.so.1 -o $(OUT)/stub.so -x c /dev/null
+	gcc $(SHARED) -o $@ $^ -Wl,--no-as-needed $(OUT)/stub.so
+	ln -sf $(realpath $(shell gcc -print-file-name=libEGL.so)) $(OUT)/libEGL-real.so.1
+
+$(OUT)/oldkernel.so: $(OUT)/oldkernel.o
+	gcc -shared -o $@ $^
 
 $(OUT)/rules: $(OUT)/rules.o $(OUT)/libnvcuvid.so.1 $(OUT)/libcuda.so.1
 	gcc -o $@ $^

@@ -60,6 +60,16 @@ long *sim_counter(const char *name)
     sim_fault("too many counters");
 }
 
+void sim_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void sim_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
 CUresult sim_begin(const char *name)
 {
     pthread_mutex_lock(&lock);

@@ -1,6 +1,7 @@
 /* Devices, contexts and each thread's context stack. */
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "control.h"
@@ -54,6 +55,7 @@ static CUcontext create(CUdevice device)
 {
     Context *context = sim_alloc(sizeof(*context));
 
+    ++*sim_counter(device ? "contexts_on_gpu1" : "contexts_on_gpu0");
     context->device = device;
     context->legacy = sim_new_stream(context, 1);
     context->handle = sim_open(SIM_CONTEXT, context, NULL);
@@ -124,6 +126,18 @@ SIM_API(cuDeviceComputeCapability)(int *major, int *minor, CUdevice device)
     check_device(device);
     *major = 7;
     *minor = 5;
+    return CUDA_SUCCESS;
+}
+
+typedef CUresult tcuDeviceGetByPCIBusId(CUdevice *device, const char *address);
+SIM_API(cuDeviceGetByPCIBusId)(CUdevice *device, const char *address)
+{
+    SIM_CALL;
+    const char *last = getenv("CUDASIM_PCI");
+
+    if (!last || strcmp(last, address))
+        return CUDA_ERROR_INVALID_DEVICE;
+    *device = nb_devices - 1;
     return CUDA_SUCCESS;
 }
 

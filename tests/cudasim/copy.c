@@ -99,12 +99,26 @@ static Side side_2d(CUmemorytype type, const void *host, CUdeviceptr device, siz
     sim_fault("memory type %d is not modelled", type);
 }
 
+static Side array_side(CUarray handle, const CUDA_MEMCPY2D *c, size_t x, size_t y, int written)
+{
+    Array *array = sim_object(SIM_ARRAY, handle, sim_context());
+
+    if (x + c->WidthInBytes > array->width * array->channels * array->bytes || y + c->Height > array->height)
+        sim_fault("the copy is out of bounds of the array");
+    if (written && array->read_only)
+        sim_fault("the array was registered as read-only");
+    array->written |= written;
+    return device_side(array->address + y * array->pitch + x, array->pitch);
+}
+
 static CUresult enqueue_copy_2d(Stream *stream, const CUDA_MEMCPY2D *c)
 {
     if (!c->WidthInBytes)
         return CUDA_SUCCESS;
     return enqueue_copy(stream,
+        c->dstMemoryType == CU_MEMORYTYPE_ARRAY ? array_side(c->dstArray, c, c->dstXInBytes, c->dstY, 1) :
         side_2d(c->dstMemoryType, c->dstHost, c->dstDevice, c->dstPitch, c->dstXInBytes, c->dstY),
+        c->srcMemoryType == CU_MEMORYTYPE_ARRAY ? array_side(c->srcArray, c, c->srcXInBytes, c->srcY, 0) :
         side_2d(c->srcMemoryType, c->srcHost, c->srcDevice, c->srcPitch, c->srcXInBytes, c->srcY),
         c->WidthInBytes, c->Height);
 }

@@ -19,6 +19,10 @@ static const char *const kind_names[] = {
     [SIM_ENCODER]       = "encoder",
     [SIM_ENCODER_INPUT] = "registered encoder input",
     [SIM_BITSTREAM]     = "bitstream buffer",
+    [SIM_EXTERNAL]      = "external memory",
+    [SIM_IMAGE]         = "EGL image",
+    [SIM_RESOURCE]      = "graphics resource",
+    [SIM_ARRAY]         = "array",
 };
 
 /* A handle is a serial number times NB_SLOTS, plus its slot. */

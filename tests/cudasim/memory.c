@@ -22,7 +22,7 @@ typedef struct Block {
     size_t size;
     const Context *owner;
     void *handle;
-    int open;
+    int open, is_file;
 } Block;
 
 static uintptr_t arena, arena_used;
@@ -71,7 +71,7 @@ static uintptr_t reserve(uintptr_t address, size_t size)
     return (uintptr_t)pages;
 }
 
-CUdeviceptr sim_device_alloc(size_t size)
+static uintptr_t add_device_block(size_t size)
 {
     long *used = sim_counter("device_bytes"), *peak = sim_counter("peak_device_bytes");
     uintptr_t start;
@@ -84,11 +84,36 @@ CUdeviceptr sim_device_alloc(size_t size)
         sim_fault("the device's address space is used up");
 
     add(&device_blocks, SIM_MEMORY, start, size);
-    memset(sim_access(start, size, NULL), POISON, size);
-    sim_seal_memory();
     if ((*used += size) > *peak)
         *peak = *used;
     return start;
+}
+
+CUdeviceptr sim_device_alloc(size_t size)
+{
+    const uintptr_t start = add_device_block(size);
+
+    memset(sim_access(start, size, NULL), POISON, size);
+    sim_seal_memory();
+    return start;
+}
+
+CUdeviceptr sim_device_map(int fd, size_t size)
+{
+    const uintptr_t start = add_device_block(size);
+
+    if (mmap((void *)start, size, PROT_READ, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED ||
+        mprotect((void *)start, size, PROT_NONE))
+        sim_fault("cannot map fd %d", fd);
+    device_blocks->is_file = 1;
+    return start;
+}
+
+int sim_is_mapped_file(uintptr_t address)
+{
+    const Block *block = *find(&device_blocks, address);
+
+    return block && block->is_file;
 }
 
 /* It does not wait: the driver only may. */
@@ -133,7 +158,8 @@ void sim_check_range(CUdeviceptr address, size_t size, const Context *owner)
 
 static void set_open(Block *block, int open)
 {
-    if (mprotect((void *)block->start, block->size, open ? PROT_READ | PROT_WRITE : PROT_NONE))
+    if (mprotect((void *)block->start, block->size, open ? PROT_READ | PROT_WRITE : PROT_NONE) &&
+        (!block->is_file || mprotect((void *)block->start, block->size, PROT_READ)))
         sim_fault("mprotect failed");
     block->open = open;
 }

@@ -28,7 +28,7 @@ typedef struct Session {
 
 typedef struct Resource {
     NV_ENC_REGISTER_RESOURCE info;
-    int mapped;
+    int mapped, imported;
 } Resource;
 
 typedef struct Bitstream {
@@ -153,7 +153,8 @@ static NVENCSTATUS nvEncRegisterResource(void *handle, NV_ENC_REGISTER_RESOURCE 
 
     require_context(session);
     sim_check_range((CUdeviceptr)params->resourceToRegister, 1, session->context);
-    resource->info = *params;
+    resource->info     = *params;
+    resource->imported = sim_is_mapped_file((uintptr_t)params->resourceToRegister);
     params->registeredResource = sim_open(SIM_ENCODER_INPUT, resource, session->context);
     return NV_ENC_SUCCESS;
 }
@@ -165,6 +166,8 @@ static NVENCSTATUS nvEncUnregisterResource(void *handle, NV_ENC_REGISTERED_PTR r
 
     if (resource->mapped)
         sim_fault("leak: an input is still mapped");
+    if (resource->imported && !sim_is_mapped_file((uintptr_t)resource->info.resourceToRegister))
+        sim_fault("imported memory was released while the encoder had it registered");
     free(resource);
     sim_close(registered);
     return VERDICT;

@@ -35,6 +35,9 @@ long  sim_setting(const char *name, long fallback);
 /** The counter of that name in the statistics. name must be a literal. */
 long *sim_counter(const char *name);
 
+void sim_lock(void);
+void sim_unlock(void);
+
 /** Lock and count. Returns an error if this call is the one to fail. */
 CUresult sim_begin(const char *name);
 void     sim_end(CUresult *unused);
@@ -68,6 +71,10 @@ typedef enum Kind {
     SIM_ENCODER,
     SIM_ENCODER_INPUT,
     SIM_BITSTREAM,
+    SIM_EXTERNAL,
+    SIM_IMAGE,
+    SIM_RESOURCE,
+    SIM_ARRAY,
 } Kind;
 
 /** A handle is never valid again once it has been closed. */
@@ -109,9 +116,20 @@ void    sim_run_ahead(void);
 
 /* memory.c */
 
+/** Only copies can reach its memory. */
+typedef struct Array {
+    CUdeviceptr address;
+    size_t pitch, width, height;
+    int channels, bytes;
+    int read_only, written;
+} Array;
+
 CUdeviceptr sim_device_alloc(size_t size);
+/** Like sim_device_alloc(), but the memory is that of a file. */
+CUdeviceptr sim_device_map(int fd, size_t size);
 void        sim_device_free(CUdeviceptr address);
 int         sim_is_device(uintptr_t address);
+int         sim_is_mapped_file(uintptr_t address);
 int         sim_is_pinned(const void *address);
 /** Fault unless the range lies in one live allocation (of owner, if not NULL). */
 void        sim_check_range(CUdeviceptr address, size_t size, const Context *owner);

@@ -1,0 +1,208 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include <inttypes.h>
+#include <poll.h>
+#include <string.h>
+
+#include "avstring.h"
+#include "avutil.h"
+#include "cuda_dmabuf.h"
+#include "cuda_dmabuf_cache.h"
+#include "cuda_dmabuf_routes.h"
+#include "cuda_scope.h"
+#include "mem.h"
+#include "refstruct.h"
+#include "time.h"
+
+#define DEFAULT_CACHE_SIZE 32
+#define DEFAULT_TIMEOUT_MS 1000
+
+typedef struct FFCUDADmabuf {
+    FFDmabufCache cache;
+    struct FFEGL *egl;
+
+    /** What worked last, for reading and for writing. */
+    struct {
+        const FFDmabufRoute *route;
+        uint64_t modifier;
+    } last[2];
+} FFCUDADmabuf;
+
+static int wait_for(FFCUDAInterop *interop, int fd, int events, int64_t deadline, const char *what)
+{
+    struct pollfd request = { .fd = fd, .events = events };
+    int ret;
+
+    do {
+        ret = poll(&request, 1, FFMAX(deadline - av_gettime_relative() + 999, 0) / 1000);
+    } while (ret < 0 && errno == EINTR);
+
+    ret = ret < 0                    ? AVERROR(errno)     :
+          fd < 0 || request.revents & POLLNVAL ? AVERROR(EBADF) :
+          !ret                       ? AVERROR(ETIMEDOUT) :
+          request.revents & events   ? 0 : AVERROR(EIO);
+    if (ret < 0)
+        av_log(interop->frames, AV_LOG_ERROR, "Waiting for the frame's %s fence, fd %d: %s.\n",
+               what, fd, av_err2str(ret));
+    return ret;
+}
+
+/* An import is not ordered against anything, so this is needed for every frame. */
+static int wait_for_producer(FFCUDAInterop *interop, const AVFrame *src, const FFDmabufKey *key)
+{
+    const AVFrameSideData *fence = av_frame_get_side_data(src, AV_FRAME_DATA_DRM_FENCE);
+    const int timeout = interop->hwctx->dmabuf_timeout;
+    const int64_t deadline = av_gettime_relative() + (timeout > 0 ? timeout : DEFAULT_TIMEOUT_MS) * 1000LL;
+    int ret = 0;
+
+    if (fence) {
+        int fd = -1;
+
+        if (fence->size == sizeof(fd))
+            memcpy(&fd, fence->data, sizeof(fd));
+        ret = wait_for(interop, fd, POLLIN, fd < 0 ? 0 : deadline, "explicit");
+    }
+    for (int i = 0; ret >= 0 && i < key->layout.nb_planes; i++)
+        if (!i || key->fds[i] != key->fds[i - 1])
+            ret = wait_for(interop, key->fds[i], key->writable ? POLLOUT : POLLIN, deadline, "implicit");
+    return ret;
+}
+
+static int try_route(FFCUDAImport **import, FFCUDAInterop *interop, const FFDmabufRoute *route,
+                     const FFDmabufKey *key, int direct, char *reasons, size_t reasons_size)
+{
+    int ret = ff_cuda_import_alloc(import, interop->frames, key->layout.width, key->layout.height,
+                                   key->writable);
+    if (ret < 0)
+        return ret;
+
+    if (!direct || !route->always_copies)
+        ret = route->open(*import, &key->layout, key->fds, &interop->dmabuf->egl);
+    if (ret >= 0 && direct && !(*import)->data[0])
+        ret = ff_cuda_import_refuse(*import, "it would copy, and the mapping is to be direct");
+
+    if (ret == AVERROR(ENOSYS))
+        av_strlcatf(reasons, reasons_size, " Route %s: %s.", route->name, (*import)->refusal);
+    if (ret < 0)
+        av_refstruct_unref(import);
+    return ret;
+}
+
+static int import_buffer(FFCUDAImport **import, FFCUDAInterop *interop, const FFDmabufKey *key, int direct)
+{
+    const int chosen = (int)interop->hwctx->dmabuf_route - AV_CUDA_DMABUF_ROUTE_EXTERNAL;
+    const uint64_t modifier = key->layout.planes[0].modifier;
+    const FFDmabufRoute *last = interop->dmabuf->last[key->writable].route, *route = NULL;
+    char reasons[768] = "";
+    int ret = AVERROR(ENOSYS);
+
+    if (interop->dmabuf->last[key->writable].modifier != modifier)
+        last = NULL;
+
+    /* What worked for the last such buffer, and then the others. */
+    for (int i = last ? -1 : 0; ret == AVERROR(ENOSYS) && i < FF_DMABUF_NB_ROUTES; i++) {
+        route = i < 0 ? last : &ff_dmabuf_routes[i];
+        if ((i < 0 || route != last) && (chosen < 0 || route - ff_dmabuf_routes == chosen))
+            ret = try_route(import, interop, route, key, direct, reasons, sizeof(reasons));
+    }
+
+    if (ret == AVERROR(ENOSYS))
+        av_log(interop->frames, AV_LOG_ERROR, "Cannot map a '%s' dma-buf with modifier 0x%"PRIx64".%s\n",
+               av_fourcc2str(key->layout.fourcc), modifier, reasons);
+    if (ret < 0)
+        return ret;
+
+    if (route != last)
+        av_log(interop->frames, AV_LOG_VERBOSE, "%s dma-bufs by route %s, %s.%s\n",
+               key->writable ? "Writing" : "Reading", route->name,
+               (*import)->data[0] ? "which can address them" : "with a copy", reasons);
+    interop->dmabuf->last[key->writable].route    = route;
+    interop->dmabuf->last[key->writable].modifier = modifier;
+    return 0;
+}
+
+static int get_import(FFCUDAImport **import, FFCUDAInterop *interop, const FFDmabufKey *key, int direct)
+{
+    FFDmabufCache *cache;
+    uint64_t unidentified;
+    int ret, pushed;
+
+    if (!interop->dmabuf) {
+        const int size = interop->hwctx->dmabuf_cache;
+
+        if (!(interop->dmabuf = av_mallocz(sizeof(*interop->dmabuf))))
+            return AVERROR(ENOMEM);
+        interop->dmabuf->cache.capacity = size ? size : DEFAULT_CACHE_SIZE;
+    }
+    cache = &interop->dmabuf->cache;
+    if ((*import = ff_dmabuf_cache_find(cache, key)))
+        return 0;
+
+    ret = pushed = ff_cuda_enter(interop->frames, interop->hwctx);
+    if (ret >= 0)
+        ret = import_buffer(import, interop, key, direct);
+    unidentified = cache->unidentified;
+    if (ret >= 0)
+        ret = ff_dmabuf_cache_add(cache, key, *import);
+    if (!unidentified && cache->unidentified)
+        av_log(interop->frames, AV_LOG_WARNING, "This kernel cannot tell dma-bufs apart, so each is "
+               "registered for every frame. See the device option dmabuf_stable_fds.\n");
+    return ff_cuda_leave(interop->frames, interop->hwctx, pushed, ret);
+}
+
+int ff_cuda_dmabuf_map(AVHWFramesContext *frames, AVFrame *dst, const AVFrame *src, int flags)
+{
+    FFCUDAInterop *interop = frames->hwctx;
+    FFCUDAImport *import   = NULL;
+    FFDmabufKey key = { .writable = !!(flags & (AV_HWFRAME_MAP_WRITE | AV_HWFRAME_MAP_OVERWRITE)) };
+    int ret;
+
+    if (!interop->frames) {
+        av_log(frames, AV_LOG_ERROR, "The frames context is not initialized.\n");
+        return AVERROR(EINVAL);
+    }
+    if (interop->hwctx->dmabuf_stable_fds)
+        key.voucher = src->hw_frames_ctx;
+
+    if ((ret = ff_dmabuf_read_layout(&key.layout, key.fds, frames, src)) < 0 ||
+        (ret = wait_for_producer(interop, src, &key)) < 0)
+        return ret;
+
+    pthread_mutex_lock(&interop->lock);
+    ret = get_import(&import, interop, &key, flags & AV_HWFRAME_MAP_DIRECT);
+    pthread_mutex_unlock(&interop->lock);
+
+    if (ret >= 0)
+        ret = ff_cuda_import_map(import, dst, src, flags);
+    av_refstruct_unref(&import);
+    return ret;
+}
+
+void ff_cuda_dmabuf_uninit(FFCUDAInterop *interop)
+{
+    FFCUDADmabuf *dmabuf = interop->dmabuf;
+
+    if (!dmabuf)
+        return;
+    av_log(interop->frames, AV_LOG_VERBOSE, "dma-buf cache: %"PRIu64" hits, %"PRIu64" misses, "
+           "%"PRIu64" evictions.\n", dmabuf->cache.hits, dmabuf->cache.misses, dmabuf->cache.evictions);
+    ff_dmabuf_cache_clear(&dmabuf->cache);
+    av_refstruct_unref(&dmabuf->egl);
+    av_freep(&interop->dmabuf);
+}

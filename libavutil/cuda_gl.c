@@ -1,0 +1,297 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Reach an EGL image that CUDA will not register, through a texture of our own.
+ *
+ * The GL context lives on a thread of its own. So it is never switched, and the
+ * caller's threads keep whatever EGL or GLX state they have.
+ */
+
+#include "cuda_egl.h"
+
+#include <GLES3/gl3.h>
+#include <GLES2/gl2ext.h>
+
+#include "cuda_scope.h"
+#include "mem.h"
+#include "refstruct.h"
+
+#define GL_FUNCTIONS(X)                                                                     \
+    X(AttachShader)   X(BindFramebuffer) X(BindTexture)     X(CompileShader)                \
+    X(CopyTexSubImage2D) X(CreateProgram) X(CreateShader)   X(DeleteTextures)               \
+    X(Disable)        X(DrawArrays)      X(Finish)          X(FramebufferTexture2D)         \
+    X(GenFramebuffers) X(GenTextures)    X(GetError)        X(LinkProgram)                  \
+    X(ShaderSource)   X(TexParameteri)   X(TexStorage2D)    X(UseProgram)    X(Viewport)
+
+typedef struct FFCUDAGL {
+#define DECLARE(name) __typeof__(gl##name) *name;
+    GL_FUNCTIONS(DECLARE)
+    PFNGLEGLIMAGETARGETTEXTURE2DOESPROC EGLImageTargetTexture2DOES;
+
+    FFEGL *egl;
+    FFCUDAWorker *worker;
+    EGLContext context;
+    int ready;
+} FFCUDAGL;
+
+enum { OWN, SAMPLED, WRITTEN, NB_ROLES };
+
+typedef struct Textures {
+    FFEGL *egl;
+    FFEGLImages images;
+    GLuint names[NB_ROLES][FF_CUDA_MAX_PLANES];
+    CUgraphicsResource resources[FF_CUDA_MAX_PLANES];   ///< of the OWN ones
+    int lost;
+} Textures;
+
+typedef struct Copy {
+    FFCUDAImport *import;
+    AVFrame *frame;
+    int store;
+} Copy;
+
+static const char vertex_shader[] =
+    "#version 300 es\n"
+    "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0,\n"
+    "                                 gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0); }\n";
+
+/* Some images can be nothing but external textures, and all can be those. */
+static const char fragment_shader[] =
+    "#version 300 es\n"
+    "#extension GL_OES_EGL_image_external_essl3 : require\n"
+    "precision highp float;\n"
+    "uniform highp samplerExternalOES image;\n"
+    "out vec4 color;\n"
+    "void main() { color = texelFetch(image, ivec2(gl_FragCoord.xy), 0); }\n";
+
+static void add_shader(const FFCUDAGL *gl, GLuint program, GLenum type, const char *source)
+{
+    const GLuint shader = gl->CreateShader(type);
+
+    gl->ShaderSource(shader, 1, &source, NULL);
+    gl->CompileShader(shader);
+    gl->AttachShader(program, shader);
+}
+
+static int set_up(FFCUDAGL *gl, FFCUDAImport *import)
+{
+    static const EGLint attributes[] = { EGL_CONTEXT_CLIENT_VERSION, 3, EGL_NONE };
+    const FFEGL *egl = gl->egl;
+    GLuint program, framebuffer;
+
+    if (!gl->context)
+        gl->context = egl->CreateContext(egl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+    if (!gl->context || !egl->MakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context))
+        return ff_cuda_import_refuse(import, "there is no OpenGL ES 3 with EGL_KHR_no_config_context "
+                                     "and EGL_KHR_surfaceless_context");
+
+#define LOAD(name)                                                  \
+    if (!(gl->name = (void *)egl->GetProcAddress("gl" #name)))      \
+        return ff_cuda_import_refuse(import, "there is no gl" #name "()");
+    GL_FUNCTIONS(LOAD)
+    LOAD(EGLImageTargetTexture2DOES)
+
+    program = gl->CreateProgram();
+    add_shader(gl, program, GL_VERTEX_SHADER,   vertex_shader);
+    add_shader(gl, program, GL_FRAGMENT_SHADER, fragment_shader);
+    gl->LinkProgram(program);
+    gl->UseProgram(program);
+    if (gl->GetError())
+        return ff_cuda_import_refuse(import, "there is no GL_OES_EGL_image_external_essl3");
+
+    gl->GenFramebuffers(1, &framebuffer);
+    gl->BindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    gl->Disable(GL_DITHER);
+    gl->ready = 1;
+    return 0;
+}
+
+static int tear_down(void *opaque)
+{
+    FFCUDAGL *gl = opaque;
+
+    gl->egl->ReleaseThread();
+    if (gl->context)
+        gl->egl->DestroyContext(gl->egl->display, gl->context);
+    gl->egl->ReleaseThread();
+    return 0;
+}
+
+void ff_cuda_gl_free(FFCUDAGL **gl)
+{
+    if (!*gl)
+        return;
+    ff_cuda_worker_post((*gl)->worker, tear_down, *gl);
+    ff_cuda_worker_stop(&(*gl)->worker);
+    av_freep(gl);
+}
+
+static int texture_width(const FFCUDAImport *import, int plane)
+{
+    return import->row_size[plane] / (import->nb_planes == 1 ? 4 : 1);
+}
+
+static void new_texture(const FFCUDAGL *gl, GLuint *name, GLenum target)
+{
+    gl->GenTextures(1, name);
+    gl->BindTexture(target, *name);
+    gl->TexParameteri(target, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl->TexParameteri(target, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+}
+
+static int open_plane(FFCUDAImport *import, int i)
+{
+    Textures *t        = import->priv;
+    const FFCUDAGL *gl = t->egl->gl;
+
+    new_texture(gl, &t->names[SAMPLED][i], GL_TEXTURE_EXTERNAL_OES);
+    gl->EGLImageTargetTexture2DOES(GL_TEXTURE_EXTERNAL_OES, t->images.images[i]);
+    new_texture(gl, &t->names[OWN][i], GL_TEXTURE_2D);
+    gl->TexStorage2D(GL_TEXTURE_2D, 1, import->nb_planes == 1 ? GL_RGBA8 : GL_R8,
+                     texture_width(import, i), import->rows[i]);
+    if (gl->GetError())
+        return ff_cuda_import_refuse(import, "GL cannot sample the image");
+
+    if (import->writable) {
+        new_texture(gl, &t->names[WRITTEN][i], GL_TEXTURE_2D);
+        gl->EGLImageTargetTexture2DOES(GL_TEXTURE_2D, t->images.images[i]);
+        if (gl->GetError())
+            return ff_cuda_import_refuse(import, "GL cannot write to an image with this modifier");
+    }
+
+    return ff_cuda_import_probe(import, import->interop->cu->cuGraphicsGLRegisterImage(
+                                &t->resources[i], t->names[OWN][i], GL_TEXTURE_2D, 0),
+                                "cuGraphicsGLRegisterImage");
+}
+
+static int open_job(void *opaque)
+{
+    FFCUDAImport *import   = opaque;
+    FFCUDAInterop *interop = import->interop;
+    FFCUDAGL *gl = ((Textures *)import->priv)->egl->gl;
+    int pushed, ret = gl->ready ? 0 : set_up(gl, import);
+
+    if (ret < 0)
+        return ret;
+    ret = pushed = ff_cuda_enter(interop->frames, interop->hwctx);
+    for (int i = 0; ret >= 0 && i < import->nb_planes; i++)
+        ret = open_plane(import, i);
+    return ff_cuda_leave(interop->frames, interop->hwctx, pushed, ret);
+}
+
+static int close_job(void *opaque)
+{
+    FFCUDAImport *import   = opaque;
+    FFCUDAInterop *interop = import->interop;
+    Textures *t            = import->priv;
+    int pushed;
+
+    if (!t->egl->gl->ready)
+        return 0;
+    pushed = t->lost ? -1 : ff_cuda_enter(interop->frames, interop->hwctx);
+    if (pushed >= 0)
+        ff_cuda_import_unregister(import, t->resources);
+    for (int role = 0; role < NB_ROLES; role++)
+        t->egl->gl->DeleteTextures(FF_CUDA_MAX_PLANES, t->names[role]);
+    return ff_cuda_leave(interop->frames, interop->hwctx, pushed, 0);
+}
+
+static int draw(FFCUDAImport *import, int store)
+{
+    const Textures *t  = import->priv;
+    const FFCUDAGL *gl = t->egl->gl;
+    GLenum error;
+
+    for (int i = 0; i < import->nb_planes; i++) {
+        const int w = texture_width(import, i), h = import->rows[i];
+
+        gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
+                                 t->names[OWN][i], 0);
+        if (store) {
+            gl->BindTexture(GL_TEXTURE_2D, t->names[WRITTEN][i]);
+            gl->CopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 0, 0, w, h);
+        } else {
+            gl->BindTexture(GL_TEXTURE_EXTERNAL_OES, t->names[SAMPLED][i]);
+            gl->Viewport(0, 0, w, h);
+            gl->DrawArrays(GL_TRIANGLES, 0, 3);
+        }
+    }
+    gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, 0, 0);
+
+    /* Nothing on the CUDA stream comes after this, so nothing else can wait for it. */
+    if (store)
+        gl->Finish();
+
+    if (!(error = gl->GetError()))
+        return 0;
+    av_log(import->interop->frames, AV_LOG_ERROR, "Copying the image gave GL error 0x%x.\n", error);
+    return AVERROR_EXTERNAL;
+}
+
+static int copy_job(void *opaque)
+{
+    const Copy *c = opaque;
+    Textures *t   = c->import->priv;
+    int ret       = c->store ? 0 : draw(c->import, 0);
+
+    if (ret >= 0)
+        ret = ff_cuda_import_copy_textures(c->import, t->resources, c->frame, c->store);
+    return ret >= 0 && c->store ? draw(c->import, 1) : ret;
+}
+
+static int copy_through_gl(FFCUDAImport *import, AVFrame *frame, int store)
+{
+    const Textures *t = import->priv;
+
+    return ff_cuda_worker_call(t->egl->gl->worker, copy_job, &(Copy){ import, frame, store });
+}
+
+static void close_textures(FFCUDAImport *import, int lost)
+{
+    Textures *t = import->priv;
+
+    t->lost = lost;
+    ff_cuda_worker_call(t->egl->gl->worker, close_job, import);
+    ff_egl_destroy_images(t->egl, &t->images);
+    av_refstruct_unref(&t->egl);
+    av_freep(&import->priv);
+}
+
+int ff_cuda_import_gl(FFCUDAImport *import, FFEGL *egl, FFEGLImages *images)
+{
+    Textures *t = NULL;
+
+    if (!egl->gl && (egl->gl = av_mallocz(sizeof(*egl->gl)))) {
+        egl->gl->egl = egl;
+        if (ff_cuda_worker_start(&egl->gl->worker, import->interop->hwctx) < 0)
+            av_freep(&egl->gl);
+    }
+    if (!egl->gl || !(t = av_mallocz(sizeof(*t)))) {
+        ff_egl_destroy_images(egl, images);
+        return AVERROR(ENOMEM);
+    }
+
+    t->egl        = av_refstruct_ref(egl);
+    t->images     = *images;
+    import->priv  = t;
+    import->copy  = copy_through_gl;
+    import->close = close_textures;
+    return ff_cuda_worker_call(egl->gl->worker, open_job, import);
+}

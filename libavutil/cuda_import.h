@@ -1,0 +1,108 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Pictures in memory that belongs to another API, as CUDA frames.
+ *
+ * An importer fills in an FFCUDAImport once for a buffer. It can then be mapped
+ * any number of times, in place where CUDA can address it and else through a copy.
+ */
+
+#ifndef AVUTIL_CUDA_IMPORT_H
+#define AVUTIL_CUDA_IMPORT_H
+
+#include "attributes.h"
+#include "cuda_worker.h"
+#include "hwcontext.h"
+#include "thread.h"
+
+#define FF_CUDA_MAX_PLANES 3
+
+/** The first member of the private data of a CUDA frames context. */
+typedef struct FFCUDAInterop {
+    AVHWFramesContext *frames;      ///< NULL until that is initialized
+    AVCUDADeviceContext *hwctx;
+    CudaFunctions *cu;
+    int address_alignment;          ///< that a texture needs
+
+    pthread_mutex_t reaper_lock;
+    FFCUDAWorker *reaper;           ///< releases source frames once the GPU is done
+
+    pthread_mutex_t lock;           ///< for what follows
+    struct FFCUDADmabuf *dmabuf;
+} FFCUDAInterop;
+
+typedef struct FFCUDAImport {
+    FFCUDAInterop *interop;
+    int width, height, nb_planes;
+    int row_size[FF_CUDA_MAX_PLANES], rows[FF_CUDA_MAX_PLANES];
+    int writable;
+
+    /* The importer sets either data and linesize, or arrays, or copy. */
+    uint8_t *data[FF_CUDA_MAX_PLANES];
+    int linesize[FF_CUDA_MAX_PLANES];
+    CUarray arrays[FF_CUDA_MAX_PLANES];
+    /** Queue a copy to frame, or with store, from it. */
+    int (*copy)(struct FFCUDAImport *import, AVFrame *frame, int store);
+
+    /**
+     * Undo what the importer did, which may be part of its job, and free priv.
+     * The stream is idle, and the context is current unless it is lost.
+     */
+    void (*close)(struct FFCUDAImport *import, int lost);
+    void *priv;
+
+    char refusal[160];              ///< why the importer failed
+} FFCUDAImport;
+
+int  ff_cuda_interop_init(AVHWFramesContext *frames, int address_alignment);
+void ff_cuda_interop_uninit(FFCUDAInterop *interop);
+
+/** Make an import in the format of the frames context. It is a RefStruct object. */
+int ff_cuda_import_alloc(FFCUDAImport **import, AVHWFramesContext *frames,
+                         int width, int height, int writable);
+
+/** Note why an importer cannot take the buffer, without logging it. */
+int ff_cuda_import_refuse(FFCUDAImport *import, const char *format, ...) av_printf_format(2, 3);
+
+/** Refuse if a driver call has failed. */
+int ff_cuda_import_probe(FFCUDAImport *import, CUresult result, const char *call);
+
+/** Refuse unless an array has the size of a plane. */
+int ff_cuda_import_check_array(FFCUDAImport *import, CUarray array, int plane);
+
+/**
+ * A copy callback for textures that are registered in the current GL context.
+ *
+ * @param frame NULL to check the textures' sizes instead
+ */
+int ff_cuda_import_copy_textures(FFCUDAImport *import, CUgraphicsResource *resources,
+                                 AVFrame *frame, int store);
+
+/** Release graphics resources, some of which may be NULL. */
+void ff_cuda_import_unregister(FFCUDAImport *import, CUgraphicsResource *resources);
+
+/**
+ * @param dst    has its frames context set, and is otherwise left alone on failure
+ * @param source kept until the GPU has finished with the buffer; may be NULL
+ * @param flags  AV_HWFRAME_MAP_*
+ */
+int ff_cuda_import_map(FFCUDAImport *import, AVFrame *dst, const AVFrame *source, int flags);
+
+#endif /* AVUTIL_CUDA_IMPORT_H */

@@ -1,0 +1,125 @@
+"""dma-bufs, EGL images and GL textures, on each kind of driver that the simulator can be.
+
+EGL and GL are Mesa's. The buffers are memfds here; test_guest.py has real dma-bufs.
+"""
+
+import pytest
+
+from harness import CHECK, SIMULATOR, counts, ffmpeg, run
+from project import BUILD
+
+DMABUF, IMAGE = CHECK / "tests/cuda/dmabuf-test", CHECK / "tests/cuda/image-test"
+NO_EXTERNAL = {"CUDASIM_DMABUF": 0}
+# The settings, the route that they lead to, and whether it can map without a copy.
+DRIVERS = {
+    "external memory": ({}, "external", True),
+    "pitch, whole": (NO_EXTERNAL | {"CUDASIM_EGL_YUV": 1}, "egl", True),
+    "pitch, by plane": (NO_EXTERNAL, "egl", True),
+    "array, whole": (NO_EXTERNAL | {"CUDASIM_EGL": 2, "CUDASIM_EGL_YUV": 1}, "egl", False),
+    "array, by plane": (NO_EXTERNAL | {"CUDASIM_EGL": 2}, "egl", False),
+    "GL only": (NO_EXTERNAL | {"CUDASIM_EGL": 0}, "gl", False),
+}
+OLD_KERNEL = {
+    "LD_PRELOAD": SIMULATOR / "oldkernel.so",
+    "ASAN_OPTIONS": "verify_asan_link_order=0",
+    "OLDKERNEL_NO_KCMP": 1,
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def programs():
+    run("make -j2 -C", CHECK, "tests/cuda/dmabuf-test tests/cuda/image-test")
+
+
+@pytest.mark.parametrize("driver", list(DRIVERS)[1:])
+@pytest.mark.parametrize(
+    "case",
+    ["formats", "small-cache", "identity", "threads", "bad-input", "encode h264_nvenc"]
+    + ["filter transpose_cuda"],
+)
+def test_dmabufs(driver, case):
+    run(DMABUF, case, **DRIVERS[driver][0])
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_each_buffer_is_registered_once(tmp_path, driver):
+    settings, route, _ = DRIVERS[driver]
+    log = run(DMABUF, "ring", CUDASIM_STATS=tmp_path / "stats", **settings).log
+    assert log.count("dma-bufs by route") == 1 and f"by route {route}" in log
+
+    calls = counts(tmp_path / "stats")
+    once = ["egl_images", "cuImportExternalMemory", "cuDestroyExternalMemory"]
+    once += [f"cuGraphics{name}" for name in ("EGLRegisterImage", "GLRegisterImage")]
+    # Three buffers of two planes, and one probe that failed.
+    assert all(calls.get(name, 0) <= 8 for name in [*once, "cuGraphicsUnregisterResource"])
+    assert calls["cuImportExternalMemory"] == (3 if route == "external" else 1)
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_a_direct_mapping_never_copies(driver):
+    settings, _, direct = DRIVERS[driver]
+    done = run(DMABUF, "route auto", **settings)
+    assert done.stdout == (b"mapped direct " if direct else b"mapped refused ")
+
+
+@pytest.mark.parametrize("route", ["external", "egl", "gl"])
+def test_a_route_can_be_chosen(route):
+    assert f"Reading dma-bufs by route {route}" in run(DMABUF, "route", route).log
+
+
+def test_a_chosen_route_does_not_fall_back():
+    done = run(DMABUF, "route external", **NO_EXTERNAL)
+    assert done.stdout == b"refused refused " and "Route external: cuImportExt" in done.log
+
+
+@pytest.mark.parametrize("case", ["unidentified", "vouched", "identity"])
+def test_a_kernel_that_cannot_tell_buffers_apart(case):
+    log = run(DMABUF, case, **OLD_KERNEL).log
+    assert log.count("cannot tell dma-bufs apart") == (case != "vouched")
+
+
+def test_without_libegl(tmp_path):
+    (tmp_path / "libEGL.so.1").write_text("not a library")
+    path = f"{tmp_path}:{SIMULATOR}"
+    assert run(DMABUF, "route auto", LD_LIBRARY_PATH=path).stdout == b"mapped direct "
+    done = run(DMABUF, "route auto", LD_LIBRARY_PATH=path, **NO_EXTERNAL)
+    assert done.stdout == b"refused refused " and "libEGL.so.1 cannot be loaded" in done.log
+
+
+def test_without_an_egl_driver():
+    done = run(DMABUF, "route egl", __EGL_VENDOR_LIBRARY_FILENAMES="/absent")
+    assert done.stdout == b"refused refused " and "libEGL has no driver" in done.log
+
+
+def test_without_the_extension():
+    done = run(DMABUF, "route gl", CUDASIM_EGL_HIDE="EGL_EXT_image_dma_buf_import")
+    assert done.stdout == b"refused refused " and "no EGL_EXT_image_dma_buf_import" in done.log
+
+
+@pytest.mark.parametrize("mode", [0, 2])
+def test_an_egl_image_that_cuda_cannot_address(mode):
+    run(IMAGE, "egl-image", CUDASIM_EGL=mode)
+
+
+@pytest.mark.parametrize("driver", ["external memory", "pitch, by plane"])
+def test_for_data_races(driver):
+    build = BUILD / "check-threads"
+    run("make -j2 -C", build, "tests/cuda/dmabuf-test")
+    run("setarch -R", build / "tests/cuda/dmabuf-test", "threads", **DRIVERS[driver][0])
+
+
+@pytest.mark.parametrize("option", ["dmabuf_route=vulkan", "dmabuf_cache=x", "dmabuf_timeout=0"])
+def test_a_bad_device_option_is_named(option):
+    done = ffmpeg(f"-init_hw_device cuda=g,{option}", check=False)
+    assert done.returncode and f"Option {option.partition('=')[0]} must be" in done.log
+
+
+def test_the_gl_example(maps, tmp_path):
+    raw, output, stats = tmp_path / "in.rgba", tmp_path / "out.rgba", tmp_path / "stats"
+    source = "-f lavfi -i testsrc2=s=208x150:d=0.4,format=rgba"
+    ffmpeg(source, "-f rawvideo", raw)
+    run(CHECK / "doc/examples/cuda_gl_remap", "208x150", raw, maps, output, CUDASIM_STATS=stats)
+    on_cpu = ffmpeg(source, "-i", maps[0], "-i", maps[1], "-lavfi remap -f rawvideo -").stdout
+    assert output.read_bytes() == on_cpu and len(on_cpu) == raw.stat().st_size
+    assert counts(stats)["cuGraphicsGLRegisterImage"] == 2
+    assert not {"cuMemcpyDtoHAsync_v2", "default_stream"} & set(counts(stats))
