@@ -88,7 +88,9 @@ def test_kmsgrab(booted, route):
     assert f"by route {route}" in log and "hits, 1 misses" in log
     assert "contexts_on_gpu0" not in counts(folder / f"out/grab-{route}.stats")
     grabbed = ffmpeg("-i", folder / f"out/grab-{route}.mkv", "-fps_mode passthrough -f rawvideo -")
-    assert colours(grabbed.stdout) == colours(on_cpu(folder, folder / "screen", "bgr0", "640x480") * 3)
+    assert colours(grabbed.stdout) == colours(
+        on_cpu(folder, folder / "screen", "bgr0", "640x480") * 3
+    )
 
 
 def test_a_display_that_is_not_a_cuda_gpu(booted):

@@ -3,6 +3,9 @@
 EGL and GL are Mesa's. The buffers are memfds here; test_guest.py has real dma-bufs.
 """
 
+import re
+import select
+
 import pytest
 
 from harness import CHECK, SIMULATOR, counts, ffmpeg, run
@@ -76,6 +79,13 @@ def test_a_chosen_route_does_not_fall_back():
 def test_a_kernel_that_cannot_tell_buffers_apart(case):
     log = run(DMABUF, case, **OLD_KERNEL).log
     assert log.count("cannot tell dma-bufs apart") == (case != "vouched")
+
+
+@pytest.mark.parametrize("busy, read", [(select.POLLIN, False), (select.POLLOUT, True)])
+def test_readers_wait_for_writers_and_writers_for_all(busy, read):
+    done = run(DMABUF, "formats", check=False, OLDKERNEL_BUSY=busy, **OLD_KERNEL)
+    assert done.returncode and re.search("implicit fence.* timed out", done.log)
+    assert ("Reading dma-bufs" in done.log) == read and "Writing dma-bufs" not in done.log
 
 
 def test_without_libegl(tmp_path):

@@ -76,6 +76,28 @@ def test_an_unsupported_format_is_refused_with_those_that_work(maps):
     )
 
 
+@pytest.mark.parametrize(
+    "target, message",
+    [
+        ("testsrc2=s=208x150,format=nv12,hwupload", None),
+        ("testsrc2=s=208x152,format=nv12,hwupload", "target must be 208x150 nv12"),
+        ("testsrc2=s=208x150,format=nv12,hwupload_cuda", "source's CUDA context"),
+        ("testsrc2=s=208x150,format=nv12,hwupload,loop=-1:1", "not writable"),
+    ],
+)
+def test_a_target_is_rendered_into_or_refused(maps, target, message):
+    source = "testsrc2=s=208x150:d=0.2,format=nv12"
+    graph = (
+        f"{source},hwupload[v];{target}[t];[v][0][1][t]remap_cuda=target=1,hwdownload,format=nv12"
+    )
+    files = ["-i", maps[0], "-i", maps[1], "-f", "rawvideo", "-lavfi"]
+    done = ffmpeg("-init_hw_device cuda", files, [graph], "-", check=not message, build=DEFAULT)
+    if message:
+        assert done.returncode and message in done.log
+    else:
+        assert done.stdout == ffmpeg(files, [f"{source}[v];[v][0][1]remap"], "-").stdout
+
+
 @pytest.mark.parametrize("arch", ["sm_75", "sm_87", "sm_90"])
 def test_the_kernels_do_not_spill(tmp_path, arch):
     if not shutil.which("ptxas"):

@@ -1,10 +1,12 @@
 /*
  * With LD_PRELOAD, makes the kernel look like one before Linux 5.3, where all
  * dma-bufs share an inode. With OLDKERNEL_NO_KCMP set, it lacks kcmp() too.
+ * With OLDKERNEL_BUSY set to poll events, no buffer is ever ready for those.
  */
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -55,4 +57,16 @@ int fstat64(int fd, struct stat64 *status)
         status->st_size = 0;
     }
     return ret;
+}
+
+int poll(struct pollfd *fds, nfds_t count, int timeout)
+{
+    int (*next)(struct pollfd *, nfds_t, int) = dlsym(RTLD_NEXT, "poll");
+    const char *busy = getenv("OLDKERNEL_BUSY");
+    struct statfs64 filesystem;
+
+    if (busy && count == 1 && fds->events & atoi(busy) &&
+        !syscall(SYS_fstatfs, fds->fd, &filesystem) && is_buffer(&filesystem))
+        count = 0;
+    return next(fds, count, timeout);
 }
