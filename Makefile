@@ -6,7 +6,7 @@ JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
 export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 
-OWN       := all check check-patches config demo gpu-check refresh series simulator tree
+OWN       := all check check-patches config demo fuzz gpu-check refresh series simulator tree
 FORWARDED := $(filter-out $(OWN) build/%,$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
@@ -45,6 +45,17 @@ check: simulator build/venv/ready
 
 check-patches: simulator
 	@python3 -B tools/verify.py
+
+SECONDS ?= 60
+fuzz: simulator build/venv/ready
+	@mkdir -p build/fuzz/corpus
+	@cd tests && PYTHONPATH=../tools ../build/venv/bin/python -Bc 'from test_calibration import FILES; \
+	    [open(f"../build/fuzz/corpus/{n}", "w").write(f[0]) for n, f in FILES.items()]'
+	@cd build/ffmpeg && clang -g -O1 -w -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	    -I. -I../check $$(pkg-config --cflags libxml-2.0) -o ../fuzz/fuzz ../../tests/fuzz_calibration.c \
+	    libavfilter/remap_calibration.c libavfilter/remap_document.c libavfilter/remap_lens.c \
+	    $(patsubst %,libavutil/%.c,avstring bprint error file_open log mem) -lxml2 -lyaml -lm
+	@cd build/fuzz && ./fuzz -max_total_time=$(SECONDS) -timeout=5 corpus
 
 gpu-check:
 	@tools/packages.sh configure

@@ -177,8 +177,8 @@ static int center(RemapTile *tile, const RemapFitInput *in, int c)
 /** Whether a position, with in->bits of fraction, has no weight on the source. */
 static int misses_source(const RemapFitInput *in, const int pos[2])
 {
-    for (int c = 0; c < 2; c++)
-        if (pos[c] <= -(1 << in->bits) || pos[c] >> in->bits >= in->src_size[c])
+    for (int c = 0; c < 2 && in->border == REMAP_BORDER_FILL; c++)
+        if (pos[c] <= -((1 + in->margin) << in->bits) || pos[c] >> in->bits >= in->src_size[c] + in->margin)
             return 1;
     return 0;
 }
@@ -230,14 +230,14 @@ static void store_raw(int *raw, const RemapFitInput *in)
     }
 }
 
-/** @param margin how far the stored positions may be from the rounded ones */
-static int is_inside(const Survey *s, const RemapFitInput *in, int margin)
+/** @param slack how far the stored positions may be from the rounded ones */
+static int is_inside(const Survey *s, const RemapFitInput *in, int slack)
 {
     for (int c = 0; c < 2; c++) {
-        const int first = (round_position(s->min[c], in->bits) - margin) >> in->bits;
-        const int last  = (round_position(s->max[c], in->bits) + margin) >> in->bits;
+        const int first = (round_position(s->min[c], in->bits) - slack) >> in->bits;
+        const int last  = (round_position(s->max[c], in->bits) + slack) >> in->bits;
 
-        if (first < 0 || last + !!in->bits >= in->src_size[c])
+        if (first < in->margin || last + !!in->bits + in->margin >= in->src_size[c])
             return 0;
     }
     return s->count == in->w * in->h;

@@ -41,6 +41,8 @@ typedef struct RemapFitInput {
     int w, h;                   ///< of this tile
     int src_size[2];
     int bits;                   ///< 0 or REMAP_FRAC_BITS
+    int margin;                 ///< see RemapGeometry
+    int border;
 } RemapFitInput;
 
 /**

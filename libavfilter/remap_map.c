@@ -18,12 +18,14 @@
 
 /**
  * @file
- * Read map frames, derive the chroma map, and lay out the compiled map.
+ * Read source positions, derive the chroma map, and lay out the compiled map.
  */
 
+#include <math.h>
 #include <string.h>
 
 #include "libavutil/common.h"
+#include "libavutil/mathematics.h"
 #include "libavutil/mem.h"
 #include "libavutil/pixdesc.h"
 
@@ -42,36 +44,48 @@ typedef struct Block {
     RemapPoint points[2 * REMAP_TILE_H][REMAP_FIT_STRIDE];
 } Block;
 
-static void load_coordinates(Block *block, const AVFrame *frame, int x0, int y0, int c,
-                             const RemapGeometry *g)
+/* Interpolation is symmetric, so this changes nothing, and keeps chroma with luma. */
+static double fold(double pos, int size, const RemapGeometry *g)
 {
-    const int size = FFMIN(g->src_size[c], MAX_COORDINATE);
-    const int w    = block->size[0];
-    /* Linear sampling still has weight on the source up to one pixel outside. */
-    const float min = g->bits ? -1.0f + 1.0f / REMAP_FIT_ONE : -0.5f;
-    const float end = g->bits ? size : size - 0.5f;
+    const double start  = g->border == REMAP_BORDER_MIRROR ? 0 : -0.5;
+    const double length = size - (g->border == REMAP_BORDER_MIRROR);
+
+    if (g->border == REMAP_BORDER_CLAMP || !length)
+        return av_clipd(pos, -2 - 2 * g->margin, size + 1 + 2 * g->margin);
+
+    pos  = fmod(pos - start, 2 * length);
+    pos += pos < 0 ? 2 * length : 0;
+    return start + (pos < length ? pos : g->border == REMAP_BORDER_WRAP ? pos - length : 2 * length - pos);
+}
+
+static void load_block(Block *block, const RemapSource *source, int x0, int y0, const RemapGeometry *g)
+{
+    const int size[2] = { FFMIN(g->src_size[0], MAX_COORDINATE), FFMIN(g->src_size[1], MAX_COORDINATE) };
+    /* Positions this far outside still have weight on the source. */
+    const float reach = g->border != REMAP_BORDER_FILL ? 0 : g->bits ? 1 + g->margin : 0.5f;
+    const float min   = reach < 1 ? -reach : 1.0f / REMAP_FIT_ONE - reach;
+    const float end[2] = { size[0] - 1 + reach, size[1] - 1 + reach };
 
     for (int y = 0; y < block->size[1]; y++) {
-        const uint8_t *line = frame->data[0] + (ptrdiff_t)(y0 + y) * frame->linesize[0];
-        RemapPoint *row = block->points[y];
+        float line[2][REMAP_FIT_STRIDE];
 
-        if (frame->format == AV_PIX_FMT_GRAY16) {
-            const uint16_t *src = (const uint16_t *)line + x0;
-
-            for (int x = 0; x < w; x++)
-                if (src[x] < size)
-                    row[x].pos[c] = src[x] * REMAP_FIT_ONE;
-                else
-                    row[x].pos[0] = REMAP_OUTSIDE;
-        } else {
-            const float *src = (const float *)line + x0;
+        ff_remap_source_read(source, line[0], line[1], x0, y0 + y, block->size[0]);
+        for (int x = 0; x < block->size[0]; x++) {
+            int *pos = block->points[y][x].pos;
 
             /* NaN fails both comparisons. */
-            for (int x = 0; x < w; x++)
-                if (src[x] >= min && src[x] < end)
-                    row[x].pos[c] = src[x] * REMAP_FIT_ONE;
-                else
-                    row[x].pos[0] = REMAP_OUTSIDE;
+            for (int c = 0; c < 2; c++) {
+                const float value = line[c][x];
+
+                if (value >= min && value < end[c]) {
+                    pos[c] = value * REMAP_FIT_ONE;
+                } else if (g->border != REMAP_BORDER_FILL && isfinite(value)) {
+                    pos[c] = floor(fold(value, size[c], g) * REMAP_FIT_ONE);
+                } else {
+                    pos[0] = pos[1] = REMAP_OUTSIDE;
+                    break;
+                }
+            }
         }
     }
 }
@@ -151,8 +165,10 @@ static void derive_chroma(Block *chroma, const Block *luma, const RemapGeometry 
                 continue;
             }
             for (int c = 0; c < 2; c++) {
-                dst[c] = av_clip((pos[c] - site[c] * (REMAP_FIT_ONE / 256)) >> g->log2_chroma[c],
-                                 0, chroma_last[c]);
+                dst[c] = (pos[c] - site[c] * (REMAP_FIT_ONE / 256)) >> g->log2_chroma[c];
+                if (g->border != REMAP_BORDER_FILL)
+                    continue;
+                dst[c] = av_clip(dst[c], 0, chroma_last[c]);
                 /* Chroma fades into the fill color where luma does, and only there. */
                 if (g->bits)
                     dst[c] += first->pos[c] - av_clip(first->pos[c], 0, luma_last[c]);
@@ -187,6 +203,8 @@ static int add_tiles(RemapMap *map, const RemapGrid *grid, const Block *block, i
                 .h        = FFMIN(block->size[1] - y, REMAP_TILE_H),
                 .src_size = { grid->src_w, grid->src_h },
                 .bits     = map->geometry.bits,
+                .margin   = map->geometry.margin,
+                .border   = map->geometry.border,
             };
             RemapTile *tile;
             int ret = reserve(map, map->size + REMAP_TILE_MAX_DATA);
@@ -204,11 +222,11 @@ static int add_tiles(RemapMap *map, const RemapGrid *grid, const Block *block, i
 }
 
 /** @return the index of the tile after the grid's last */
-static int init_grid(RemapGrid *grid, int first_tile, const AVFrame *frame,
+static int init_grid(RemapGrid *grid, int first_tile, const RemapSource *source,
                      const RemapGeometry *g, int log2_w, int log2_h)
 {
-    grid->w          = AV_CEIL_RSHIFT(frame->width,   log2_w);
-    grid->h          = AV_CEIL_RSHIFT(frame->height,  log2_h);
+    grid->w          = AV_CEIL_RSHIFT(source->size[0], log2_w);
+    grid->h          = AV_CEIL_RSHIFT(source->size[1], log2_h);
     grid->src_w      = AV_CEIL_RSHIFT(g->src_size[0], log2_w);
     grid->src_h      = AV_CEIL_RSHIFT(g->src_size[1], log2_h);
     grid->tiles_x    = (grid->w + REMAP_TILE_W - 1) / REMAP_TILE_W;
@@ -217,11 +235,36 @@ static int init_grid(RemapGrid *grid, int first_tile, const AVFrame *frame,
     return first_tile + grid->tiles_x * grid->tiles_y;
 }
 
-int ff_remap_map_compile(RemapMap *map, const AVFrame *xmap, const AVFrame *ymap,
-                         const RemapGeometry *g)
+/** Catmull-Rom, or Lanczos with four lobes. */
+static double weight_at(double distance, int margin)
+{
+    const double d = fabs(distance), angle = M_PI * d;
+
+    if (margin == 1)
+        return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : ((2.5 - 0.5 * d) * d - 4) * d + 2;
+    return d ? 4 * sin(angle) * sin(angle / 4) / (angle * angle) : 1;
+}
+
+static void write_weights(int16_t (*weights)[REMAP_MAX_TAPS], int margin)
+{
+    for (int f = 0; f < REMAP_FRAC_ONE; f++) {
+        double exact[REMAP_MAX_TAPS] = { 0 }, sum = 0;
+        int rest = 1 << REMAP_WEIGHT_BITS;
+
+        for (int i = 0; i < 2 + 2 * margin; i++)
+            sum += exact[i] = weight_at(i - margin - (double)f / REMAP_FRAC_ONE, margin);
+        for (int i = 0; i < REMAP_MAX_TAPS; i++)
+            rest -= weights[f][i] = lrint(exact[i] / sum * (1 << REMAP_WEIGHT_BITS));
+        /* So that a flat picture stays as it is. */
+        weights[f][margin + (f > REMAP_FRAC_ONE / 2)] += rest;
+    }
+}
+
+int ff_remap_map_compile(RemapMap *map, const RemapSource *source, const RemapGeometry *g)
 {
     const int log2_w = g->log2_chroma[0], log2_h = g->log2_chroma[1];
     const int block_w = REMAP_TILE_W << log2_w, block_h = REMAP_TILE_H << log2_h;
+    const int weights_size = g->margin ? sizeof(int16_t[REMAP_FRAC_ONE][REMAP_MAX_TAPS]) : 0;
     Block *luma = av_calloc(2, sizeof(*luma));
     int nb_tiles, ret = 0;
 
@@ -229,21 +272,19 @@ int ff_remap_map_compile(RemapMap *map, const AVFrame *xmap, const AVFrame *ymap
         return AVERROR(ENOMEM);
 
     memset(map->grids, 0, sizeof(map->grids));
-    nb_tiles = init_grid(&map->grids[0], 0, xmap, g, 0, 0);
+    nb_tiles = init_grid(&map->grids[0], weights_size / sizeof(RemapTile), source, g, 0, 0);
     if (log2_w || log2_h)
-        nb_tiles = init_grid(&map->grids[1], nb_tiles, xmap, g, log2_w, log2_h);
+        nb_tiles = init_grid(&map->grids[1], nb_tiles, source, g, log2_w, log2_h);
     map->geometry = *g;
     map->size     = nb_tiles * sizeof(RemapTile);
 
-    for (int y = 0; ret >= 0 && y < xmap->height; y += block_h) {
-        for (int x = 0; ret >= 0 && x < xmap->width; x += block_w) {
+    for (int y = 0; ret >= 0 && y < source->size[1]; y += block_h) {
+        for (int x = 0; ret >= 0 && x < source->size[0]; x += block_w) {
             Block *chroma = luma + 1;
 
-            luma->size[0] = FFMIN(xmap->width  - x, block_w);
-            luma->size[1] = FFMIN(xmap->height - y, block_h);
-            /* In this order, so that either can mark a sample as outside. */
-            load_coordinates(luma, xmap, x, y, 0, g);
-            load_coordinates(luma, ymap, x, y, 1, g);
+            luma->size[0] = FFMIN(source->size[0] - x, block_w);
+            luma->size[1] = FFMIN(source->size[1] - y, block_h);
+            load_block(luma, source, x, y, g);
             ret = add_tiles(map, &map->grids[0], luma, x, y);
             if (ret >= 0 && (log2_w || log2_h)) {
                 derive_chroma(chroma, luma, g);
@@ -251,6 +292,9 @@ int ff_remap_map_compile(RemapMap *map, const AVFrame *xmap, const AVFrame *ymap
             }
         }
     }
+
+    if (ret >= 0 && g->margin)
+        write_weights((void *)map->data, g->margin);
 
     av_free(luma);
     return ret;

@@ -22,16 +22,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "libavutil/frame.h"
-
+#include "remap_source.h"
 #include "remap_tile.h"
 
-/** All that a compiled map depends on, besides the map frames. */
+/** All that a compiled map depends on, besides its source. */
 typedef struct RemapGeometry {
     int src_size[2];
     int log2_chroma[2];     ///< 0 or 1 each
     int chroma_location;    ///< enum AVChromaLocation
     int bits;               ///< 0 for nearest sampling, or REMAP_FRAC_BITS
+    int margin;             ///< taps on each side of bilinear's: 1 for cubic, 3 for Lanczos
+    int border;             ///< enum RemapBorder
 } RemapGeometry;
 
 /** The tiles of the planes of one size. */
@@ -43,7 +44,7 @@ typedef struct RemapGrid {
 } RemapGrid;
 
 typedef struct RemapMap {
-    /** The tiles row by row, then their data. There are no pointers in it. */
+    /** Any weights, the tiles row by row, then their data. There are no pointers in it. */
     uint8_t *data;
     size_t   size;
     unsigned allocated;
@@ -53,13 +54,7 @@ typedef struct RemapMap {
     RemapGrid grids[2];
 } RemapMap;
 
-/**
- * Compile two frames of the same size, each AV_PIX_FMT_GRAY16 or
- * AV_PIX_FMT_GRAYF32, that hold source coordinates in pixels.
- *
- * @param map zeroed or compiled before; free it with av_freep(&map->data)
- */
-int ff_remap_map_compile(RemapMap *map, const AVFrame *xmap, const AVFrame *ymap,
-                         const RemapGeometry *geometry);
+/** @param map zeroed or compiled before; free it with av_freep(&map->data) */
+int ff_remap_map_compile(RemapMap *map, const RemapSource *source, const RemapGeometry *geometry);
 
 #endif /* AVFILTER_REMAP_MAP_H */

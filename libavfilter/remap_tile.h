@@ -51,6 +51,19 @@
 /** The horizontal correction that stands for REMAP_OUTSIDE. */
 #define REMAP_DELTA_OUTSIDE (-128)
 
+/** Fractional bits of the weights for cubic and Lanczos interpolation. */
+#define REMAP_WEIGHT_BITS 14
+/** Those weights, a row of this many for each fraction, start the compiled map. */
+#define REMAP_MAX_TAPS    8
+
+enum RemapBorder {
+    REMAP_BORDER_FILL,
+    REMAP_BORDER_CLAMP,     ///< aaa|abc|ccc
+    REMAP_BORDER_REFLECT,   ///< cba|abc|cba
+    REMAP_BORDER_MIRROR,    ///< bcb|abc|bab
+    REMAP_BORDER_WRAP,      ///< abc|abc|abc
+};
+
 enum RemapTileType {
     REMAP_TILE_FILL,    ///< no sample comes from the source
     REMAP_TILE_SMOOTH,  ///< the polynomial alone
@@ -128,6 +141,49 @@ REMAP_INLINE unsigned remap_lerp(unsigned top_left, unsigned top_right,
 
     return (top * gy + bottom * fy + REMAP_FRAC_ONE * REMAP_FRAC_ONE / 2)
            >> 2 * REMAP_FRAC_BITS << shift;
+}
+
+/**
+ * Find the row or column that a tap reads, or return -1 for the fill color. The
+ * compiler keeps positions close to the source, so this seldom loops.
+ */
+REMAP_INLINE int remap_fold(int i, int size, int border)
+{
+    while ((unsigned)i >= (unsigned)size) {
+        const int mirror = border == REMAP_BORDER_MIRROR;
+
+        if (border == REMAP_BORDER_FILL)
+            return -1;
+        if (border == REMAP_BORDER_CLAMP || size == 1)
+            return i < 0 ? 0 : size - 1;
+        if (border == REMAP_BORDER_WRAP)
+            i += i < 0 ? size : -size;
+        else
+            i = i < 0 ? mirror - 1 - i : 2 * size - 1 - mirror - i;
+    }
+    return i;
+}
+
+REMAP_INLINE const short *remap_weights(const unsigned char *map, int position)
+{
+    return (const short *)map + (position & (REMAP_FRAC_ONE - 1)) * REMAP_MAX_TAPS;
+}
+
+/** Round a row's weighted sum, to 14 bits unless the samples have more. */
+REMAP_INLINE int remap_round_row(int sum, int depth)
+{
+    const int shift = depth < REMAP_WEIGHT_BITS ? depth : REMAP_WEIGHT_BITS;
+
+    return (sum + (1 << shift >> 1)) >> shift;
+}
+
+/** Turn the weighted sum of such rows into a sample. */
+REMAP_INLINE unsigned remap_round_sample(int sum, int depth)
+{
+    const int shift = 2 * REMAP_WEIGHT_BITS - (depth < REMAP_WEIGHT_BITS ? depth : REMAP_WEIGHT_BITS);
+    const int value = (sum + (1 << shift >> 1)) >> shift, max = (1 << depth) - 1;
+
+    return value < 0 ? 0 : value > max ? max : value;
 }
 
 #endif /* AVFILTER_REMAP_TILE_H */

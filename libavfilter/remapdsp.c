@@ -32,14 +32,15 @@
 /** One tile of one plane. */
 typedef struct Job {
     const RemapTile *tile;
-    int pos[REMAP_TILE_H][REMAP_TILE_W][2];
+    int (*pos)[REMAP_TILE_W][2];
     int w, h;
 
     uint8_t *dst;
     const uint8_t *src;
     ptrdiff_t dst_linesize, src_linesize;
     int src_w, src_h;
-    int shift;
+    int depth, shift, border;
+    const uint8_t *map;
     uint16_t fill[4];   ///< one pixel, as it is stored
 } Job;
 
@@ -56,66 +57,100 @@ static av_always_inline void put_sample(uint8_t *pixel, int i, int size, unsigne
         ((uint16_t *)pixel)[i] = value;
 }
 
-static av_always_inline void render(const Job *job, int size, int nb_samples, int bits, int inside)
+static av_always_inline const uint8_t *tap(const Job *job, int x, int y, int step, int inside)
 {
-    const int step = size * nb_samples, w = job->w, shift = size == 1 ? 0 : job->shift;
-    const int origin_x = job->tile->origin[0], origin_y = job->tile->origin[1];
-    const unsigned src_w = job->src_w, src_h = job->src_h;
-    const ptrdiff_t linesize = job->src_linesize;
-    const uint8_t *src = job->src, *fill = (const uint8_t *)job->fill;
+    return inside || (x | y) >= 0 ? job->src + y * job->src_linesize + (ptrdiff_t)x * step
+                                  : (const uint8_t *)job->fill;
+}
 
-#define TAP(x, y) (inside || ((x) < src_w && (y) < src_h) ? \
-                   src + (ptrdiff_t)(y) * linesize + (ptrdiff_t)(x) * step : fill)
+static av_always_inline void convolve(const Job *job, uint8_t *dst, const int *xs, const int *ys,
+                                      const int pos[2], int size, int nb_samples, int taps, int inside)
+{
+    const int16_t *across = remap_weights(job->map, pos[0]), *down = remap_weights(job->map, pos[1]);
+    const int depth = size == 1 ? 8 : job->depth, shift = size == 1 ? 0 : job->shift;
+
+    for (int i = 0; i < nb_samples; i++) {
+        int sum = 0;
+
+        for (int y = 0; y < taps; y++) {
+            int row = 0;
+
+            /* The mask keeps stray high bits from overflowing the sums. */
+            for (int x = 0; x < taps; x++)
+                row += across[x] * (int)(get_sample(tap(job, xs[x], ys[y], size * nb_samples, inside),
+                                                    i, size) >> shift & ((1 << depth) - 1));
+            sum += down[y] * remap_round_row(row, depth);
+        }
+        put_sample(dst, i, size, remap_round_sample(sum, depth) << shift);
+    }
+}
+
+static av_always_inline void render(const Job *shared, int size, int nb_samples, int taps, int inside)
+{
+    /* A copy that the stores cannot alias. */
+    const Job local = *shared, *job = &local;
+    const int step = size * nb_samples, bits = taps > 1 ? REMAP_FRAC_BITS : 0;
+    const int left = job->tile->origin[0] - (taps - 1) / 2, top = job->tile->origin[1] - (taps - 1) / 2;
 
     for (int y = 0; y < job->h; y++) {
         uint8_t *dst = job->dst + y * job->dst_linesize;
 
-        for (int x = 0; x < w; x++, dst += step) {
-            const int u = job->pos[y][x][0], v = job->pos[y][x][1];
-            const unsigned sx = origin_x + (u >> bits), sy = origin_y + (v >> bits);
-            const uint8_t *a = TAP(sx, sy), *b, *c, *d;
+        for (int x = 0; x < job->w; x++, dst += step) {
+            const int pos[2] = { job->pos[y][x][0], job->pos[y][x][1] };
+            const int border = pos[0] == REMAP_OUTSIDE ? REMAP_BORDER_FILL : job->border;
+            int xs[REMAP_MAX_TAPS], ys[REMAP_MAX_TAPS];
 
-            if (!bits) {
-                memcpy(dst, a, step);
-                continue;
+            for (int i = 0; i < taps; i++) {
+                xs[i] = left + (pos[0] >> bits) + i;
+                ys[i] = top  + (pos[1] >> bits) + i;
+                if (!inside) {
+                    xs[i] = remap_fold(xs[i], job->src_w, border);
+                    ys[i] = remap_fold(ys[i], job->src_h, border);
+                }
             }
-            b = inside ? a + step     : TAP(sx + 1, sy);
-            c = inside ? a + linesize : TAP(sx,     sy + 1);
-            d = inside ? c + step     : TAP(sx + 1, sy + 1);
-            for (int i = 0; i < nb_samples; i++)
-                put_sample(dst, i, size,
-                           remap_lerp(get_sample(a, i, size), get_sample(b, i, size),
-                                      get_sample(c, i, size), get_sample(d, i, size),
-                                      u, v, shift));
+
+#define SAMPLE(x, y) get_sample(tap(job, xs[x], ys[y], step, inside), i, size)
+            if (taps == 1) {
+                memcpy(dst, tap(job, xs[0], ys[0], step, inside), step);
+            } else if (taps == 2) {
+                for (int i = 0; i < nb_samples; i++)
+                    put_sample(dst, i, size, remap_lerp(SAMPLE(0, 0), SAMPLE(1, 0), SAMPLE(0, 1), SAMPLE(1, 1),
+                                                        pos[0], pos[1], size == 1 ? 0 : job->shift));
+            } else {
+                convolve(job, dst, xs, ys, pos, size, nb_samples, taps, inside);
+            }
         }
     }
 }
 
-#define DEFINE_RENDER(name, size, nb_samples, bits)         \
+#define DEFINE_RENDER(name, size, nb_samples, taps)         \
 static void name##_##size##x##nb_samples(const Job *job)    \
 {                                                           \
     if (job->tile->inside)                                  \
-        render(job, size, nb_samples, bits, 1);             \
+        render(job, size, nb_samples, taps, 1);             \
     else                                                    \
-        render(job, size, nb_samples, bits, 0);             \
+        render(job, size, nb_samples, taps, 0);             \
 }
 
-#define DEFINE_RENDERS(name, size, bits) \
-    DEFINE_RENDER(name, size, 1, bits)   \
-    DEFINE_RENDER(name, size, 2, bits)   \
-    DEFINE_RENDER(name, size, 3, bits)   \
-    DEFINE_RENDER(name, size, 4, bits)
+#define DEFINE_RENDERS(name, taps)                                  \
+    DEFINE_RENDER(name, 1, 1, taps) DEFINE_RENDER(name, 2, 1, taps) \
+    DEFINE_RENDER(name, 1, 2, taps) DEFINE_RENDER(name, 2, 2, taps) \
+    DEFINE_RENDER(name, 1, 3, taps) DEFINE_RENDER(name, 2, 3, taps) \
+    DEFINE_RENDER(name, 1, 4, taps) DEFINE_RENDER(name, 2, 4, taps)
 
-DEFINE_RENDERS(nearest, 1, 0)
-DEFINE_RENDERS(nearest, 2, 0)
-DEFINE_RENDERS(linear,  1, REMAP_FRAC_BITS)
-DEFINE_RENDERS(linear,  2, REMAP_FRAC_BITS)
+DEFINE_RENDERS(nearest, 1)
+DEFINE_RENDERS(linear,  2)
+DEFINE_RENDERS(cubic,   4)
+DEFINE_RENDERS(lanczos, 8)
 
-static void (*const renderers[2][2][4])(const Job *job) = {
-    { { nearest_1x1, nearest_1x2, nearest_1x3, nearest_1x4 },
-      { nearest_2x1, nearest_2x2, nearest_2x3, nearest_2x4 } },
-    { { linear_1x1,  linear_1x2,  linear_1x3,  linear_1x4  },
-      { linear_2x1,  linear_2x2,  linear_2x3,  linear_2x4  } },
+#define RENDERS(name) { { name##_1x1, name##_1x2, name##_1x3, name##_1x4 }, \
+                        { name##_2x1, name##_2x2, name##_2x3, name##_2x4 } }
+
+static void (*const renderers[][2][4])(const Job *job) = {
+    [REMAP_INTERP_NEAR]    = RENDERS(nearest),
+    [REMAP_INTERP_LINEAR]  = RENDERS(linear),
+    [REMAP_INTERP_CUBIC]   = RENDERS(cubic),
+    [REMAP_INTERP_LANCZOS] = RENDERS(lanczos),
 };
 
 static void fill_tile(const Job *job, int step)
@@ -141,7 +176,8 @@ static void render_tile(const RemapContext *s, AVFrame *out, const AVFrame *in,
     const RemapGrid *grid = &s->map.grids[grid_index];
     const int bits = s->map.geometry.bits;
     const int x = tile_x * REMAP_TILE_W, y = tile_y * REMAP_TILE_H;
-    Job job;
+    int pos[REMAP_TILE_H][REMAP_TILE_W][2];
+    Job job = { .pos = pos, .map = s->map.data, .border = s->border, .depth = s->depth };
 
     job.tile  = (const RemapTile *)s->map.data + grid->first_tile + tile_y * grid->tiles_x + tile_x;
     job.w     = FFMIN(grid->w - x, REMAP_TILE_W);
@@ -172,7 +208,7 @@ static void render_tile(const RemapContext *s, AVFrame *out, const AVFrame *in,
         if (job.tile->type == REMAP_TILE_FILL)
             fill_tile(&job, step);
         else
-            renderers[!!bits][s->sample_size - 1][plane->nb_samples - 1](&job);
+            renderers[s->method][s->sample_size - 1][plane->nb_samples - 1](&job);
     }
 }
 

@@ -21,7 +21,6 @@
  * Remap pixels with CUDA, to the same bytes as the remap filter.
  */
 
-#include "libavutil/avstring.h"
 #include "libavutil/cuda_drain.h"
 #include "libavutil/cuda_scope.h"
 #include "libavutil/hwcontext.h"
@@ -37,20 +36,7 @@
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(ctx, s->hwctx->internal->cuda_dl, x)
 
-#define TARGET_INPUT 3
-
-static const struct {
-    enum AVPixelFormat format;
-    const char *layout;     ///< names the kernels
-} formats[] = {
-    { AV_PIX_FMT_NV12,    "nv12"    },
-    { AV_PIX_FMT_YUV420P, "yuv420p" },
-    { AV_PIX_FMT_P010,    "p010"    },
-    { AV_PIX_FMT_0RGB32,  "rgb32"   },
-    { AV_PIX_FMT_0BGR32,  "rgb32"   },
-    { AV_PIX_FMT_RGB32,   "rgb32"   },
-    { AV_PIX_FMT_BGR32,   "rgb32"   },
-};
+#define TARGET_INPUT (ctx->nb_inputs - 1)
 
 typedef struct RemapCUDAContext {
     RemapContext remap;
@@ -58,7 +44,7 @@ typedef struct RemapCUDAContext {
 
     AVBufferRef *device_ref;
     AVCUDADeviceContext *hwctx;
-    enum AVPixelFormat sw_format;
+    int by_plane;       ///< the kernel takes a grid for each plane
 
     CUmodule    module;
     CUfunction  kernel;
@@ -113,26 +99,28 @@ static int is_aligned(const AVFrame *frame, int plane, int alignment)
     return !(((uintptr_t)frame->data[plane] | frame->linesize[plane]) & (alignment - 1));
 }
 
-static int describe_grids(AVFilterContext *ctx, RemapCUDAGrid grids[2],
+static int describe_grids(AVFilterContext *ctx, RemapCUDAGrid grids[4],
                           const AVFrame *out, const AVFrame *in)
 {
-    const RemapContext *r = ctx->priv;
+    const RemapCUDAContext *s = ctx->priv;
+    const RemapContext *r     = &s->remap;
 
-    for (int i = 0; i < 2; i++) {
-        const RemapGrid *grid = &r->map.grids[i];
+    for (int i = 0; i < 4; i++) {
+        const RemapGrid *grid = &r->map.grids[s->by_plane ? r->planes[i].grid : !!i];
 
         grids[i] = (RemapCUDAGrid){
-            .w          = grid->w,       .h       = grid->h,
-            .src_w      = grid->src_w,   .src_h   = grid->src_h,
-            .tiles_x    = grid->tiles_x, .tiles_y = grid->tiles_y,
-            .first_tile = grid->first_tile,
+            .w          = grid->w,          .h       = grid->h,
+            .src_w      = grid->src_w,      .src_h   = grid->src_h,
+            .tiles_x    = grid->tiles_x,    .tiles_y = grid->tiles_y,
+            .first_tile = grid->first_tile, .border  = r->border,
+            .depth      = r->depth,         .shift   = r->shift,
         };
     }
 
     for (int p = 0; p < r->nb_planes; p++) {
         const RemapPlane *plane = &r->planes[p];
         const int step = r->sample_size * plane->nb_samples;
-        RemapCUDAPlane *dst = &grids[plane->grid].planes[p - plane->grid];
+        RemapCUDAPlane *dst = s->by_plane ? grids[p].planes : &grids[plane->grid].planes[p - plane->grid];
 
         if (!is_aligned(in, p, step) || !is_aligned(out, p, step * REMAP_THREAD_W)) {
             av_log(ctx, AV_LOG_ERROR, "The address and linesize of plane %d must be multiples "
@@ -155,7 +143,7 @@ static int is_usable(const RemapCUDAContext *s, const AVBufferRef *frames_ref)
     const AVHWFramesContext *frames  = frames_ref ? (void *)frames_ref->data : NULL;
     const AVCUDADeviceContext *hwctx = frames ? frames->device_ctx->hwctx : NULL;
 
-    return frames && frames->sw_format == s->sw_format &&
+    return frames && frames->sw_format == s->remap.format &&
            hwctx->cuda_ctx == s->hwctx->cuda_ctx && hwctx->stream == s->hwctx->stream;
 }
 
@@ -167,7 +155,7 @@ static int check_target(AVFilterContext *ctx, const AVBufferRef *frames_ref, int
     if (is_usable(s, frames_ref) && w == outlink->w && h == outlink->h)
         return 0;
     av_log(ctx, AV_LOG_ERROR, "The target must be %dx%d %s, on the source's CUDA context and "
-           "stream.\n", outlink->w, outlink->h, av_get_pix_fmt_name(s->sw_format));
+           "stream.\n", outlink->w, outlink->h, av_get_pix_fmt_name(s->remap.format));
     return AVERROR(EINVAL);
 }
 
@@ -194,13 +182,13 @@ static int render(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
     RemapCUDAContext *s = ctx->priv;
     CudaFunctions *cu   = s->hwctx->internal->cuda_dl;
     const int block_w = REMAP_BLOCK_X * REMAP_THREAD_W;
-    RemapCUDAGrid grids[2];
-    void *args[] = { &s->map, &grids[0], &grids[1] };
+    RemapCUDAGrid grids[4];
+    void *args[] = { &s->map, &grids[0], &grids[1], &grids[2], &grids[3] };
     int ret, pushed;
 
     if (!is_usable(s, in->hw_frames_ctx)) {
         av_log(ctx, AV_LOG_ERROR, "The source must stay %s, on the same CUDA context and "
-               "stream.\n", av_get_pix_fmt_name(s->sw_format));
+               "stream.\n", av_get_pix_fmt_name(s->remap.format));
         return AVERROR(EINVAL);
     }
 
@@ -212,28 +200,36 @@ static int render(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
     if (pushed < 0)
         return pushed;
     ret = CHECK_CU(cu->cuLaunchKernel(s->kernel, (grids[0].w + block_w - 1) / block_w,
-                                      grids[0].tiles_y + grids[1].tiles_y, 1,
+                                      grids[0].tiles_y + (s->by_plane ? 0 : grids[1].tiles_y),
+                                      s->by_plane ? s->remap.nb_planes : 1,
                                       REMAP_BLOCK_X, REMAP_BLOCK_Y, 1,
                                       0, s->hwctx->stream, args, NULL));
     return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
 }
 
-static av_cold const char *find_layout(AVFilterContext *ctx, enum AVPixelFormat format)
+/** Get the second half of the kernel's name. */
+static av_cold const char *pick_layout(RemapCUDAContext *s)
 {
-    char names[256] = "";
+    const RemapContext *r = &s->remap;
+    const int fused = r->method <= REMAP_INTERP_LINEAR && r->planes[1].grid;
 
-    for (int i = 0; i < FF_ARRAY_ELEMS(formats); i++) {
-        if (formats[i].format == format)
-            return formats[i].layout;
-        av_strlcatf(names, sizeof(names), " %s", av_get_pix_fmt_name(formats[i].format));
-    }
-    av_log(ctx, AV_LOG_ERROR, "Unsupported input format %s. Convert it, for example with "
-           "scale_cuda=format=nv12, to one of:%s.\n", av_get_pix_fmt_name(format), names);
-    return NULL;
+    s->by_plane = 0;
+    if (r->nb_planes == 1)
+        return "rgb32";
+    if (fused && r->depth == 8 && r->nb_planes < 4)
+        return r->nb_planes == 2 ? "nv12" : "yuv420p";
+    if (fused && r->depth == 10 && r->nb_planes == 2)
+        return "p010";
+
+    s->by_plane = 1;
+    if (r->nb_planes == 2)
+        return r->depth == 8 ? "semiplanar8" : "semiplanar16";
+    return r->depth == 8 ? "planar8" : "planar16";
 }
 
-static av_cold int load_kernel(AVFilterContext *ctx, const char *layout)
+static av_cold int load_kernel(AVFilterContext *ctx)
 {
+    static const char *const methods[] = { "near", "linear", "cubic", "lanczos" };
     extern const unsigned char ff_vf_remap_cuda_ptx_data[];
     extern const unsigned int ff_vf_remap_cuda_ptx_len;
 
@@ -245,7 +241,7 @@ static av_cold int load_kernel(AVFilterContext *ctx, const char *layout)
     if (pushed < 0)
         return pushed;
 
-    snprintf(name, sizeof(name), "remap_%s_%s", s->remap.geometry.bits ? "linear" : "near", layout);
+    snprintf(name, sizeof(name), "remap_%s_%s", methods[s->remap.method], pick_layout(s));
     ret = ff_cuda_load_module(ctx, s->hwctx, &s->module,
                               ff_vf_remap_cuda_ptx_data, ff_vf_remap_cuda_ptx_len);
     if (ret >= 0)
@@ -275,7 +271,7 @@ static av_cold int create_frames(AVFilterContext *ctx)
 
     frames = (AVHWFramesContext *)outl->hw_frames_ctx->data;
     frames->format    = AV_PIX_FMT_CUDA;
-    frames->sw_format = s->sw_format;
+    frames->sw_format = s->remap.format;
     frames->width     = outl->pub.w;
     frames->height    = outl->pub.h;
     return av_hwframe_ctx_init(outl->hw_frames_ctx);
@@ -287,7 +283,6 @@ static av_cold int config_output(AVFilterLink *outlink)
     RemapCUDAContext *s  = ctx->priv;
     FilterLink *inl      = ff_filter_link(ctx->inputs[0]);
     AVHWFramesContext *in_frames;
-    const char *layout;
     int ret;
 
     if (!inl->hw_frames_ctx) {
@@ -296,9 +291,11 @@ static av_cold int config_output(AVFilterLink *outlink)
     }
     in_frames = (AVHWFramesContext *)inl->hw_frames_ctx->data;
 
-    layout = find_layout(ctx, in_frames->sw_format);
-    if (!layout)
+    if (av_pix_fmt_desc_get(in_frames->sw_format)->flags & AV_PIX_FMT_FLAG_HWACCEL) {
+        av_log(ctx, AV_LOG_ERROR, "The source must hold pixels, not %s frames.\n",
+               av_get_pix_fmt_name(in_frames->sw_format));
         return AVERROR(ENOSYS);
+    }
 
     ret = ff_remap_config_output(outlink, in_frames->sw_format);
     if (ret < 0)
@@ -310,10 +307,9 @@ static av_cold int config_output(AVFilterLink *outlink)
     if (!s->device_ref)
         return AVERROR(ENOMEM);
     s->hwctx     = in_frames->device_ctx->hwctx;
-    s->sw_format = in_frames->sw_format;
 
     ret = s->target ? use_target_frames(ctx) : create_frames(ctx);
-    return ret < 0 ? ret : load_kernel(ctx, layout);
+    return ret < 0 ? ret : load_kernel(ctx);
 }
 
 /* Targets are taken in order, one for each output frame, whatever their timestamps. */
@@ -336,9 +332,10 @@ static av_cold int init(AVFilterContext *ctx)
 {
     RemapCUDAContext *s = ctx->priv;
     AVFilterPad pad = { .name = "target", .type = AVMEDIA_TYPE_VIDEO };
+    int ret = ff_remap_init(ctx);
 
-    if (!s->target)
-        return 0;
+    if (ret < 0 || !s->target)
+        return ret;
     s->remap.get_output = take_target;
     return ff_append_inpad(ctx, &pad);
 }
@@ -348,9 +345,10 @@ static int query_formats(const AVFilterContext *ctx,
                          AVFilterFormatsConfig **cfg_out)
 {
     static const enum AVPixelFormat pix_fmts[] = { AV_PIX_FMT_CUDA, AV_PIX_FMT_NONE };
-    int ret = ff_remap_query_formats(cfg_in, cfg_out, pix_fmts);
+    const RemapCUDAContext *s = ctx->priv;
+    int ret = ff_remap_query_formats(ctx, cfg_in, cfg_out, pix_fmts);
 
-    if (ret >= 0 && ctx->nb_inputs > TARGET_INPUT)
+    if (ret >= 0 && s->target)
         ret = ff_formats_ref(ff_make_pixel_format_list(pix_fmts), &cfg_in[TARGET_INPUT]->formats);
     return ret;
 }
@@ -382,8 +380,6 @@ AVFILTER_DEFINE_CLASS(remap_cuda);
 
 static const AVFilterPad remap_cuda_inputs[] = {
     { .name = "source", .type = AVMEDIA_TYPE_VIDEO },
-    { .name = "xmap",   .type = AVMEDIA_TYPE_VIDEO },
-    { .name = "ymap",   .type = AVMEDIA_TYPE_VIDEO },
 };
 
 static const AVFilterPad remap_cuda_outputs[] = {
@@ -399,6 +395,7 @@ const FFFilter ff_vf_remap_cuda = {
     .init           = init,
     .uninit         = uninit,
     .activate       = activate,
+    .process_command = ff_remap_process_command,
     FILTER_INPUTS(remap_cuda_inputs),
     FILTER_OUTPUTS(remap_cuda_outputs),
     FILTER_QUERY_FUNC2(query_formats),

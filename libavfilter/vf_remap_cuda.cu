@@ -39,57 +39,98 @@ REMAP_INLINE void store_run(unsigned *dst, const unsigned p[4])
 
 /**
  * @tparam Pixel  an unsigned type that holds one pixel of a plane
- * @tparam Depth  bits in a sample, of which the lowest Shift are unused
+ * @tparam Size   bits that a sample takes up
+ * @tparam Shift  how many of the lowest are unused, or -1 if the grid says
  * @tparam Planes number of planes that are rendered from the same positions
- * @tparam Bits   fractional bits of a position; 0 selects nearest sampling
+ * @tparam Taps   in each direction
  */
-template <typename Pixel, int Depth, int Shift, int Planes, int Bits>
+template <typename Pixel, int Size, int Shift, int Planes, int Taps>
 struct Renderer {
-    REMAP_INLINE unsigned lerp(unsigned a, unsigned b, unsigned c, unsigned d,
-                               const int pos[2])
+    enum { Bits = Taps > 1 ? REMAP_FRAC_BITS : 0, Samples = 8 * sizeof(Pixel) / Size };
+
+    REMAP_INLINE unsigned lerp(const RemapCUDAGrid &grid, unsigned a, unsigned b, unsigned c,
+                               unsigned d, const int pos[2])
     {
-        const unsigned mask = (1 << Depth) - 1;
+        const unsigned mask = (1 << Size) - 1;
         unsigned pixel = 0;
 
 #pragma unroll
-        for (int i = 0; i < 8 * (int)sizeof(Pixel); i += Depth)
+        for (int i = 0; i < Samples * Size; i += Size)
             pixel |= remap_lerp(a >> i & mask, b >> i & mask, c >> i & mask, d >> i & mask,
-                                pos[0], pos[1], Shift) << i;
+                                pos[0], pos[1], Shift < 0 ? grid.shift : Shift) << i;
         return pixel;
     }
 
     /** @param origin address of the tile's origin */
-    REMAP_INLINE unsigned sample_inside(const unsigned char *origin, int pitch,
-                                        const int pos[2])
+    REMAP_INLINE unsigned sample_inside(const RemapCUDAGrid &grid, const unsigned char *origin,
+                                        int pitch, const int pos[2])
     {
         const int offset    = (pos[1] >> Bits) * pitch + (pos[0] >> Bits) * (int)sizeof(Pixel);
         const Pixel *top    = (const Pixel *)(origin + offset);
         const Pixel *bottom = (const Pixel *)(origin + pitch + offset);
 
-        return Bits ? lerp(top[0], top[1], bottom[0], bottom[1], pos) : top[0];
+        return Bits != 0 ? lerp(grid, top[0], top[1], bottom[0], bottom[1], pos) : top[0];
     }
 
-    REMAP_INLINE unsigned tap(const RemapCUDAGrid &grid, const RemapCUDAPlane &plane,
-                              unsigned x, unsigned y)
+    /** @param x,y negative for the fill color */
+    template <bool Inside>
+    REMAP_INLINE unsigned tap(const RemapCUDAPlane &plane, int x, int y)
     {
         /* Loading regardless, from a safe place, takes no branch. */
-        const bool inside    = x < (unsigned)grid.src_w && y < (unsigned)grid.src_h;
-        const int offset     = inside ? y * plane.src_pitch + x * sizeof(Pixel) : 0;
+        const bool inside    = Inside || (x | y) >= 0;
+        const int offset     = inside ? y * plane.src_pitch + x * (int)sizeof(Pixel) : 0;
         const unsigned pixel = *(const Pixel *)(plane.src + offset), fill = plane.fill;
 
         return inside ? pixel : fill;
     }
 
-    REMAP_INLINE unsigned sample_anywhere(const RemapCUDAGrid &grid,
-                                          const RemapCUDAPlane &plane,
-                                          const RemapTile &tile, const int pos[2])
+    template <bool Inside>
+    REMAP_INLINE unsigned sample(const RemapCUDAGrid &grid, const RemapCUDAPlane &plane,
+                                 const unsigned char *map, const RemapTile &tile, const int pos[2])
     {
-        const int x = tile.origin[0] + (pos[0] >> Bits), y = tile.origin[1] + (pos[1] >> Bits);
+        const int border = pos[0] == REMAP_OUTSIDE ? REMAP_BORDER_FILL : grid.border;
+        const int left   = tile.origin[0] + (pos[0] >> Bits) - (Taps - 1) / 2;
+        const int top    = tile.origin[1] + (pos[1] >> Bits) - (Taps - 1) / 2;
+        const int depth  = Size == 8 ? 8 : grid.depth, shift = Size == 8 ? 0 : grid.shift;
+        int xs[Taps], sums[Samples] = { 0 };
+        unsigned pixel = 0;
 
-        if (!Bits)
-            return tap(grid, plane, x, y);
-        return lerp(tap(grid, plane, x, y),     tap(grid, plane, x + 1, y),
-                    tap(grid, plane, x, y + 1), tap(grid, plane, x + 1, y + 1), pos);
+#pragma unroll
+        for (int i = 0; i < Taps; i++)
+            xs[i] = Inside ? left + i : remap_fold(left + i, grid.src_w, border);
+
+        if (Taps <= 2) {
+            const int y0 = remap_fold(top, grid.src_h, border), x1 = xs[Taps - 1];
+            const int y1 = remap_fold(top + Taps - 1, grid.src_h, border);
+
+            return Taps == 1 ? tap<false>(plane, xs[0], y0) :
+                   lerp(grid, tap<false>(plane, xs[0], y0), tap<false>(plane, x1, y0),
+                              tap<false>(plane, xs[0], y1), tap<false>(plane, x1, y1), pos);
+        }
+
+#pragma unroll 1
+        for (int j = 0; j < Taps; j++) {
+            const int y = Inside ? top + j : remap_fold(top + j, grid.src_h, border);
+            int rows[Samples] = { 0 };
+
+#pragma unroll
+            for (int i = 0; i < Taps; i++) {
+                const unsigned value = tap<Inside>(plane, xs[i], y);
+
+#pragma unroll
+                for (int c = 0; c < Samples; c++)
+                    rows[c] += remap_weights(map, pos[0])[i] *
+                               (int)(value >> (c * Size + shift) & ((1 << depth) - 1));
+            }
+#pragma unroll
+            for (int c = 0; c < Samples; c++)
+                sums[c] += remap_weights(map, pos[1])[j] * remap_round_row(rows[c], depth);
+        }
+
+#pragma unroll
+        for (int c = 0; c < Samples; c++)
+            pixel |= remap_round_sample(sums[c], depth) << (c * Size + shift);
+        return pixel;
     }
 
     /** @tparam Inside no tap and no pixel of a run needs a bounds check */
@@ -122,8 +163,8 @@ struct Renderer {
 
 #pragma unroll
                 for (int i = 0; i < REMAP_THREAD_W; i++)
-                    pixels[i] = Inside ? sample_inside(origin, plane.src_pitch, pos[i])
-                                       : sample_anywhere(grid, plane, tile, pos[i]);
+                    pixels[i] = Inside && Taps <= 2 ? sample_inside(grid, origin, plane.src_pitch, pos[i])
+                                                    : sample<Inside>(grid, plane, map, tile, pos[i]);
 
                 if (Inside || x + REMAP_THREAD_W <= (unsigned)grid.w) {
                     store_run(dst, pixels);
@@ -143,7 +184,7 @@ struct Renderer {
         const unsigned x = (blockIdx.x * REMAP_BLOCK_X + threadIdx.x) * REMAP_THREAD_W;
         const unsigned y = tile_y * REMAP_TILE_H + threadIdx.y * REMAP_THREAD_H;
 
-        if (x >= (unsigned)grid.w)
+        if (x >= (unsigned)grid.w || y >= (unsigned)grid.h)
             return;
 
         const Tile tile   = ((const Tile *)map)[grid.first_tile + tile_y * grid.tiles_x +
@@ -152,30 +193,69 @@ struct Renderer {
 
         if (inside && tile.type == REMAP_TILE_SMOOTH)
             rows<true>(grid, map, tile, REMAP_TILE_SMOOTH, x, y);
-        else if (inside && tile.type == REMAP_TILE_DELTA)
+        else if (inside && tile.type == REMAP_TILE_DELTA && Taps <= 2)
             rows<true>(grid, map, tile, REMAP_TILE_DELTA, x, y);
         else
             rows<false>(grid, map, tile, tile.type, x, y);
     }
 };
 
-/* The rows of blocks after those of the full-size plane render the chroma. */
-#define KERNEL(name, Pixel, ChromaPixel, depth, shift, chroma_planes, bits)         \
-extern "C" __global__ void name(const unsigned char *map, RemapCUDAGrid full,       \
-                                RemapCUDAGrid chroma)                               \
-{                                                                                   \
-    if (!chroma_planes || blockIdx.y < (unsigned)full.tiles_y)                      \
-        Renderer<Pixel, depth, shift, 1, bits>::render(full, map, blockIdx.y);      \
-    else                                                                            \
-        Renderer<ChromaPixel, depth, shift, chroma_planes, bits>::render(           \
-            chroma, map, blockIdx.y - full.tiles_y);                                \
+#define KERNEL(name)                                                                    \
+extern "C" __global__ void remap_##name(const unsigned char *map, RemapCUDAGrid a,      \
+                                        RemapCUDAGrid b, RemapCUDAGrid c, RemapCUDAGrid d)
+
+/* For the usual formats. The rows of blocks after those of a render the chroma in b. */
+#define FUSED(name, Pixel, ChromaPixel, size, shift, chroma_planes, taps)               \
+KERNEL(name)                                                                            \
+{                                                                                       \
+    if (!chroma_planes || blockIdx.y < (unsigned)a.tiles_y)                             \
+        Renderer<Pixel, size, shift, 1, taps>::render(a, map, blockIdx.y);              \
+    else                                                                                \
+        Renderer<ChromaPixel, size, shift, chroma_planes, taps>::render(                \
+            b, map, blockIdx.y - a.tiles_y);                                            \
 }
 
-#define KERNELS(layout, ...)                        \
-    KERNEL(remap_near_##layout,   __VA_ARGS__, 0)   \
-    KERNEL(remap_linear_##layout, __VA_ARGS__, REMAP_FRAC_BITS)
+#define FUSED_KERNELS(layout, ...)          \
+    FUSED(near_##layout,   __VA_ARGS__, 1)  \
+    FUSED(linear_##layout, __VA_ARGS__, 2)
 
-KERNELS(yuv420p, unsigned char,  unsigned char,   8, 0, 2)
-KERNELS(nv12,    unsigned char,  unsigned short,  8, 0, 1)
-KERNELS(p010,    unsigned short, unsigned,       16, 6, 1)
-KERNELS(rgb32,   unsigned,       unsigned,        8, 0, 0)
+FUSED_KERNELS(yuv420p, unsigned char,  unsigned char,   8, 0, 2)
+FUSED_KERNELS(nv12,    unsigned char,  unsigned short,  8, 0, 1)
+FUSED_KERNELS(p010,    unsigned short, unsigned,       16, 6, 1)
+FUSED_KERNELS(rgb32,   unsigned,       unsigned,        8, 0, 0)
+
+/* For all the rest. Each grid is one plane, which blockIdx.z picks. */
+#define PLANAR(name, Pixel, size, shift, taps)                                          \
+KERNEL(name)                                                                            \
+{                                                                                       \
+    RemapCUDAGrid grid = a;                                                             \
+                                                                                        \
+    if (blockIdx.z == 1) grid = b;                                                      \
+    if (blockIdx.z == 2) grid = c;                                                      \
+    if (blockIdx.z == 3) grid = d;                                                      \
+    Renderer<Pixel, size, shift, 1, taps>::render(grid, map, blockIdx.y);               \
+}
+
+#define SEMIPLANAR(name, Pixel, ChromaPixel, size, shift, taps)                         \
+KERNEL(name)                                                                            \
+{                                                                                       \
+    if (!blockIdx.z)                                                                    \
+        Renderer<Pixel, size, shift, 1, taps>::render(a, map, blockIdx.y);              \
+    else                                                                                \
+        Renderer<ChromaPixel, size, shift, 1, taps>::render(b, map, blockIdx.y);        \
+}
+
+#define ANY_KERNELS(method, taps)                                                       \
+    PLANAR(method##_planar8,  unsigned char,   8,  0, taps)                             \
+    PLANAR(method##_planar16, unsigned short, 16, -1, taps)                             \
+    SEMIPLANAR(method##_semiplanar16, unsigned short, unsigned, 16, -1, taps)
+
+#define WIDE_KERNELS(method, taps)                                                      \
+    ANY_KERNELS(method, taps)                                                           \
+    SEMIPLANAR(method##_semiplanar8, unsigned char, unsigned short, 8, 0, taps)         \
+    FUSED(method##_rgb32, unsigned, unsigned, 8, 0, 0, taps)
+
+ANY_KERNELS(near,     1)
+ANY_KERNELS(linear,   2)
+WIDE_KERNELS(cubic,   4)
+WIDE_KERNELS(lanczos, 8)

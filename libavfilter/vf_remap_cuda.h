@@ -42,13 +42,15 @@ typedef struct RemapCUDAPlane {
     unsigned fill;  ///< one pixel, as it is stored
 } RemapCUDAPlane;
 
-/** The planes that share a RemapGrid. */
+/** Planes that share a RemapGrid and are rendered together. A kernel takes four. */
 typedef struct RemapCUDAGrid {
     RemapCUDAPlane planes[2];
     int w, h;
     int src_w, src_h;
     int tiles_x, tiles_y;
     int first_tile;
+    int border;     ///< enum RemapBorder
+    int depth, shift;
 } RemapCUDAGrid;
 
 #endif /* AVFILTER_REMAP_CUDA_H */

@@ -73,6 +73,14 @@ def test_the_demo_uses_a_gpu(clips, clip):
     assert "Using the GPU filter" in demo(f"INPUT={clips[clip]}").log
 
 
+def test_the_demo_takes_a_calibration(clips, tmp_path):
+    file = tmp_path / "it's: a [lens], too.yaml"
+    file.write_text("K: [150, 150, 104, 75]\nD: [0.1, 0, 0, 0]\n")
+    given = [f"INPUT={clips['h264']}", f"CALIBRATION={file}"]
+    assert "ambiguous" in demo(*given, check=False).log
+    assert "Wrote" in demo(*given, "OPTIONS=model=fisheye:size=100x60").log
+
+
 @pytest.mark.parametrize(
     "variable, message",
     [("INPUT=absent", "no such file"), ("INPUT=Makefile", "Invalid data"), ("K1=x", "K1 must be")],

@@ -69,13 +69,6 @@ def test_maps_of_two_sizes_are_refused(tmp_path, maps, engine):
     assert done.returncode and "xmap input is 208x150 but the ymap input is 8x6" in done.log
 
 
-def test_an_unsupported_format_is_refused_with_those_that_work(maps):
-    done = remap("remap_cuda", "testsrc2=d=0.04", maps, "yuv444p", check=False)
-    assert done.returncode and re.search(
-        "Unsupported input format yuv444p.* nv12 yuv420p", done.log
-    )
-
-
 @pytest.mark.parametrize(
     "target, message",
     [

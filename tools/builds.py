@@ -63,12 +63,18 @@ PRESETS = {
         *TEST_FLAGS,
         *sanitized("address,undefined"),
         "--enable-libvmaf",
+        "--enable-libxml2",
+        "--enable-libyaml",
         "--enable-vulkan",
         f"--extra-cflags=-I{VULKAN}/vulkan-headers/include",
     ],
     "check-threads": [*TEST_FLAGS, *sanitized("thread"), "--disable-asm"],
     "gpu-check": TEST_FLAGS,
 }
+
+READERS = {"libyaml": ("yaml-0.1", "libyaml-dev"), "libxml2": ("libxml-2.0", "libxml2-dev")}
+# With these, what pkg-config finds on this machine is unwanted or may not link.
+NO_GUESSING = ("--disable-autodetect", "--enable-cross-compile", "--cross-prefix", "--pkg-config")
 
 # FFmpeg's configure reads these to learn which components exist.
 CONFIGURE_INPUTS = ("configure", "lib*/all*.c", "libavcodec/hwaccels.h")
@@ -103,6 +109,21 @@ def needs_pinned_ffnvcodec(flags: list[str]) -> bool:
     return subprocess.run(probe).returncode != 0
 
 
+def reader_flags(flags: list[str]) -> list[str]:
+    """Turn on the libraries that read calibrations, where they are present and not ruled out."""
+    if any(flag.startswith(NO_GUESSING) for flag in flags):
+        return []
+    found = []
+    for name, (module, package) in READERS.items():
+        if f"--disable-{name}" in flags:
+            continue
+        if subprocess.run(["pkg-config", "--exists", module]).returncode == 0:
+            found.append(f"--enable-{name}")
+        else:
+            say(f"Note: some calibration files need {name} (apt-get install {package}).")
+    return found
+
+
 def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
     env = dict(os.environ)
     if folder != DEFAULT or needs_pinned_ffnvcodec(flags):
@@ -114,8 +135,8 @@ def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
         env["PKG_CONFIG_PATH"] = os.pathsep.join(filter(None, search))
     folder.mkdir(parents=True, exist_ok=True)
     say(f"Configuring build/{folder.name}")
-    quiet = [] if folder == DEFAULT else ["--quiet"]
-    if subprocess.run([source / "configure", *quiet, *flags], cwd=folder, env=env).returncode:
+    added = reader_flags(flags) if folder == DEFAULT else ["--quiet"]
+    if subprocess.run([source / "configure", *added, *flags], cwd=folder, env=env).returncode:
         raise Error(f"FFmpeg's configure failed; see build/{folder.name}/ffbuild/config.log")
     write(folder / FLAGS_FILE, json.dumps(flags).encode())
 

@@ -1,10 +1,11 @@
-"""make demo [INPUT=video] [K1=number]: straighten a video and show before and after."""
+"""make demo [INPUT=video] [CALIBRATION=file] [OPTIONS=a=b:c=d]: straighten a video."""
 
 from __future__ import annotations
 
 import json
 import math
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -70,10 +71,10 @@ def why_no_gpu() -> str | None:
     return gpu.missing()
 
 
-def straighten(video: Path, maps: list[Path], output: Path) -> None:
+def straighten(video: Path, options: str, output: Path) -> None:
     if reason := why_no_gpu():
         say(f"Using the CPU filter, remap: {reason}.")
-        device, graph = [], "[0:v:0][1][2]remap"
+        device, graph = [], f"[0:v:0]remap={options}"
     else:
         say("Using the GPU filter, remap_cuda.")
         device = shlex.split(
@@ -82,11 +83,11 @@ def straighten(video: Path, maps: list[Path], output: Path) -> None:
         )
         # The first three filters serve the videos that NVDEC does not decode to NV12.
         graph = (
-            "[0:v:0]format=nv12|cuda,hwupload,scale_cuda=format=nv12[v];"
-            "[v][1][2]remap_cuda,hwdownload,format=nv12"
+            "[0:v:0]format=nv12|cuda,hwupload,scale_cuda=format=nv12,"
+            f"remap_cuda={options},hwdownload,format=nv12"
         )
-    # The lens turned with the sensor, so the maps apply before any rotation.
-    arguments = [*device, "-noautorotate", *inputs([video, *maps]), "-lavfi", graph, "-an"]
+    # The lens turned with the sensor, so it is corrected before any rotation.
+    arguments = [*device, "-noautorotate", *inputs([video]), "-lavfi", graph, "-an"]
     arguments += [*ENCODE, os.path.relpath(output)]
     say(shlex.join(["./ffmpeg", *arguments]))
     ffmpeg(*arguments)
@@ -102,24 +103,43 @@ def read_k1() -> float:
     raise Error(f"K1 must be a number such as {DEFAULT_K1}, not '{text}'")
 
 
+def existing(variable: str) -> Path | None:
+    if not (name := os.environ.get(variable)):
+        return None
+    path = Path(name).expanduser().absolute()
+    if not path.is_file():
+        raise Error(f"{variable}: no such file: {name}")
+    return path
+
+
+def escaped(text: str) -> str:
+    """Once for the filter's options, and once for the graph."""
+    return re.sub(r"([\\'\[\],;])", r"\\\1", re.sub(r"([\\':])", r"\\\1", text))
+
+
 def main() -> None:
     k1 = read_k1()
     output, picture = FOLDER / "straight.mp4", FOLDER / "before-after.png"
     FOLDER.mkdir(parents=True, exist_ok=True)
-    if name := os.environ.get("INPUT"):
-        video = Path(name).expanduser().absolute()
-        if not video.is_file():
-            raise Error(f"INPUT: no such file: {name}")
-        if video.resolve() in (output.resolve(), picture.resolve()):
-            raise Error(f"the demo would overwrite {name}: copy it elsewhere first")
-        say(f"Assuming a centred lens with K1={k1}. Lower K1 straightens more.")
-    else:
+    video, calibration = existing("INPUT"), existing("CALIBRATION")
+    if not video:
+        if calibration:
+            raise Error("CALIBRATION needs INPUT, a video from that camera")
         video = film_chessboard(k1)
+    elif video.resolve() in (output.resolve(), picture.resolve()):
+        raise Error(f"the demo would overwrite {video}: copy it elsewhere first")
+    elif not calibration:
+        say(f"Without CALIBRATION, assuming a centred lens with K1={k1}.")
 
     width, height = size_of(video)
-    maps = write_maps(FOLDER, width, height, centred_lens(width, height, k1).distort)
-    straighten(video, maps, output)
-    pair = "[0:v:0]format=rgb24,pad=iw+16:color=white[a];[1]format=rgb24[b];[a][b]hstack"
+    if calibration:
+        options = f"calibration={escaped(os.path.relpath(calibration))}"
+    else:
+        lens = centred_lens(width, height, k1)
+        options = f"camera_matrix={lens.fx:g}|{lens.fy:g}|{lens.cx}|{lens.cy}:distortion={k1}|0|0|0|0"
+    straighten(video, ":".join(filter(None, [options, os.environ.get("OPTIONS")])), output)
+    pair = "[0:v:0]format=rgb24,pad=iw+16:color=white[a];[1]format=rgb24[b];"
+    pair += "[a][b]xstack=layout=0_0|w0_0:fill=white"
     ffmpeg(*inputs([video, output]), "-lavfi", pair, "-frames:v", "1", "-update", "1", picture)
     say(f"Wrote {os.path.relpath(output)} and {os.path.relpath(picture)}")
 

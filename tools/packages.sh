@@ -40,6 +40,8 @@ probe() {
         program gcc
         need libc6-dev test -e /usr/include/stdio.h
         need zlib1g-dev pkg-config zlib
+        need libyaml-dev pkg-config yaml-0.1
+        need libxml2-dev pkg-config libxml-2.0
         need libdrm-dev pkg-config libdrm
         need libegl-dev pkg-config egl
         need libgles-dev pkg-config glesv2

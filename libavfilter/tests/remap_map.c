@@ -142,9 +142,10 @@ static const char *check_chroma(const RemapMap *map, enum Kind kind)
 static int test(RemapMap *map, AVFrame *maps[2], enum Kind kind, int linear, int siting)
 {
     const RemapGeometry geometry = { { W, H }, { 1, 1 }, siting, linear * REMAP_FRAC_BITS };
+    const RemapSource source     = { { W, H }, .frames = { maps[0], maps[1] } };
     const char *error = NULL;
 
-    if (ff_remap_map_compile(map, maps[0], maps[1], &geometry) < 0)
+    if (ff_remap_map_compile(map, &source, &geometry) < 0)
         error = "compiling failed";
     else if (map->size > kinds[kind].max_size[linear] * W * H)
         error = "the map is too large";

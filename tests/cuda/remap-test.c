@@ -33,7 +33,7 @@
 
 #include "capture.h"
 
-#define NB_TRIALS 140
+#define NB_ROUNDS 3
 #define NB_FRAMES 4
 
 typedef struct Graph {
@@ -130,9 +130,9 @@ static AVFrame *random_map(enum AVPixelFormat format, int w, int h, int src_size
     return map;
 }
 
-static void trial(AVBufferRef *device, enum AVPixelFormat format)
+static void trial(AVBufferRef *device, enum AVPixelFormat format, int interp)
 {
-    const int limit = below(4) ? 200 : 6;
+    const int limit = !below(4) ? 6 : interp > 1 ? 90 : 200;
     const int src_size[2] = { 1 + below(limit), 1 + below(limit) }, w = 1 + below(limit), h = 1 + below(limit);
     const int siting = below(AVCHROMA_LOC_NB);
     const enum AVPixelFormat map_formats[2] = {
@@ -145,7 +145,7 @@ static void trial(AVBufferRef *device, enum AVPixelFormat format)
     Graph cpu, cuda;
     char options[64];
 
-    snprintf(options, sizeof(options), "interp=%s:fill=0x%08x", below(3) ? "linear" : "near", av_lfg_get(&lfg));
+    snprintf(options, sizeof(options), "interp=%d:border=%d:fill=0x%08x", interp, below(5), av_lfg_get(&lfg));
     fprintf(stderr, "%s %dx%d to %dx%d %s\n", av_get_pix_fmt_name(format), src_size[0], src_size[1], w, h, options);
     app_reset_counters();
 
@@ -185,15 +185,16 @@ static void trial(AVBufferRef *device, enum AVPixelFormat format)
 
 static void random_trials(void)
 {
-    static const enum AVPixelFormat formats[] = {
-        AV_PIX_FMT_NV12, AV_PIX_FMT_YUV420P, AV_PIX_FMT_P010,
-        AV_PIX_FMT_0RGB32, AV_PIX_FMT_0BGR32, AV_PIX_FMT_RGB32, AV_PIX_FMT_BGR32,
-    };
     AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVHWFramesConstraints *all = av_hwdevice_get_hwframe_constraints(device, NULL);
 
+    EXPECT(all);
     av_lfg_init(&lfg, 1);
-    for (int i = 0; i < NB_TRIALS; i++)
-        trial(device, formats[i % FF_ARRAY_ELEMS(formats)]);
+    for (int round = 0; round < NB_ROUNDS; round++)
+        for (const enum AVPixelFormat *f = all->valid_sw_formats; *f != AV_PIX_FMT_NONE; f++)
+            for (int interp = 0; interp < 4 && *f != AV_PIX_FMT_VULKAN; interp++)
+                trial(device, *f, interp);
+    av_hwframe_constraints_free(&all);
     av_buffer_unref(&device);
 }
 
@@ -220,8 +221,7 @@ static void expect_refusal(enum AVPixelFormat format, int ymap_height, int error
 
 static void refuse(void)
 {
-    expect_refusal(AV_PIX_FMT_YUV444P, 32, AVERROR(ENOSYS));
-    expect_refusal(AV_PIX_FMT_NV12,    30, AVERROR(EINVAL));
+    expect_refusal(AV_PIX_FMT_NV12, 30, AVERROR(EINVAL));
 }
 
 int main(int argc, char **argv)

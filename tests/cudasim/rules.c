@@ -198,13 +198,14 @@ static CUmodule launch(CUdeviceptr dst, int grid_size)
         .planes[0] = { .src = (void *)memory, .dst = (void *)dst, .dst_pitch = 128 },
         .w = 32, .h = 16, .tiles_x = 1, .tiles_y = 1,
     };
-    void *params[] = { &memory, &grid, &grid };
+    void *params[] = { &memory, &grid, &grid, &grid, &grid };
     CUfunction function;
     CUmodule module;
     char ptx[256];
 
     snprintf(ptx, sizeof(ptx), ".version .target .entry remap_near_rgb32(.param .u64 a, "
-             ".param .b8 b[%d], .param .b8 c[%d])", grid_size, grid_size);
+             ".param .b8 b[%d], .param .b8 c[%d], .param .b8 d[%d], .param .b8 e[%d])",
+             grid_size, grid_size, grid_size, grid_size);
     cuMemcpyHtoDAsync_v2(memory, &tile, sizeof(tile), stream);
     cuModuleLoadData(&module, ptx);
     cuModuleGetFunction(&function, module, "remap_near_rgb32");
