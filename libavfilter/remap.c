@@ -203,6 +203,8 @@ static int compile(AVFilterContext *ctx, AVFrame *const *frames)
         .size     = { ctx->outputs[0]->w, ctx->outputs[0]->h },
         .src_size = { s->geometry.src_size[0], s->geometry.src_size[1] },
         .kind     = s->kind,
+        /* Only nearest sampling gives the same either way. */
+        .fleeting = s->streak > 2 && !s->geometry.bits,
         .frames   = { frames[0], frames[s->nb_maps > 1] },
     };
     int ret;
@@ -230,7 +232,7 @@ static int update_map(AVFilterContext *ctx, const AVFrame *in)
 {
     RemapContext *s = ctx->priv;
     AVFrame *frames[2] = { NULL };
-    int changed, ret = 0;
+    int changed, settled, ret = 0;
 
     s->geometry.src_size[0]     = in->width;
     s->geometry.src_size[1]     = in->height;
@@ -257,7 +259,10 @@ static int update_map(AVFilterContext *ctx, const AVFrame *in)
         changed = changed || !s->map_frames[i] || !same_content(frames[i], s->map_frames[i]);
     }
 
-    if (changed)
+    /* A map that has stopped changing is compiled once more, with care. */
+    settled   = !changed && s->streak > 2 && !s->geometry.bits;
+    s->streak = changed ? FFMIN(s->streak + 1, 3) : 0;
+    if (changed || settled)
         ret = compile(ctx, frames);
 
     for (int i = 0; ret >= 0 && i < s->nb_maps; i++) {

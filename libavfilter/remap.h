@@ -60,6 +60,7 @@ typedef struct RemapContext {
     int nb_maps;        ///< inputs after the source; 0 with a calibration
     RemapLens lens;
     RemapView compiled_view;
+    int streak;         ///< frames in a row, up to 3, that have had a new map
 
     enum AVPixelFormat format;
     int method;         ///< interp, or a faster one that gives the same

@@ -42,9 +42,10 @@
 /** Have a block freed with the document. */
 static void *keep(RemapDocument *doc, void *block)
 {
-    if (block && av_dynarray_add_nofree(&doc->blocks, &doc->nb_blocks, block) < 0)
-        av_freep(&block);
-    return block;
+    if (block && av_dynarray_add_nofree(&doc->blocks, &doc->nb_blocks, block) >= 0)
+        return block;
+    av_free(block);
+    return NULL;
 }
 
 void ff_remap_document_free(RemapDocument *doc)
@@ -158,10 +159,11 @@ static void tidy(char *text)
     for (char *p = text; (p = strstr(p, "%YAML")); )
         memset(p, ' ', strcspn(p, "\r\n"));
 
+    for (char *p = text; (p = strchr(p, '\t')); )
+        *p = ' ';
+
     for (int quoted = 0; json && *text; text++) {
-        if (*text == '\t') {
-            *text = ' ';
-        } else if (quoted && *text == '\\' && text[1]) {
+        if (quoted && *text == '\\' && text[1]) {
             memset(text++, '_', 2);
         } else if (*text == '"') {
             quoted = !quoted;

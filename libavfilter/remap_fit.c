@@ -219,14 +219,18 @@ static int correct(const RemapTile *tile, int8_t *deltas, const RemapFitInput *i
 
 static void store_raw(int *raw, const RemapFitInput *in)
 {
-    for (int y = 0; y < REMAP_TILE_H; y++) {
-        for (int x = 0; x < REMAP_TILE_W; x++) {
-            const RemapPoint *point = in->points + y * REMAP_FIT_STRIDE + x;
-            const int outside = x >= in->w || y >= in->h || is_outside(point);
+    const int w = in->w, bits = in->bits;
 
-            *raw++ = outside ? REMAP_OUTSIDE : round_position(point->pos[0], in->bits);
-            *raw++ = outside ? REMAP_OUTSIDE : round_position(point->pos[1], in->bits);
+    for (int y = 0; y < REMAP_TILE_H; y++, raw += 2 * REMAP_TILE_W) {
+        const RemapPoint *row = in->points + y * REMAP_FIT_STRIDE;
+        int x = 0;
+
+        for (; y < in->h && x < w; x++) {
+            raw[2 * x]     = is_outside(&row[x]) ? REMAP_OUTSIDE : round_position(row[x].pos[0], bits);
+            raw[2 * x + 1] = is_outside(&row[x]) ? REMAP_OUTSIDE : round_position(row[x].pos[1], bits);
         }
+        for (; x < REMAP_TILE_W; x++)
+            raw[2 * x] = raw[2 * x + 1] = REMAP_OUTSIDE;
     }
 }
 
@@ -243,18 +247,44 @@ static int is_inside(const Survey *s, const RemapFitInput *in, int slack)
     return s->count == in->w * in->h;
 }
 
+/** The part of a survey that a raw tile needs. */
+static void glance(Survey *s, const RemapFitInput *in)
+{
+    int min_x = INT_MAX, max_x = INT_MIN, min_y = INT_MAX, max_y = INT_MIN;
+
+    /* REMAP_OUTSIDE is far enough outside to speak for itself. */
+    for (int y = 0; y < in->h; y++) {
+        const RemapPoint *row = in->points + y * REMAP_FIT_STRIDE;
+
+        for (int x = 0; x < in->w; x++) {
+            min_x = FFMIN(min_x, row[x].pos[0]);
+            max_x = FFMAX(max_x, row[x].pos[0]);
+            min_y = FFMIN(min_y, row[x].pos[1]);
+            max_y = FFMAX(max_y, row[x].pos[1]);
+        }
+    }
+    s->count  = max_x == REMAP_OUTSIDE ? 0 : in->w * in->h;
+    s->min[0] = min_x;
+    s->max[0] = max_x;
+    s->min[1] = min_y;
+    s->max[1] = max_y;
+}
+
 int ff_remap_fit(RemapTile *tile, uint8_t *data, const RemapFitInput *in)
 {
     int accurate = 0;
     Survey s;
 
     *tile = (RemapTile){ .type = REMAP_TILE_FILL };
-    survey(&s, in);
+    if (in->fleeting)
+        glance(&s, in);
+    else
+        survey(&s, in);
     if (!s.count)
         return 0;
 
     tile->type = REMAP_TILE_RAW;
-    if (s.max[0] - s.min[0] < MAX_DISTANCE && s.max[1] - s.min[1] < MAX_DISTANCE) {
+    if (!in->fleeting && s.max[0] - s.min[0] < MAX_DISTANCE && s.max[1] - s.min[1] < MAX_DISTANCE) {
         tile->origin[0] = s.min[0] >> REMAP_FIT_BITS;
         tile->origin[1] = s.min[1] >> REMAP_FIT_BITS;
         solve(tile, &s);

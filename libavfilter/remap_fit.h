@@ -43,6 +43,7 @@ typedef struct RemapFitInput {
     int bits;                   ///< 0 or REMAP_FRAC_BITS
     int margin;                 ///< see RemapGeometry
     int border;
+    int fleeting;               ///< see RemapSource
 } RemapFitInput;
 
 /**

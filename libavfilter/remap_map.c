@@ -193,7 +193,8 @@ static int reserve(RemapMap *map, size_t size)
 }
 
 /** Add the tiles of a block whose top left sample is (x0, y0) in the grid. */
-static int add_tiles(RemapMap *map, const RemapGrid *grid, const Block *block, int x0, int y0)
+static int add_tiles(RemapMap *map, const RemapGrid *grid, const Block *block, int x0, int y0,
+                     int fleeting)
 {
     for (int y = 0; y < block->size[1]; y += REMAP_TILE_H) {
         for (int x = 0; x < block->size[0]; x += REMAP_TILE_W) {
@@ -205,6 +206,7 @@ static int add_tiles(RemapMap *map, const RemapGrid *grid, const Block *block, i
                 .bits     = map->geometry.bits,
                 .margin   = map->geometry.margin,
                 .border   = map->geometry.border,
+                .fleeting = fleeting,
             };
             RemapTile *tile;
             int ret = reserve(map, map->size + REMAP_TILE_MAX_DATA);
@@ -285,10 +287,10 @@ int ff_remap_map_compile(RemapMap *map, const RemapSource *source, const RemapGe
             luma->size[0] = FFMIN(source->size[0] - x, block_w);
             luma->size[1] = FFMIN(source->size[1] - y, block_h);
             load_block(luma, source, x, y, g);
-            ret = add_tiles(map, &map->grids[0], luma, x, y);
+            ret = add_tiles(map, &map->grids[0], luma, x, y, source->fleeting);
             if (ret >= 0 && (log2_w || log2_h)) {
                 derive_chroma(chroma, luma, g);
-                ret = add_tiles(map, &map->grids[1], chroma, x >> log2_w, y >> log2_h);
+                ret = add_tiles(map, &map->grids[1], chroma, x >> log2_w, y >> log2_h, source->fleeting);
             }
         }
     }

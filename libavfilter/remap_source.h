@@ -42,6 +42,8 @@ typedef struct RemapSource {
     const AVFrame *frames[2];
     int src_size[2];
     const RemapProjection *projection;  ///< takes the place of frames
+    /** It will serve one frame, so a small result is not worth the time. */
+    int fleeting;
 } RemapSource;
 
 /** Get the positions of count output pixels, from (x0, y) on. */

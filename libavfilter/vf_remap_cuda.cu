@@ -103,33 +103,33 @@ struct Renderer {
             const int y0 = remap_fold(top, grid.src_h, border), x1 = xs[Taps - 1];
             const int y1 = remap_fold(top + Taps - 1, grid.src_h, border);
 
-            return Taps == 1 ? tap<false>(plane, xs[0], y0) :
-                   lerp(grid, tap<false>(plane, xs[0], y0), tap<false>(plane, x1, y0),
-                              tap<false>(plane, xs[0], y1), tap<false>(plane, x1, y1), pos);
-        }
-
+            pixel = Taps == 1 ? tap<false>(plane, xs[0], y0) :
+                    lerp(grid, tap<false>(plane, xs[0], y0), tap<false>(plane, x1, y0),
+                               tap<false>(plane, xs[0], y1), tap<false>(plane, x1, y1), pos);
+        } else {
 #pragma unroll 1
-        for (int j = 0; j < Taps; j++) {
-            const int y = Inside ? top + j : remap_fold(top + j, grid.src_h, border);
-            int rows[Samples] = { 0 };
+            for (int j = 0; j < Taps; j++) {
+                const int y = Inside ? top + j : remap_fold(top + j, grid.src_h, border);
+                int rows[Samples] = { 0 };
 
 #pragma unroll
-            for (int i = 0; i < Taps; i++) {
-                const unsigned value = tap<Inside>(plane, xs[i], y);
+                for (int i = 0; i < Taps; i++) {
+                    const unsigned value = tap<Inside>(plane, xs[i], y);
 
+#pragma unroll
+                    for (int c = 0; c < Samples; c++)
+                        rows[c] += remap_weights(map, pos[0])[i] *
+                                   (int)(value >> (c * Size + shift) & ((1 << depth) - 1));
+                }
 #pragma unroll
                 for (int c = 0; c < Samples; c++)
-                    rows[c] += remap_weights(map, pos[0])[i] *
-                               (int)(value >> (c * Size + shift) & ((1 << depth) - 1));
+                    sums[c] += remap_weights(map, pos[1])[j] * remap_round_row(rows[c], depth);
             }
-#pragma unroll
-            for (int c = 0; c < Samples; c++)
-                sums[c] += remap_weights(map, pos[1])[j] * remap_round_row(rows[c], depth);
-        }
 
 #pragma unroll
-        for (int c = 0; c < Samples; c++)
-            pixel |= remap_round_sample(sums[c], depth) << (c * Size + shift);
+            for (int c = 0; c < Samples; c++)
+                pixel |= remap_round_sample(sums[c], depth) << (c * Size + shift);
+        }
         return pixel;
     }
 
@@ -224,16 +224,27 @@ FUSED_KERNELS(nv12,    unsigned char,  unsigned short,  8, 0, 1)
 FUSED_KERNELS(p010,    unsigned short, unsigned,       16, 6, 1)
 FUSED_KERNELS(rgb32,   unsigned,       unsigned,        8, 0, 0)
 
+template <typename T>
+REMAP_INLINE T pick(T a, T b, T c, T d)
+{
+    return blockIdx.z == 0 ? a : blockIdx.z == 1 ? b : blockIdx.z == 2 ? c : d;
+}
+
+/* Field by field, since picking a whole parameter would put it on the stack. */
+#define PICK(field) pick(a.field, b.field, c.field, d.field)
+
 /* For all the rest. Each grid is one plane, which blockIdx.z picks. */
-#define PLANAR(name, Pixel, size, shift, taps)                                          \
+#define PLANAR(name, Pixel, size, unused_bits, taps)                                    \
 KERNEL(name)                                                                            \
 {                                                                                       \
-    RemapCUDAGrid grid = a;                                                             \
+    const RemapCUDAGrid grid = {                                                        \
+        { { PICK(planes[0].src), PICK(planes[0].dst), PICK(planes[0].src_pitch),        \
+            PICK(planes[0].dst_pitch), PICK(planes[0].fill) } },                        \
+        PICK(w), PICK(h), PICK(src_w), PICK(src_h), PICK(tiles_x), PICK(tiles_y),       \
+        PICK(first_tile), a.border, a.depth, a.shift,                                   \
+    };                                                                                  \
                                                                                         \
-    if (blockIdx.z == 1) grid = b;                                                      \
-    if (blockIdx.z == 2) grid = c;                                                      \
-    if (blockIdx.z == 3) grid = d;                                                      \
-    Renderer<Pixel, size, shift, 1, taps>::render(grid, map, blockIdx.y);               \
+    Renderer<Pixel, size, unused_bits, 1, taps>::render(grid, map, blockIdx.y);         \
 }
 
 #define SEMIPLANAR(name, Pixel, ChromaPixel, size, shift, taps)                         \

@@ -33,7 +33,10 @@ def reference(plane, x, y, interp, border="fill", fill=0):
     for row in (np.floor(y) + n for n in range(1 - radius, radius + 1)):
         for column in (np.floor(x) + n for n in range(1 - radius, radius + 1)):
             weight = kernel(x - column) * kernel(y - row)
-            total, weights = total + weight * padded[row.astype(int), column.astype(int)], weights + weight
+            total, weights = (
+                total + weight * padded[row.astype(int), column.astype(int)],
+                weights + weight,
+            )
     return total / weights
 
 

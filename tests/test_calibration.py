@@ -82,24 +82,44 @@ GYROFLOW = {
     "fisheye_params": {"camera_matrix": K.tolist(), "distortion_coeffs": FISHEYE, "limit": None},
 }
 STEREO = {"M1": K * [[2], [2], [1]], "D1": D[:5], "M2": K, "D2": [D[:8]], "R2": R, "P2": P}
-PLAIN = {"camera_matrix": K, "distortion_coefficients": D[:5], "image_width": 320, "image_height": 240}
+PLAIN = {
+    "camera_matrix": K,
+    "distortion_coefficients": D[:5],
+    "image_width": 320,
+    "image_height": 240,
+}
 
 # The text, further options, and OpenCV's maps.
 FILES = {
-    **{f"opencv{kind}": (storage(kind, **PLAIN), "", opencv(D[:5])) for kind in (".yml", ".xml", ".json")},
+    **{
+        f"opencv{kind}": (storage(kind, **PLAIN), "", opencv(D[:5]))
+        for kind in (".yml", ".xml", ".json")
+    },
     "other keys": (storage(".yml", K=K, D=[D[:12]], R=R), "", opencv(D[:12])),
     "tilted": (storage(".xml", cameraMatrix=K, distCoeffs=D), "", opencv(D)),
-    "no model": (storage(".yml", K=K, dist_coeffs=FISHEYE), ":model=fisheye", opencv(FISHEYE, True)),
-    "stereo": (storage(".yml", **STEREO).replace("---\n", ""), ":camera=1", opencv(D[:8], False, R, P)),
+    "no model": (
+        storage(".yml", K=K, dist_coeffs=FISHEYE),
+        ":model=fisheye",
+        opencv(FISHEYE, True),
+    ),
+    "stereo": (
+        storage(".yml", **STEREO).replace("---\n", ""),
+        ":camera=1",
+        opencv(D[:8], False, R, P),
+    ),
     "plumb_bob": (ros("distortion_model: plumb_bob", D[:5]), "", opencv(D[:5], False, R, P)),
-    "rational": (ros("distortion_model: rational_polynomial", D[:8]), "", opencv(D[:8], False, R, P)),
+    "rational": (
+        ros("distortion_model: rational_polynomial", D[:8]),
+        "",
+        opencv(D[:8], False, R, P),
+    ),
     "equidistant": (ros("distortion_model: equidistant", FISHEYE), "", opencv(FISHEYE, True, R, P)),
     "camera_model": (ros("camera_model: fisheye", FISHEYE), "", opencv(FISHEYE, True, R, P)),
     "kalibr 0": (KALIBR, "", opencv(D[:4])),
     "kalibr 1": (KALIBR, ":camera=1", opencv(FISHEYE, True)),
     "euroc": (EUROC, "", opencv(D[:4])),
     "gyroflow": (json.dumps(GYROFLOW, indent="\t"), "", opencv(FISHEYE, True)),
-}  # fmt: skip
+}
 
 
 def graph_for(folder, content, options=""):
@@ -118,6 +138,7 @@ SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "tabs": lambda text: text.replace("\n   ", "\n\t"),
     "blank lines": lambda text: f"\n\n{text}\n\n",
     "upper case": lambda text: re.sub("(camera_matrix|distortion_.)", lambda m: m[0].upper(), text),
 }
@@ -149,7 +170,7 @@ LAUGHS = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n
         (storage(".yml", K=K.T, D=D), "", "transposed"),
         (GOOD, ":camera=1", "no camera 1"),
         (GOOD, ":model=fisheye", "A fisheye has 4"),
-        (GOOD, ":yaw=nan", "must be finite"),
+        (GOOD, ":yaw=nan", "option 'yaw'"),
         (GOOD[:100] + "[", "", "not valid YAML or JSON, at line"),
         ("<a><b></a>", "", "not valid XML, at line 1"),
         ("", "", "no camera matrix"),
@@ -175,7 +196,7 @@ def test_damaged_files_never_crash(tmp_path):
         data = bytearray(FILES[name][0].encode())
         for _ in range(generator.randint(1, 3)):
             at = generator.randrange(len(data))
-            data[at : at + generator.randint(0, 3)] = generator.choices(b"[]{}<>&*:-e90\n\0\"", k=2)
+            data[at : at + generator.randint(0, 3)] = generator.choices(b'[]{}<>&*:-e90\n\0"', k=2)
         graph = f"nullsrc=s=40x20:d=0.04,{graph_for(tmp_path, bytes(data), ':alpha=0.5')}"
         done = ffmpeg(["-lavfi", graph], "-f null -", check=False)
         assert done.returncode not in (1, 134) and done.returncode >= 0, done.log
@@ -200,7 +221,9 @@ def test_skew(tmp_path):
 
 
 def scaled(matrix, factor):
-    return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]]) @ matrix
+    return (
+        np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]]) @ matrix
+    )
 
 
 def test_other_sizes_keep_pixel_centres(tmp_path):
@@ -211,7 +234,9 @@ def test_other_sizes_keep_pixel_centres(tmp_path):
 
 @pytest.mark.parametrize("size, warned", [("160x120", False), ("160x90", True)])
 def test_another_aspect_ratio_gets_a_warning(tmp_path, size, warned):
-    log = ffmpeg(["-lavfi", f"nullsrc=s={size}:d=0.04,{graph_for(tmp_path, GOOD)}"], "-f null -").log
+    log = ffmpeg(
+        ["-lavfi", f"nullsrc=s={size}:d=0.04,{graph_for(tmp_path, GOOD)}"], "-f null -"
+    ).log
     assert ("another aspect ratio" in log) == warned
 
 

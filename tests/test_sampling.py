@@ -86,18 +86,24 @@ def test_st_maps(tmp_path, kind, name, encoding):
     if name.endswith("exr"):
         raw = raw_input(tmp_path / "st", "gbrpf32le", *(p.astype("<f4") for p in (t, 0 * t, s)))
     else:
-        raw = raw_input(tmp_path / "st", "rgb48le", (np.dstack([s, t, t]) * 65535).round().astype("<u2"))
+        raw = raw_input(
+            tmp_path / "st", "rgb48le", (np.dstack([s, t, t]) * 65535).round().astype("<u2")
+        )
     ffmpeg(raw, encoding, tmp_path / name, build=DEFAULT)
 
     edge = kind == "st"
     x, y = s * (100 + edge) - edge / 2, (1 - t) * (56 + edge) - edge / 2
-    found = positions(tmp_path, f"remap=map={kind}", SIZE, inputs=["-i", tmp_path / name], build=DEFAULT)
+    found = positions(
+        tmp_path, f"remap=map={kind}", SIZE, inputs=["-i", tmp_path / name], build=DEFAULT
+    )
     assert_near(found[0], x, y, SIZE)
 
 
 def test_a_coarse_grid_is_stretched(tmp_path):
     grid = np.random.default_rng(1).uniform(5, 50, (2, 3, 5))
-    wanted = [reference(plane, COLUMNS * 4 / 100, ROWS * 2 / 56, "linear", "clamp") for plane in grid]
+    wanted = [
+        reference(plane, COLUMNS * 4 / 100, ROWS * 2 / 56, "linear", "clamp") for plane in grid
+    ]
     found = positions(tmp_path, "remap=size=101x57", SIZE, inputs=float_maps(tmp_path, *grid))
     assert_near(found[0], *wanted, SIZE)
 
@@ -109,15 +115,32 @@ def test_maps_that_change_start_late_and_end_early(tmp_path):
     assert list(found[:, 0, 0, 0]) == [1, 1, 1, 2, 3, 3, 3]
 
 
+@pytest.mark.parametrize("engine", ["[v][x][y]remap", "[v]hwupload[h];[h][x][y]remap_cuda"])
+def test_a_map_that_changes_on_every_frame_gives_what_each_would_alone(engine):
+    def render(shift, frames):
+        still = "testsrc2=s=101x57:d=0.04,format=nv12,loop=7:1,setpts=N[v]"
+        bent = f"nullsrc=s=101x57:d=0.2,format=grayf32,geq=X*1.3+Y*Y/99-20+{shift},split[x][y]"
+        end = ",hwdownload,format=nv12" if "cuda" in engine else ""
+        graph = ["-lavfi", f"{still};{bent};{engine}=interp=near{end}"]
+        options = f"-init_hw_device cuda -frames:v {frames} -f rawvideo -"
+        return ffmpeg(graph, options, build=DEFAULT).stdout
+
+    assert render("N", 8) == b"".join(render(min(n, 4), 1) for n in range(8))
+
+
 @pytest.mark.parametrize("engine", ["remap={}", "hwupload,remap_cuda={},hwdownload,format=nv12"])
 def test_properties_timestamps_and_side_data_pass_through(tmp_path, engine):
     video = tmp_path / "in.mp4"
-    tags = "-color_range pc -colorspace bt2020nc -color_trc smpte2084 -chroma_sample_location topleft"
+    tags = (
+        "-color_range pc -colorspace bt2020nc -color_trc smpte2084 -chroma_sample_location topleft"
+    )
     ffmpeg("-f lavfi -i testsrc2=s=64x32:r=30000/1001:d=0.2", tags, "-c:v libx264", video)
 
     def described(graph):
         graph = f"format=nv12,{graph},showinfo=checksum=0"
-        log = run(DEFAULT / "ffmpeg", "-init_hw_device cuda -i", video, "-vf", graph, "-f null -").log
+        log = run(
+            DEFAULT / "ffmpeg", "-init_hw_device cuda -i", video, "-vf", graph, "-f null -"
+        ).log
         return [line.partition("] ")[2] for line in log.splitlines() if "Parsed_showinfo" in line]
 
     assert described(engine.format("camera_matrix=50|50|30|15")) == described("null")

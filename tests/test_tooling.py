@@ -14,7 +14,7 @@ from harness import run
 from project import BUILD, ROOT, Error
 
 OURS = "libavfilter/remap.c"
-GIT = "git -c user.name=test -c user.email=test@example.com -C build/ffmpeg"
+GIT = "git -c gc.auto=0 -c user.name=test -c user.email=test@example.com -C build/ffmpeg"
 
 
 @pytest.fixture(scope="module")

@@ -53,6 +53,7 @@ def sanitized(sanitizers: str) -> list[str]:
     return [
         "--optflags=-O1",
         "--disable-stripping",
+        "--enable-debug=1",
         f"--extra-cflags=-fsanitize={sanitizers} -fno-sanitize-recover=all",
         f"--extra-ldflags=-fsanitize={sanitizers}",
     ]

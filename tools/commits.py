@@ -22,7 +22,8 @@ def git(*args: str | Path, cwd: Path = TREE, stdin: bytes = b"", **variables: st
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1", **variables)
     # Naming the repository lets root run `make install` in a user's checkout.
-    return run("git", "--git-dir=.git", *args, cwd=cwd, env=env, stdin=stdin)
+    # A garbage collection would carry on in the background, after we have moved the tree.
+    return run("git", "--git-dir=.git", "-c", "gc.auto=0", *args, cwd=cwd, env=env, stdin=stdin)
 
 
 def line(output: bytes) -> str:

@@ -136,7 +136,9 @@ def main() -> None:
         options = f"calibration={escaped(os.path.relpath(calibration))}"
     else:
         lens = centred_lens(width, height, k1)
-        options = f"camera_matrix={lens.fx:g}|{lens.fy:g}|{lens.cx}|{lens.cy}:distortion={k1}|0|0|0|0"
+        options = (
+            f"camera_matrix={lens.fx:g}|{lens.fy:g}|{lens.cx}|{lens.cy}:distortion={k1}|0|0|0|0"
+        )
     straighten(video, ":".join(filter(None, [options, os.environ.get("OPTIONS")])), output)
     pair = "[0:v:0]format=rgb24,pad=iw+16:color=white[a];[1]format=rgb24[b];"
     pair += "[a][b]xstack=layout=0_0|w0_0:fill=white"

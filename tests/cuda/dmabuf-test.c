@@ -484,7 +484,7 @@ static uint32_t run_graph(Capture *capture, const char *first, const char *graph
 static void compare_with_upload(const char *graph, const char *encoder)
 {
     static Capture expected, actual;
-    uint32_t checksums[FF_ARRAY_ELEMS(camera)];
+    uint32_t checksums[FF_ARRAY_ELEMS(camera)] = { 0 };
 
     for (int style = 0; style < BUFFER_NB_STYLES; style++) {
         begin(AV_PIX_FMT_NV12, 160, 64, 0);

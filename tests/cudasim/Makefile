@@ -12,7 +12,8 @@ CUDA    := calls context copy external gl graphics handles launch memory module 
 NVCUVID := library nvdec parser picture
 
 CPPFLAGS := -D_GNU_SOURCE -isystem $(NVINC) -MD -MP
-CFLAGS   := -std=gnu11 -O2 -g -fPIC -Wall -Wextra -Wno-unused-parameter -Werror
+# Without tail calls, TSan can tell which locks are taken from here.
+CFLAGS   := -std=gnu11 -O2 -fno-optimize-sibling-calls -g -fPIC -Wall -Wextra -Wno-unused-parameter -Werror
 
 # Makes the compiler call launch.c before each access that a kernel makes.
 KERNEL_FLAGS := -std=c++17 -O1 -fPIC -w -fno-exceptions -fno-strict-aliasing -fvisibility=hidden \

@@ -75,7 +75,6 @@ static void run_launch(void *data)
 
     if (!kernel)
         sim_fault("a module was unloaded with a launch pending");
-    /* cppcheck-suppress nullPointerRedundantCheck ; sim_fault() does not return */
     for (int i = 0; i < kernel->nb_params; i++)
         params[i] = copy.bytes + launch->offsets[i];
 

@@ -18,6 +18,7 @@ static void load(const char *path)
     off_t size = lseek(fd, 0, SEEK_END);
     const uint8_t *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0), *table;
     uint64_t count;
+    Entry *grown;
 
     if (file == MAP_FAILED || size < (off_t)sizeof(count))
         sim_fault("cannot read %s", path);
@@ -27,8 +28,9 @@ static void load(const char *path)
         sim_fault("%s was not written by cudasim-index", path);
     table = file + size - sizeof(count) - count * sizeof(Picture);
 
-    if (!(entries = reallocarray(entries, nb_entries + count, sizeof(*entries))))
+    if (!(grown = reallocarray(entries, nb_entries + count, sizeof(*entries))))
         sim_fault("the host is out of memory");
+    entries = grown;
     for (size_t i = 0; i < count; i++) {
         Entry *entry = &entries[nb_entries++];
 

@@ -29,7 +29,7 @@ typedef struct Stream  Stream;
 /* calls.c */
 
 /** Report a broken rule and end the process with status 86. */
-_Noreturn void sim_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void sim_fault(const char *format, ...) __attribute__((noreturn)) __attribute__((format(printf, 1, 2)));
 void *sim_alloc(size_t size);
 long  sim_setting(const char *name, long fallback);
 /** The counter of that name in the statistics. name must be a literal. */
