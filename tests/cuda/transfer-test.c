@@ -88,6 +88,27 @@ static void bottom_up(void)
     round_trip(70, 34, 0, 1);
 }
 
+/* The destination may be a part of a wider picture. */
+static void padding(void)
+{
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 64, 32);
+    AVFrame *src = app_noise(AV_PIX_FMT_NV12, 64, 32, 1), *frame = app_upload(frames, src);
+    AVFrame *dst = app_noise(AV_PIX_FMT_NV12, 128, 32, 2), *before = app_noise(AV_PIX_FMT_NV12, 128, 32, 2);
+
+    dst->width = 64;
+    EXPECT_OK(av_hwframe_transfer_data(dst, frame, 0));
+    EXPECT(capture_checksum(dst) == capture_checksum(src));
+    EXPECT(!memcmp(dst->data[0] + 64, before->data[0] + 64, 64));
+
+    av_frame_free(&src);
+    av_frame_free(&dst);
+    av_frame_free(&before);
+    av_frame_free(&frame);
+    av_buffer_unref(&frames);
+    av_buffer_unref(&device);
+}
+
 static CUresult CUDAAPI failing_copy(const CUDA_MEMCPY2D *copy, CUstream stream)
 {
     return CUDA_ERROR_UNKNOWN;
@@ -200,6 +221,7 @@ int main(int argc, char **argv)
         { "failure",     failure     },
         { "odd-height",  odd_height  },
         { "bottom-up",   bottom_up   },
+        { "padding",     padding     },
         { "pinned",      pinned      },
         { "two-streams", two_streams },
     };
