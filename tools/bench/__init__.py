@@ -1,0 +1,1 @@
+"""make bench: time us and our peers on the same frames and maps."""

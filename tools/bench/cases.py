@@ -1,0 +1,79 @@
+"""The pictures and maps that every benchmark uses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Picture:
+    format: str
+    width: int
+    height: int
+
+
+PICTURES = {
+    "1080p-yuv420p": Picture("yuv420p", 1920, 1080),
+    "1080p-nv12": Picture("nv12", 1920, 1080),
+    "4k-nv12": Picture("nv12", 3840, 2160),
+    "4k-p010": Picture("p010le", 3840, 2160),
+    "3024-rgba": Picture("rgba", 3024, 2280),
+}
+MAPS = ("lens", "fisheye", "turn", "random")
+METHODS = ("near", "linear", "cubic")
+
+
+@lru_cache(maxsize=1)
+def planes(picture: Picture) -> list[Array]:
+    """Waves, smooth enough that implementations which round differently stay close."""
+
+    def waves(width: int, height: int, channels: int) -> Array:
+        y, x, c = np.ogrid[:height, :width, :channels]
+        unit = 0.5 + 0.25 * np.sin(x / (5 + c) + y / 31) + 0.2 * np.sin(y / (7 + c) - x / 23)
+        if picture.format == "p010le":
+            return np.rint(unit * 1023).astype(np.uint16) << 6
+        return np.asarray(np.rint(unit * 255), np.uint8)
+
+    w, h = picture.width, picture.height
+    if picture.format == "rgba":
+        return [waves(w, h, 4)]
+    chroma = waves(w // 2, h // 2, 2)
+    if picture.format == "yuv420p":
+        return [waves(w, h, 1), chroma[..., :1].copy(), chroma[..., 1:].copy()]
+    return [waves(w, h, 1), chroma]
+
+
+@lru_cache(maxsize=1)
+def maps(picture: Picture, kind: str) -> tuple[Array, Array]:
+    """The source's x and y for each output pixel, as float32."""
+    w, h = picture.width, picture.height
+    cx, cy = (w - 1) / 2, (h - 1) / 2
+    row, column = np.mgrid[:h, :w]
+    if kind == "turn":  # clockwise, so the output is h wide
+        x, y = column.T, h - 1 - row.T
+    elif kind == "random":
+        generator = np.random.default_rng(1)
+        x, y = generator.uniform(0, w - 1, (h, w)), generator.uniform(0, h - 1, (h, w))
+    else:
+        # The lens is 65 degrees wide. The fisheye is equidistant, and shown 116 degrees wide.
+        r = np.hypot(column - cx, row - cy) / (w * {"lens": 0.78125, "fisheye": 0.3125}[kind])
+        gain = 1 - 0.25 * r**2 + 0.05 * r**4 if kind == "lens" else 1.25 * np.arctan(r) / r
+        x, y = cx + (column - cx) * gain, cy + (row - cy) * gain
+    return np.ascontiguousarray(x, np.float32), np.ascontiguousarray(y, np.float32)
+
+
+def chroma_maps(x: Array, y: Array) -> tuple[Array, Array]:
+    """What a peer needs for centre-sited 4:2:0 chroma. Our filters derive their own."""
+
+    def halve(m: Array) -> Array:
+        mean = (m[::2, ::2] + m[::2, 1::2] + m[1::2, ::2] + m[1::2, 1::2]) / 4
+        return np.ascontiguousarray((mean - 0.5) / 2, np.float32)
+
+    return halve(x), halve(y)
