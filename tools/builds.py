@@ -173,18 +173,24 @@ def configure(arguments: list[str]) -> None:
         )
 
 
+def saved_flags(folder: Path) -> list[str] | None:
+    record = folder / FLAGS_FILE
+    return list(json.loads(record.read_text())) if record.exists() else None
+
+
+def out_of_date(folder: Path, flags: list[str], source: Path = TREE) -> bool:
+    inputs = [path for pattern in CONFIGURE_INPUTS for path in source.glob(pattern)]
+    return (
+        flags != saved_flags(folder)
+        or not (folder / "ffbuild/config.mak").exists()
+        or max(path.stat().st_mtime for path in inputs) > (folder / FLAGS_FILE).stat().st_mtime
+    )
+
+
 def prepare(name: str, force: bool = False) -> None:
     """Get a build folder ready for make, configuring it only if it is out of date."""
     tree.update()
     folder = BUILD / name
-    record = folder / FLAGS_FILE
-    saved = json.loads(record.read_text()) if record.exists() else None
-    flags = PRESETS.get(name, saved or [])
-    inputs = [path for pattern in CONFIGURE_INPUTS for path in TREE.glob(pattern)]
-    if (
-        force
-        or flags != saved
-        or not (folder / "ffbuild/config.mak").exists()
-        or max(path.stat().st_mtime for path in inputs) > record.stat().st_mtime
-    ):
+    flags = PRESETS.get(name, saved_flags(folder) or [])
+    if force or out_of_date(folder, flags):
         run_configure(folder, flags)
