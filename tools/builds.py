@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import fetch
+import omissions
 import tree
 from project import BUILD, ROOT, TREE, Error, run, say, write
 
@@ -73,10 +74,6 @@ PRESETS = {
     "gpu-check": TEST_FLAGS,
 }
 
-READERS = {"libyaml": ("yaml-0.1", "libyaml-dev"), "libxml2": ("libxml-2.0", "libxml2-dev")}
-# With these, what pkg-config finds on this machine is unwanted or may not link.
-NO_GUESSING = ("--disable-autodetect", "--enable-cross-compile", "--cross-prefix", "--pkg-config")
-
 # FFmpeg's configure reads these to learn which components exist.
 CONFIGURE_INPUTS = ("configure", "lib*/all*.c", "libavcodec/hwaccels.h")
 PATH_FLAG = re.compile(
@@ -112,17 +109,14 @@ def needs_pinned_ffnvcodec(flags: list[str]) -> bool:
 
 def reader_flags(flags: list[str]) -> list[str]:
     """Turn on the libraries that read calibrations, where they are present and not ruled out."""
-    if any(flag.startswith(NO_GUESSING) for flag in flags):
+    if any(flag.startswith(omissions.NO_GUESSING) for flag in flags):
         return []
-    found = []
-    for name, (module, package) in READERS.items():
-        if f"--disable-{name}" in flags:
-            continue
-        if subprocess.run(["pkg-config", "--exists", module]).returncode == 0:
-            found.append(f"--enable-{name}")
-        else:
-            say(f"Note: some calibration files need {name} (apt-get install {package}).")
-    return found
+    return [
+        f"--enable-{name}"
+        for name, (module, _) in omissions.READERS.items()
+        if f"--disable-{name}" not in flags
+        and subprocess.run(["pkg-config", "--exists", module]).returncode == 0
+    ]
 
 
 def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
@@ -140,6 +134,8 @@ def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
     if subprocess.run([source / "configure", *added, *flags], cwd=folder, env=env).returncode:
         raise Error(f"FFmpeg's configure failed; see build/{folder.name}/ffbuild/config.log")
     write(folder / FLAGS_FILE, json.dumps(flags).encode())
+    if folder == DEFAULT and (notes := omissions.explain(folder, flags)):
+        say(notes)
 
 
 def configure(arguments: list[str]) -> None:
@@ -166,11 +162,6 @@ def configure(arguments: list[str]) -> None:
         return
 
     run_configure(DEFAULT, flags)
-    if "\nCONFIG_REMAP_CUDA_FILTER=yes" not in (DEFAULT / "ffbuild/config.mak").read_text():
-        say(
-            "Note: remap_cuda is not in this build. It needs ffnvcodec, and clang "
-            "(apt-get install clang) or --enable-cuda-nvcc."
-        )
 
 
 def saved_flags(folder: Path) -> list[str] | None:
