@@ -7,6 +7,7 @@ JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 
 OWN       := all check check-patches config demo fuzz gpu-check refresh series simulator tree
+OWN       += support
 FORWARDED := $(filter-out $(OWN) build/%,$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
@@ -42,6 +43,9 @@ check: simulator build/venv/ready
 	@$(MAKE) $(JOBS) -C build/check-threads ffmpeg
 	@$(MAKE) all
 	@build/venv/bin/python -B -m pytest $(PYTEST_FLAGS)
+
+support: simulator build/venv/ready
+	@PYTHONPATH=tools build/venv/bin/python -B tests/support_page.py
 
 check-patches: simulator
 	@python3 -B tools/verify.py

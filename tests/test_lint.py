@@ -34,7 +34,7 @@ def test_c_compiles_without_warnings(tmp_path):
 
 
 def test_cppcheck():
-    ours = [TREE / path for path in NEW_C] + SIMULATOR_C
+    ours = [TREE / path for path in NEW_C] + SIMULATOR_C + sorted(ROOT.glob("tests/support/*.c"))
     done = run(
         "cppcheck -q -j2 --enable=warning,performance,portability --inline-suppr",
         # Frames are arrays of bytes, whatever their samples are.

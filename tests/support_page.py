@@ -1,0 +1,148 @@
+"""make support: write doc/support.md from the cells that have run."""
+
+import itertools
+import sys
+from collections import defaultdict
+
+import cells
+from project import ROOT, write
+
+PAGE = ROOT / "doc/support.md"
+WORDS = {"direct": "in place", "copied": "copied", "refused": "no"}
+
+TEXT = """\
+# What is supported
+
+`make support` writes this page from the libraries' own tables, by running every cell and
+checking its picture. `make check` does the same, and fails if the page is out of date.
+CUDA is the [simulated driver](simulator.md), not a GPU. EGL and GL are Mesa's.
+
+## Pictures
+
+{sampling}
+
+Any `border` goes with any cell: {borders}.
+Each format is run with each method, with the first border and one of the others in turn.
+The picture is compared with float64 arithmetic (subsampled chroma only away from the
+source's edges), and between the two filters, byte for byte.
+
+Gray formats need `remap=format=gray`. FFmpeg converts other formats for `remap`.
+[remap.md](remap.md) has the options.
+
+## Maps
+
+{maps}
+
+FFmpeg converts maps in other formats to one of these.
+
+## dma-bufs
+
+By the [route](interop.md#routes) that imports them. Each cell is read and written, as a linear
+buffer. For an EGL image, a driver gives CUDA addresses, arrays or nothing. "In place" takes
+`AV_HWFRAME_MAP_DIRECT`, or a buffer that is aligned for textures. Copies are made on the GPU.
+
+{dmabufs}
+
+DRM formats are given by their four characters; `+` joins the layers of one frame.
+
+## EGL images
+
+By what the driver gives CUDA. Each cell is read and written. "No" is an error from
+`av_cuda_image_from_egl()` that says why. Other formats are not tested.
+
+{images}
+
+## GL textures
+
+One texture for each plane, read and written.
+
+{textures}
+"""
+
+
+def code(words):
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def table(heading, rows):
+    """Rows are (name, cells). Those with the same cells share a line."""
+    merged = defaultdict(list)
+    for name, row in rows:
+        merged[tuple(row)].append(name)
+    lines = [[code(names), *row] for row, names in merged.items()]
+    return grid(heading, lines)
+
+
+def grid(heading, lines):
+    rows = [f"| {' | '.join(line)} |" for line in [heading, *lines]]
+    return "\n".join([rows[0], "|" + "---|" * len(heading), *rows[1:]])
+
+
+def family(pixels):
+    d = cells.describe(pixels)
+    if d.components == 1:
+        return "gray"
+    if d.rgb:
+        return "RGB, packed" if d.planes == 1 else "RGB, planar"
+    return f"4:{4 >> d.log2_w}:{0 if d.log2_h else 4 >> d.log2_w}"
+
+
+def sampling():
+    formats = dict.fromkeys(itertools.chain(*map(cells.names, cells.ENGINES)))
+    merged = defaultdict(list)
+    for pixels in formats:
+        methods = [
+            [i for i in cells.names("interp") if (pixels, "fill") in cells.sampling(engine, i)]
+            for engine in cells.ENGINES
+        ]
+        merged[(family(pixels), *(", ".join(m) or "no" for m in methods))].append(pixels)
+    ordered = sorted(merged, key=lambda key: (key[0], key[1:].count("no")))
+    heading = ["Kind", "Pixel formats", *(f"`interp` in `{engine}`" for engine in cells.ENGINES)]
+    return grid(heading, [[key[0], code(merged[key]), *key[1:]] for key in ordered])
+
+
+def maps():
+    def formats(engine, kind):
+        return code(pixels for other, pixels in cells.maps(engine) if other == kind)
+
+    assert cells.maps("remap") == cells.maps("remap_cuda")
+    rows = [(kind, [formats("remap", kind)]) for kind in cells.names("map")]
+    return table(["`map`", "Formats, in both filters"], rows)
+
+
+def dmabufs():
+    columns = cells.route_columns()
+    merged = defaultdict(list)
+    for pixels, layers in cells.declared()["dmabuf"]:
+        row = [WORDS[cells.dmabufs(*column)[pixels, layers]] for column in columns]
+        name = "+".join(layers[n : n + 4].strip() for n in range(0, len(layers), 4))
+        merged[(f"`{pixels}`", *row)].append(name)
+    heading = [f"`{route}`, {how}" if how else f"`{route}`" for route, how in columns]
+    lines = [[key[0], code(names), *key[1:]] for key, names in merged.items()]
+    return grid(["Pixel format", "DRM formats", *heading], lines)
+
+
+def images():
+    columns = [cells.egl_images(driver) for driver in cells.IMAGE_DRIVERS]
+    rows = [(pixels, [WORDS[column[pixels]] for column in columns]) for pixels in columns[0]]
+    return table(["Pixel formats", *map(str.capitalize, cells.IMAGE_DRIVERS)], rows)
+
+
+def render():
+    textures = [(pixels, [WORDS[outcome]]) for pixels, outcome in cells.textures().items()]
+    return TEXT.format(
+        sampling=sampling(),
+        borders=code(cells.names("border")),
+        maps=maps(),
+        dmabufs=dmabufs(),
+        images=images(),
+        textures=table(["Pixel formats", "`av_cuda_image_from_gl()`"], textures),
+    )
+
+
+if __name__ == "__main__":
+    try:
+        write(PAGE, render().encode())
+    except AssertionError as error:
+        sys.exit(f"{error}\nerror: a cell fails, so doc/support.md is unchanged")
+    print("Wrote doc/support.md")
