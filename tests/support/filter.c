@@ -26,12 +26,14 @@ static void transfer(AVFrame *frame, FILE *file, int save)
         const int w = AV_CEIL_RSHIFT(frame->width, chroma * desc->log2_chroma_w);
 
         for (int y = 0; y < AV_CEIL_RSHIFT(frame->height, chroma * desc->log2_chroma_h); y++) {
-            if (save)
+            if (save) {
                 av_read_image_line2(line, (const uint8_t **)frame->data, frame->linesize, desc,
                                     0, y, c, w, 0, sizeof(*line));
-            EXPECT((save ? fwrite(line, sizeof(*line), w, file) : fread(line, sizeof(*line), w, file)) == w);
-            if (!save)
+                EXPECT(fwrite(line, sizeof(*line), w, file) == w);
+            } else {
+                EXPECT(fread(line, sizeof(*line), w, file) == w);
                 av_write_image_line2(line, frame->data, frame->linesize, desc, 0, y, c, w, sizeof(*line));
+            }
         }
     }
 }
