@@ -44,6 +44,24 @@ typedef struct FFCUDADmabuf {
     } last[2];
 } FFCUDADmabuf;
 
+int ff_cuda_dmabuf_set_route(AVHWDeviceContext *device_ctx, const char *name)
+{
+    AVCUDADeviceContext *hwctx = device_ctx->hwctx;
+    char names[128] = "auto";
+
+    if (!strcmp(name, "auto"))
+        return 0;
+    for (int i = 0; i < FF_DMABUF_NB_ROUTES; i++) {
+        if (!strcmp(name, ff_dmabuf_routes[i].name)) {
+            hwctx->dmabuf_route = AV_CUDA_DMABUF_ROUTE_EXTERNAL + i;
+            return 0;
+        }
+        av_strlcatf(names, sizeof(names), ", %s", ff_dmabuf_routes[i].name);
+    }
+    av_log(device_ctx, AV_LOG_ERROR, "Option dmabuf_route must be one of %s, not '%s'.\n", names, name);
+    return AVERROR(EINVAL);
+}
+
 static int wait_for(FFCUDAInterop *interop, int fd, int events, int64_t deadline, const char *what)
 {
     struct pollfd request = { .fd = fd, .events = events };
@@ -194,7 +212,7 @@ int ff_cuda_dmabuf_map(AVHWFramesContext *frames, AVFrame *dst, const AVFrame *s
     return ret;
 }
 
-void ff_cuda_dmabuf_uninit(FFCUDAInterop *interop)
+av_cold void ff_cuda_dmabuf_uninit(FFCUDAInterop *interop)
 {
     FFCUDADmabuf *dmabuf = interop->dmabuf;
 

@@ -26,8 +26,8 @@
 
 #include "cuda_import.h"
 
-/** Set the dmabuf fields of a CUDA device from its options. */
-int ff_cuda_dmabuf_options(AVHWDeviceContext *device_ctx, const AVDictionary *opts);
+/** Set AVCUDADeviceContext.dmabuf_route by name. */
+int ff_cuda_dmabuf_set_route(AVHWDeviceContext *device_ctx, const char *name);
 
 /** Find the GPU that a DRM device is. The driver must be initialized. */
 int ff_cuda_dmabuf_find_gpu(AVHWDeviceContext *device_ctx, const AVHWDeviceContext *drm, CUdevice *gpu);

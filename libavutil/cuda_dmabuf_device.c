@@ -18,65 +18,16 @@
 
 /**
  * @file
- * The parts of dma-buf mapping that concern a device: its GPU and its options.
+ * Find the CUDA GPU that a DRM device is.
  */
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include <xf86drm.h>
 
 #include "cuda_check.h"
 #include "cuda_dmabuf.h"
-#include "cuda_dmabuf_routes.h"
-#include "dict.h"
 #include "hwcontext_drm.h"
-
-static int number_option(void *logctx, const AVDictionary *opts, const char *name,
-                         int min, int max, int *value)
-{
-    const AVDictionaryEntry *opt = av_dict_get(opts, name, NULL, 0);
-    char *end;
-    long number;
-
-    if (!opt)
-        return 0;
-    number = strtol(opt->value, &end, 10);
-    if (end == opt->value || *end || number < min || number > max) {
-        av_log(logctx, AV_LOG_ERROR, "Option %s must be from %d to %d, not '%s'.\n",
-               name, min, max, opt->value);
-        return AVERROR(EINVAL);
-    }
-    *value = number;
-    return 1;
-}
-
-int ff_cuda_dmabuf_options(AVHWDeviceContext *device_ctx, const AVDictionary *opts)
-{
-    AVCUDADeviceContext *hwctx   = device_ctx->hwctx;
-    const AVDictionaryEntry *opt = av_dict_get(opts, "dmabuf_route", NULL, 0);
-    int ret;
-
-    if ((ret = number_option(device_ctx, opts, "dmabuf_timeout",   1, INT_MAX, &hwctx->dmabuf_timeout))   < 0 ||
-        (ret = number_option(device_ctx, opts, "dmabuf_stable_fds", 0, 1,      &hwctx->dmabuf_stable_fds)) < 0 ||
-        (ret = number_option(device_ctx, opts, "dmabuf_cache",     0, 1024,    &hwctx->dmabuf_cache))     < 0)
-        return ret;
-    if (ret && !hwctx->dmabuf_cache)
-        hwctx->dmabuf_cache = -1;
-
-    if (!opt || !strcmp(opt->value, "auto"))
-        return 0;
-    for (int i = 0; i < FF_DMABUF_NB_ROUTES; i++) {
-        if (!strcmp(opt->value, ff_dmabuf_routes[i].name)) {
-            hwctx->dmabuf_route = AV_CUDA_DMABUF_ROUTE_EXTERNAL + i;
-            return 0;
-        }
-    }
-    av_log(device_ctx, AV_LOG_ERROR, "Option dmabuf_route must be auto, external, egl or gl, "
-           "not '%s'.\n", opt->value);
-    return AVERROR(EINVAL);
-}
 
 int ff_cuda_dmabuf_find_gpu(AVHWDeviceContext *device_ctx, const AVHWDeviceContext *drm, CUdevice *gpu)
 {

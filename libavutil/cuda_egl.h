@@ -31,7 +31,6 @@
 #include "cuda_import.h"
 
 #define FF_EGL_FUNCTIONS(X)                             \
-    X(BindAPI,            PFNEGLBINDAPIPROC)            \
     X(CreateContext,      PFNEGLCREATECONTEXTPROC)      \
     X(CreateImageKHR,     PFNEGLCREATEIMAGEKHRPROC)     \
     X(DestroyContext,     PFNEGLDESTROYCONTEXTPROC)     \
@@ -42,7 +41,6 @@
     X(GetError,           PFNEGLGETERRORPROC)           \
     X(Initialize,         PFNEGLINITIALIZEPROC)         \
     X(MakeCurrent,        PFNEGLMAKECURRENTPROC)        \
-    X(QueryAPI,           PFNEGLQUERYAPIPROC)           \
     X(QueryString,        PFNEGLQUERYSTRINGPROC)        \
     X(ReleaseThread,      PFNEGLRELEASETHREADPROC)
 

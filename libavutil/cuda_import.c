@@ -49,7 +49,7 @@ typedef struct Release {
     AVFrame *source;
 } Release;
 
-int ff_cuda_interop_init(AVHWFramesContext *frames, int address_alignment)
+av_cold int ff_cuda_interop_init(AVHWFramesContext *frames, int address_alignment)
 {
     FFCUDAInterop *interop = frames->hwctx;
     int ret;
@@ -69,7 +69,7 @@ int ff_cuda_interop_init(AVHWFramesContext *frames, int address_alignment)
     return 0;
 }
 
-void ff_cuda_interop_uninit(FFCUDAInterop *interop)
+av_cold void ff_cuda_interop_uninit(FFCUDAInterop *interop)
 {
     if (!interop->frames)
         return;

@@ -85,7 +85,10 @@ int ff_cuda_worker_start(FFCUDAWorker **worker, const AVCUDADeviceContext *hwctx
 
 static void send_job(FFCUDAWorker *w, Job job)
 {
-    av_assert0(av_thread_message_queue_send(w->jobs, &job, 0) >= 0);
+    /* This blocks instead of failing, and no error is ever set for senders. */
+    const int ret = av_thread_message_queue_send(w->jobs, &job, 0);
+
+    av_assert0(ret >= 0);
 }
 
 void ff_cuda_worker_post(FFCUDAWorker *w, int (*job)(void *opaque), void *opaque)

@@ -34,24 +34,11 @@ typedef struct CUstream_st *CUstream;
 int av_hwdevice_ctx_set_cuda(AVBufferRef **device_ref, CUcontext ctx, CUstream stream, int flags)
 {
 #if CONFIG_CUDA
+    AVBufferRef *ref = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
     AVCUDADeviceContext *hwctx;
-    AVBufferRef *ref;
-    int ret;
+    int ret = AVERROR(EINVAL);
 
     *device_ref = NULL;
-
-    if (flags & ~AV_CUDA_KEEP_CURRENT) {
-        av_log(NULL, AV_LOG_ERROR, "Flags 0x%x do not apply to a borrowed CUDA context.\n",
-               flags & ~AV_CUDA_KEEP_CURRENT);
-        return AVERROR(EINVAL);
-    }
-    if (stream == FF_CUDA_STREAM_PER_THREAD) {
-        av_log(NULL, AV_LOG_ERROR, "CU_STREAM_PER_THREAD is a different stream on each thread "
-               "that libav* runs on. Pass a stream from cuStreamCreate().\n");
-        return AVERROR(EINVAL);
-    }
-
-    ref = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
     if (!ref)
         return AVERROR(ENOMEM);
 
@@ -59,7 +46,14 @@ int av_hwdevice_ctx_set_cuda(AVBufferRef **device_ref, CUcontext ctx, CUstream s
     hwctx->cuda_ctx = ctx;
     hwctx->stream   = stream;
 
-    ret = av_hwdevice_ctx_init(ref);
+    if (flags & ~AV_CUDA_KEEP_CURRENT)
+        av_log(ref->data, AV_LOG_ERROR, "Flags 0x%x do not apply to a borrowed CUDA context.\n",
+               flags & ~AV_CUDA_KEEP_CURRENT);
+    else if (stream == FF_CUDA_STREAM_PER_THREAD)
+        av_log(ref->data, AV_LOG_ERROR, "CU_STREAM_PER_THREAD is a different stream on each thread "
+               "that libav* runs on. Pass a stream from cuStreamCreate().\n");
+    else
+        ret = av_hwdevice_ctx_init(ref);
     if (ret < 0) {
         av_buffer_unref(&ref);
         return ret;

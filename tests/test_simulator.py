@@ -66,7 +66,7 @@ MUTANTS = {
     "free a stream": (
         "libavutil/hwcontext_cuda.c",
         r"cu->cuStreamDestroy\(hwctx->internal.lasting_stream\)",
-        "device own-stream",
+        "context own-stream",
         "leak: a stream",
     ),
 }

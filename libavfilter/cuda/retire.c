@@ -16,6 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include "libavutil/attributes.h"
 #include "libavutil/cuda_check.h"
 
 #include "retire.h"
@@ -86,7 +87,8 @@ int ff_cuda_retire_texture(void *logctx, const AVCUDADeviceContext *hwctx,
     return ret >= 0 && err < 0 ? err : ret;
 }
 
-void ff_cuda_retired_uninit(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDARetired *r)
+av_cold void ff_cuda_retired_uninit(void *logctx, const AVCUDADeviceContext *hwctx,
+                                    FFCUDARetired *r)
 {
     if (r->textures && hwctx) {
         CudaFunctions *cu = hwctx->internal->cuda_dl;

@@ -20,6 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libavutil/dict.h"
 #include "libavutil/lfg.h"
 #include "libavutil/time.h"
 
@@ -209,6 +210,19 @@ AVBufferRef *app_device(CUcontext ctx, CUstream stream)
     EXPECT_OK(av_hwdevice_ctx_init(device));
     app_watch(device);
     return device;
+}
+
+int app_create_device(AVBufferRef **device, const char *option_list)
+{
+    AVDictionary *options = NULL;
+    char index[16];
+    int ret;
+
+    snprintf(index, sizeof(index), "%d", app.gpu);
+    EXPECT_OK(av_dict_parse_string(&options, option_list, "=", ",", 0));
+    ret = av_hwdevice_ctx_create(device, AV_HWDEVICE_TYPE_CUDA, index, options, 0);
+    av_dict_free(&options);
+    return ret;
 }
 
 AVBufferRef *app_frames(AVBufferRef *device, enum AVPixelFormat format, int w, int h)

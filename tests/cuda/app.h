@@ -95,6 +95,8 @@ void         app_watch_functions(CudaFunctions *cu);
 void         app_reset_counters(void);
 /** Make a watched device with av_hwdevice_ctx_alloc() and av_hwdevice_ctx_init(). */
 AVBufferRef *app_device(CUcontext ctx, CUstream stream);
+/** Call av_hwdevice_ctx_create() for the GPU, with options such as "a=1,b=2". */
+int          app_create_device(AVBufferRef **device, const char *option_list);
 AVBufferRef *app_frames(AVBufferRef *device, enum AVPixelFormat format, int w, int h);
 
 /** A software frame of noise. The same seed gives the same. */

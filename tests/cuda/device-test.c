@@ -21,25 +21,9 @@
  * Creating, adopting and freeing CUDA devices and pools.
  */
 
-#include <stdio.h>
-
-#include "libavutil/dict.h"
 #include "libavutil/thread.h"
 
 #include "capture.h"
-
-static int create(AVBufferRef **device, const char *option)
-{
-    AVDictionary *options = NULL;
-    char index[16];
-    int ret;
-
-    snprintf(index, sizeof(index), "%d", app.gpu);
-    EXPECT_OK(av_dict_parse_string(&options, option, "=", ",", 0));
-    ret = av_hwdevice_ctx_create(device, AV_HWDEVICE_TYPE_CUDA, index, options, 0);
-    av_dict_free(&options);
-    return ret;
-}
 
 /* This can fail only on a machine with several GPUs. */
 static void adopt(void)
@@ -67,7 +51,7 @@ static void no_context(void)
     EXPECT(app.nb_errors == 1);
     av_buffer_unref(&device);
 
-    EXPECT(create(&device, "current_ctx=1") == AVERROR(EINVAL));
+    EXPECT(app_create_device(&device, "current_ctx=1") == AVERROR(EINVAL));
     EXPECT(app.nb_errors == 2);
 }
 
@@ -81,7 +65,7 @@ static void active_primary(void)
     EXPECT_CU(cuDevicePrimaryCtxRetain(&primary, app.gpu));
     EXPECT_CU(cuDevicePrimaryCtxGetState(app.gpu, &before, &active));
 
-    EXPECT_OK(create(&device, "primary_ctx=1"));
+    EXPECT_OK(app_create_device(&device, "primary_ctx=1"));
     EXPECT(app_hwctx(device)->cuda_ctx == primary);
     av_buffer_unref(&device);
 
@@ -171,79 +155,6 @@ static void per_thread(void)
 }
 #endif
 
-/** Allocate, upload, download and free; return the number of pushes. */
-static int round_trip(AVBufferRef *device)
-{
-    AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 64, 32);
-    AVFrame *src = app_noise(AV_PIX_FMT_NV12, 64, 32, 1), *dst = av_frame_alloc(), *frame;
-
-    app_watch(device);
-    app_reset_counters();
-    frame = app_upload(frames, src);
-    EXPECT(dst);
-    EXPECT_OK(av_hwframe_transfer_data(dst, frame, 0));
-    EXPECT(capture_checksum(dst) == capture_checksum(src));
-    av_frame_free(&src);
-    av_frame_free(&dst);
-    av_frame_free(&frame);
-    av_buffer_unref(&frames);
-    return app.counters[APP_PUSHES];
-}
-
-static void current(void)
-{
-    AVBufferRef *device = app_device(app.ctx, app.stream);
-
-    EXPECT(round_trip(device) > 0 && !app_current());
-    app_push(app.other);
-    EXPECT(round_trip(device) > 0 && app_current() == app.other);
-    app_push(app.ctx);
-    EXPECT(round_trip(device) == 0 && app_current() == app.ctx);
-    app_pop();
-    app_pop();
-    av_buffer_unref(&device);
-}
-
-static void keep_current(void)
-{
-    AVBufferRef *device;
-
-    EXPECT(create(&device, "keep_current=yes") == AVERROR(EINVAL));
-    EXPECT_OK(create(&device, "keep_current=1"));
-
-    /* A thread that has a context of its own gets it back. */
-    app_push(app.other);
-    EXPECT(round_trip(device) > 0 && app_current() == app.other);
-    app_pop();
-
-    EXPECT(round_trip(device) <= 1 && app_current() == app_hwctx(device)->cuda_ctx);
-    EXPECT(round_trip(device) == 0 && !app.counters[APP_POPS]);
-    av_buffer_unref(&device);
-}
-
-static void own_stream(void)
-{
-    AVBufferRef *device;
-    CUcontext primary;
-    CUstream stream;
-
-    EXPECT(create(&device, "stream=2") == AVERROR(EINVAL));
-    EXPECT_OK(create(&device, "stream=1"));
-    round_trip(device);
-    EXPECT(!app.counters[APP_STRAYS]);
-    av_buffer_unref(&device);
-
-    /* A stream that replaces the device's own remains the application's. */
-    EXPECT_CU(cuDevicePrimaryCtxRetain(&primary, app.gpu));
-    EXPECT_OK(create(&device, "stream=1,primary_ctx=1"));
-    app_hwctx(device)->stream = stream = app_create_stream(primary);
-    round_trip(device);
-    av_buffer_unref(&device);
-    app_finish(primary, stream);
-    app_destroy_stream(primary, stream);
-    EXPECT_CU(cuDevicePrimaryCtxRelease(app.gpu));
-}
-
 int main(int argc, char **argv)
 {
     static const AppCase cases[] = {
@@ -254,9 +165,6 @@ int main(int argc, char **argv)
 #if HAVE_THREADS
         { "per-thread",     per_thread     },
 #endif
-        { "current",        current        },
-        { "keep-current",   keep_current   },
-        { "own-stream",     own_stream     },
     };
 
     return app_run_case(cases, FF_ARRAY_ELEMS(cases), argc, argv);

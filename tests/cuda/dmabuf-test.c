@@ -514,6 +514,55 @@ static void encode(void)
     compare_with_upload("null", argument);
 }
 
+static int produce_whole(Pipeline *p, AVFrame *frame)
+{
+    AVFrame *noise, *made;
+
+    if (p->nb_inputs == 3)
+        return AVERROR_EOF;
+    noise = app_noise(AV_PIX_FMT_NV12, 160, 64, p->nb_inputs);
+    made  = app_upload(frames, noise);
+    av_frame_move_ref(frame, made);
+    av_frame_free(&made);
+    av_frame_free(&noise);
+    return 0;
+}
+
+/* Like a mapping, it has a buffer that is not its picture. */
+static int produce_bare(Pipeline *p, AVFrame *frame)
+{
+    int ret = produce_whole(p, frame);
+
+    if (ret >= 0) {
+        frame->buf[0]->data = NULL;
+        frame->data[1]      = NULL;
+    }
+    return ret;
+}
+
+/* A frame that gives only its first address is not taken for a mapping. */
+static void encode_bare(void)
+{
+    uint32_t checksums[2];
+    AVFrame *frame = av_frame_alloc();
+
+    EXPECT(frame);
+    for (int bare = 0; bare < 2; bare++) {
+        Pipeline p = { .produce = bare ? produce_bare : produce_whole, .encoder_name = argument };
+
+        begin(AV_PIX_FMT_NV12, 160, 64, 0);
+        EXPECT_OK(pipeline_open(&p));
+        while (pipeline_read(&p, frame) >= 0)
+            av_frame_unref(frame);
+        EXPECT(p.nb_packets == 3);
+        checksums[bare] = p.packets_checksum;
+        pipeline_close(&p);
+        end();
+    }
+    EXPECT(checksums[0] == checksums[1]);
+    av_frame_free(&frame);
+}
+
 int main(int argc, char **argv)
 {
     static const AppCase cases[] = {
@@ -529,6 +578,7 @@ int main(int argc, char **argv)
         { "route",        route        },
         { "filter",       filter       },
         { "encode",       encode       },
+        { "encode-bare",  encode_bare  },
     };
 
     argument = argv[argc - 1];

@@ -8,9 +8,6 @@ OUTDIRS        += tests/cuda
 $(CUDA_TESTOBJS): | tests/cuda
 $(CUDA_TESTOBJS): CFLAGS += -Umain
 
-# libav* loads EGL at run time, but the application links to it.
-tests/cuda/image-test$(EXESUF): ELIBS += -lEGL -lGLESv2
-
 $(CUDA_TESTPROGS): %$(EXESUF): %.o $(CUDA_TESTUTILS) $(FF_DEP_LIBS)
 	$(call LINK,$(LDFLAGS) $(LDEXEFLAGS) $(LD_O) $(filter %.o,$^) $(FF_EXTRALIBS) $(ELIBS))
 
