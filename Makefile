@@ -8,6 +8,7 @@ export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 
 OWN       := all check check-patches config demo fuzz gpu-check refresh series simulator tree
 OWN       += support
+OWN       += rebase rebase-abort
 FORWARDED := $(filter-out $(OWN) build/%,$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
@@ -77,7 +78,7 @@ build/venv/ready: tests/requirements.txt
 config:
 	@$(TOOL) reconfigure
 
-tree refresh series:
+tree refresh series rebase rebase-abort:
 	@tools/packages.sh --check configure
 	@$(TOOL) $@
 

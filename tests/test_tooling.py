@@ -20,7 +20,7 @@ GIT = "git -c gc.auto=0 -c user.name=test -c user.email=test@example.com -C buil
 @pytest.fixture(scope="module")
 def template(tmp_path_factory):
     folder = tmp_path_factory.mktemp("template")
-    for name in ("configure", "Makefile", "tools", *series.read()):
+    for name in ("configure", "Makefile", "tools", "patches/cover", *series.read()):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
     shutil.copytree(BUILD / "downloads", folder / "build/downloads")
@@ -50,7 +50,7 @@ def test_refresh_round_trips(clone):
     shutil.rmtree(clone / "patches")
     (clone / OURS).unlink()
     run("make refresh", cwd=clone)
-    run("diff -r", ROOT / "patches", clone / "patches")
+    run("diff -r -x cover", ROOT / "patches", clone / "patches")
     assert all((clone / path).read_bytes() == file.data for path, file in series.read().items())
 
 
@@ -92,12 +92,28 @@ def test_a_patch_that_does_not_apply_is_named_and_mending_it_recovers(clone):
     run("make tree", cwd=clone)
 
 
-def test_the_exported_series_applies_to_pristine_ffmpeg(clone):
-    run("make series", cwd=clone)
+def test_the_exported_series_and_its_topics_apply_to_pristine_ffmpeg(clone):
+    sender = {"GIT_AUTHOR_NAME": "A Sender", "GIT_AUTHOR_EMAIL": "sender@example.com"}
+    run("make series", cwd=clone, **sender)
     wanted = run(GIT, "rev-parse HEAD^{tree}", cwd=clone).stdout
-    run(GIT, "checkout -q upstream", cwd=clone)
-    run(GIT, "am", sorted((clone / "build/series").iterdir()), cwd=clone)
-    assert run(GIT, "rev-parse HEAD^{tree}", cwd=clone).stdout == wanted
+
+    def mails(topic=""):
+        return sorted((clone / "build/series" / topic).glob("*.patch"))
+
+    def applied(patches):
+        run(GIT, "checkout -q upstream", cwd=clone)
+        run(GIT, "am", patches, cwd=clone)
+        authors = run(GIT, "log --format=%ae upstream..", cwd=clone).stdout.split()
+        assert authors == [b"sender@example.com"] * len(patches) and patches
+        return run(GIT, "rev-parse HEAD^{tree}", cwd=clone).stdout
+
+    assert applied(mails()) == wanted
+    checked = run("sh tools/check_commit_msg.sh upstream..HEAD", cwd=clone / "build/ffmpeg")
+    assert "WARNING" not in checked.log
+
+    cuda, last = mails("fixes") + mails("context") + mails("interop"), mails("remap-cuda")
+    assert applied(cuda + mails()[len(cuda) : -len(last)] + last) == wanted
+    applied(mails("remap"))
 
 
 def test_a_tarball_with_the_wrong_checksum_is_refused(clone):

@@ -7,11 +7,14 @@ import re
 import tempfile
 from pathlib import Path
 
-from project import TREE, Error, run
+import merge
+from project import TREE, Error, run, write
 from series import File, Files, Patch, name_for
 
 BASE = "upstream"
 """The tag on the tarball's commit."""
+RELEASE = "FFmpeg release"
+"""That commit's subject, unless it was taken from a git checkout."""
 
 # Fixed, so that the same patches always give the same commits.
 DATE = "2026-01-01T00:00:00+0000"
@@ -30,8 +33,8 @@ def line(output: bytes) -> str:
     return output.decode().strip()
 
 
-def identity(name: str, address: str) -> dict[str, str]:
-    fields = {"NAME": name, "EMAIL": address, "DATE": DATE}
+def identity(name: str, address: str, date: str = DATE) -> dict[str, str]:
+    fields = {"NAME": name, "EMAIL": address, "DATE": date}
     return {
         f"GIT_{role}_{field}": value
         for role in ("AUTHOR", "COMMITTER")
@@ -42,8 +45,34 @@ def identity(name: str, address: str) -> dict[str, str]:
 def commit_tarball(folder: Path) -> None:
     git("init", "-q", "-b", "series", cwd=folder)
     git("add", "--all", "--force", cwd=folder)
-    git("commit", "-qm", "FFmpeg release", cwd=folder, stdin=b"", **identity("FFmpeg", ""))
+    git("commit", "-qm", RELEASE, cwd=folder, stdin=b"", **identity("FFmpeg", ""))
     git("tag", BASE, cwd=folder)
+
+
+def rebasing() -> bool:
+    return any((TREE / ".git" / name).exists() for name in ("rebase-merge", "rebase-apply"))
+
+
+def root(commit: str = "HEAD") -> str:
+    return line(git("rev-list", "-1", "--max-parents=0", commit))
+
+
+def follow_base() -> None:
+    """Keep the tag on the first commit, however a rebase was finished or undone."""
+    if not rebasing() and root() != root(BASE):
+        git("tag", "-f", BASE, root())
+
+
+def describe_base() -> str:
+    subject = line(git("log", "-1", "--format=%s", BASE))
+    return f"FFmpeg {line(git('show', f'{BASE}:RELEASE'))}" if subject == RELEASE else subject
+
+
+def install_merge_driver() -> None:
+    """In the repository's own settings, so that the user's git commands use it too."""
+    git("config", "merge.series.driver", "python3 -B ../../tools/merge.py %P %O %B %A")
+    attributes = "".join(f"/{path} merge=series\n" for path in merge.MERGERS)
+    write(TREE / ".git/info/attributes", attributes.encode())
 
 
 def stage(patch: Patch, index: str) -> str:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import fcntl
+import os
 import sys
 from collections.abc import Callable
 
 import builds
 import gpu
+import mail
+import rebase
 import testbed
 import tree
 from project import BUILD, Error, say
@@ -21,7 +24,9 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "testbed": lambda _: testbed.prepare(),
     "tree": lambda _: tree.update(),
     "refresh": lambda _: tree.refresh(),
-    "series": lambda _: tree.export(),
+    "series": lambda _: mail.export(),
+    "rebase": lambda _: rebase.rebase(os.environ.get("ONTO", ""), os.environ.get("REV", "")),
+    "rebase-abort": lambda _: rebase.abort(),
 }
 
 

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import hashlib
 import json
-import shutil
 
 import commits
 import fetch
 import series
 from commits import BASE, git, line
-from project import BUILD, ROOT, TREE, Error, say, write
+from project import ROOT, TREE, Error, say, write
 from series import File, Files
 
 STATE = TREE / ".git" / "series-state.json"
@@ -44,7 +43,7 @@ def save_state(files: Files) -> None:
 
 
 def require_committed(advice: str) -> None:
-    if any((TREE / ".git" / name).exists() for name in ("rebase-merge", "rebase-apply")):
+    if commits.rebasing():
         raise Error("build/ffmpeg is in the middle of a rebase: finish or abort it first")
     if status := git("status", "--short").decode():
         raise Error(f"build/ffmpeg has uncommitted changes:\n{status}{advice}")
@@ -54,11 +53,17 @@ def update() -> None:
     """Bring the tree up to date with the stored series, touching only files that differ."""
     if not TREE.exists():
         fetch.unpack(fetch.FFMPEG, TREE, commits.commit_tarball)
+    commits.follow_base()
     files = series.read()
     saved_head, saved_files = load_state()
     if digests(files) == saved_files:
         return
 
+    if commits.root(saved_head) != commits.root():
+        raise Error(
+            "build/ffmpeg is rebased onto another FFmpeg, and the stored series has changed "
+            "too.\nFinish the rebase and run `make refresh`, or run `make rebase-abort`."
+        )
     new_head = commits.from_patches(series.decode(files))
     require_committed(
         "The stored series has changed too. Commit these and run `make refresh`, or discard them."
@@ -78,6 +83,7 @@ def refresh() -> None:
     if not TREE.exists():
         update()
     require_committed("Commit each to the patch it belongs in, then run `make refresh` again.")
+    commits.follow_base()
     if head() == load_state()[0]:
         update()
 
@@ -103,13 +109,3 @@ def refresh() -> None:
         else:
             (ROOT / path).unlink()
     save_state(files)
-
-
-def export() -> None:
-    """Write the complete, numbered patches that `git am` applies to pristine FFmpeg."""
-    update()
-    require_committed("They would be missing from the patches: commit or discard them first.")
-    folder = BUILD / "series"
-    shutil.rmtree(folder, ignore_errors=True)
-    listing = git("format-patch", "--no-signature", "-o", folder, BASE)
-    say(f"Wrote {len(listing.splitlines())} patches to build/series")

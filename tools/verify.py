@@ -36,6 +36,19 @@ def prepare() -> None:
         run(BUILD / "cudasim/cudasim-index", copy, FOLDER / f"{clip}.index")
 
 
+def check_out(commit: str) -> None:
+    """A version bump cannot break a build, but nearly every file would be compiled again."""
+    times = {path: path.stat().st_mtime_ns for path in SOURCE.glob("lib*/version.h")}
+    git("checkout", "-qf", commit, cwd=SOURCE)
+    for path, time in times.items():
+        os.utime(path, ns=(time, time))
+
+
+def touched(commit: str, kinds: str) -> list[str]:
+    options = ["-r", "--name-only", f"--diff-filter={kinds}"]
+    return line(git("diff-tree", *options, f"{commit}^", commit)).split()
+
+
 def build() -> set[str]:
     """Build what is checked out, and the simulator's kernels from it. Return its tests."""
     record = OBJECTS / builds.FLAGS_FILE
@@ -54,12 +67,14 @@ def passes(names: set[str]) -> bool:
 
 
 def judge(commit: str, added: set[str]) -> str:
+    for path in touched(commit, "A"):
+        if path.startswith("doc/examples/") and path.endswith(".c"):
+            run(*MAKE, "-C", OBJECTS, path.removesuffix(".c"))
     if not added:
         return "builds"
     if not passes(added):
         return "WRONG: its tests fail"
-    edits = ["diff-tree", "-r", "--name-only", "--diff-filter=M", f"{commit}^", commit]
-    product = [path for path in line(git(*edits)).split() if path.startswith("lib")]
+    product = [path for path in touched(commit, "M") if path.startswith("lib")]
     # Without its makefiles a feature is not even built, which proves nothing.
     product = [path for path in product if path.endswith((".c", ".cu")) and "/all" not in path]
     if not product:
@@ -72,18 +87,23 @@ def judge(commit: str, added: set[str]) -> str:
     return "WRONG: tests pass without it" if passes(added) else "tests fail without it"
 
 
-def main(first: str) -> bool:
+def find(subjects: list[str], words: str) -> int:
+    for number, subject in enumerate(subjects):
+        if words in subject:
+            return number
+    raise Error(f"no patch has '{words}' in its subject")
+
+
+def main(first: str, last: str) -> bool:
     prepare()
     commits = line(git("rev-list", "--reverse", f"{BASE}..HEAD")).split()
     subjects = [line(git("log", "-1", "--format=%s", commit)) for commit in commits]
-    start = next((n for n, subject in enumerate(subjects) if first in subject), None)
-    if start is None:
-        raise Error(f"no patch has '{first}' in its subject")
+    start, end = find(subjects, first), find(subjects, last) + 1 if last else len(commits)
 
     known: set[str] = set()
     right = True
-    for number in range(max(start - 1, 0), len(commits)):
-        git("checkout", "-qf", commits[number], cwd=SOURCE)
+    for number in range(max(start - 1, 0), end):
+        check_out(commits[number])
         try:
             tests = build()
             verdict = judge(commits[number], tests - known) if number >= start else "skipped"
@@ -97,6 +117,6 @@ def main(first: str) -> bool:
 
 if __name__ == "__main__":
     try:
-        sys.exit(not main(os.environ.get("FROM", "")))
+        sys.exit(not main(os.environ.get("FROM", ""), os.environ.get("TO", "")))
     except (Error, OSError) as problem:
         sys.exit(f"error: {problem}")

@@ -1,0 +1,226 @@
+"""make series and make rebase, on a miniature of FFmpeg and of the series."""
+
+import shutil
+
+import pytest
+
+from harness import run
+from project import ROOT
+
+SENDER = {"GIT_AUTHOR_NAME": "Zoë Sender", "GIT_AUTHOR_EMAIL": "sender@example.com"}
+API_HEADING = "API changes, most recent first:\n\n"
+
+
+def version(major, minor, micro):
+    parts = {"MAJOR": major, "MINOR": minor, "MICRO": micro}
+    return "".join(f"#define LIBAVUTIL_VERSION_{part} {n:3}\n" for part, n in parts.items())
+
+
+def changelog(*entries):
+    unreleased = "".join(f"- {entry}\n" for entry in entries)
+    return "Newest first.\n\n" + f"version <next>:\n{unreleased}\n" * bool(entries) + "version 1:\n"
+
+
+OLD = {
+    "RELEASE": "1.0\n",
+    "Changelog": changelog(),
+    "doc/APIchanges": API_HEADING,
+    "libavutil/version.h": version(1, 1, 100),
+    "tests/fate/hw.mak": "stock\n",
+    "a.c": "a\n",
+    "b.c": "b\n",
+}
+NEW = OLD | {
+    "RELEASE": "2.0\n",
+    "Changelog": changelog("theirs"),
+    "doc/APIchanges": API_HEADING + "x - lavu 2.7.100 - theirs.h\n\n",
+    "libavutil/version.h": version(2, 7, 103),
+}
+PATCHES = {
+    "a: fix it": {"a.c": "a fixed\n", "tests/fate/hw.mak": "stock\na\n"},
+    "a: add a function": {
+        "new.c": "new\n",
+        "Changelog": changelog("a function"),
+        "doc/APIchanges": API_HEADING + "x - lavu 1.2.100 - ours.h\n\n",
+        "libavutil/version.h": version(1, 2, 100),
+        "tests/fate/hw.mak": "stock\na\nfunction\n",
+    },
+    "b: extend it": {"b.c": "b extended\n", "Changelog": changelog("a function", "more b")},
+}
+LETTERS = {
+    "all.txt": "Subject: everything\n\nWhy.\n",
+    "a.txt": "Subject: about a\nFirst: a: fix it\n\nWhy a.\n",
+    "b.txt": "Subject: about b\nFirst: b: extend it\n\nWhy b.\n",
+}
+
+
+def put(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+
+
+def git(folder, *parts):
+    who = "-c user.name=project -c user.email=nobody@project.example"
+    return run("git", who, *parts, cwd=folder).stdout.decode().strip()
+
+
+def commit(folder, subject, files, *options):
+    put(folder, files)
+    git(folder, "add .")
+    git(folder, "commit -q -m", [subject], *options)
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.tree = folder, folder / "build/ffmpeg"
+
+    def make(self, *parts, **variables):
+        return run("make", *parts, cwd=self.folder, **(SENDER | variables)).log
+
+    def refuses(self, *parts, **variables):
+        done = run("make", *parts, cwd=self.folder, check=False, **variables)
+        assert done.returncode and "Traceback" not in done.log
+        return done.log
+
+    def tarball(self, files):
+        put(self.folder / "ffmpeg-2", files)
+        run("tar -czf new.tar.gz ffmpeg-2", cwd=self.folder)
+        return "ONTO=new.tar.gz"
+
+    def read(self, path):
+        return (self.tree / path).read_text()
+
+    def state(self):
+        patches = {path.name: path.read_text() for path in self.folder.glob("patches/*.patch")}
+        return git(self.tree, "rev-parse HEAD upstream"), patches
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("miniature"))
+    shutil.copy(ROOT / "Makefile", project.folder)
+    shutil.copytree(ROOT / "tools", project.folder / "tools")
+    put(project.folder / "patches/cover", LETTERS)
+    run("git init -q", project.tree)
+    commit(project.tree, "FFmpeg release", OLD)
+    git(project.tree, "tag upstream")
+    for subject, files in PATCHES.items():
+        commit(project.tree, subject, files, "-m Because.")
+    project.make("refresh")
+    return project.folder
+
+
+@pytest.fixture
+def project(template, tmp_path):
+    run("cp -a", template, tmp_path / "project")
+    return Project(tmp_path / "project")
+
+
+def test_mails_are_from_the_sender_and_other_authors_keep_their_patches(project):
+    commit(project.tree, "c: add it", {"c.c": "c\n"}, "--author='Another <another@example.com>'")
+    project.make("series")
+    mails = project.folder / "build/series"
+    letter = (mails / "0000-cover-letter.txt").read_text()
+    assert "[PATCH 0/4] everything" in letter and "<sender@example.com>" in letter
+    assert "Patches 3-4: about b" in letter and "Why b." in letter and "***" not in letter
+
+    git(project.tree, "checkout -q upstream")
+    git(project.tree, "am", sorted(mails.glob("b/*.patch")))
+    assert git(project.tree, "log --format=%an upstream..") == "Another\nZoë Sender"
+    assert project.read("Changelog") == changelog("more b") and project.read("a.c") == "a\n"
+
+
+def test_without_an_identity_nothing_is_written(project):
+    nobody = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": 1, "GIT_AUTHOR_NAME": ""}
+    assert "git config --global user.name" in project.refuses("series", **nobody)
+    assert not (project.folder / "build/series").exists()
+
+
+def test_a_topic_must_say_what_it_needs(project):
+    commit(project.tree, "b: use the fix", {"a.c": "a fixed and used\n"})
+    log = project.refuses("series", **SENDER)
+    assert "topic 'b' needs more" in log and "'b: use the fix' does not apply" in log
+
+    letters = project.folder / "patches/cover"
+    put(letters, {"b.txt": LETTERS["b.txt"].replace("\n\n", "\nNeeds: a\n\n")})
+    project.make("series")
+    letter = (project.folder / "build/series/b/0000-cover-letter.txt").read_text()
+    assert "FFmpeg 1.0, after these series:\n  about a\n" in letter
+
+    put(letters, {"b.txt": LETTERS["b.txt"].replace("extend", "rename")})
+    assert "'b: rename it', which is not in the series" in project.refuses("series", **SENDER)
+
+
+def test_versions_and_logs_are_merged_and_only_refresh_keeps_the_result(project):
+    before = project.state()
+    assert "3 patches on FFmpeg 2.0" in project.make("rebase", project.tarball(NEW))
+    assert project.read("libavutil/version.h") == version(2, 8, 100)
+    assert project.read("Changelog") == changelog("theirs", "a function", "more b")
+    ours = "x - lavu 2.8.100 - ours.h\n\n"
+    assert project.read("doc/APIchanges") == NEW["doc/APIchanges"].replace("x", ours + "x", 1)
+    assert project.state()[1] == before[1]
+
+    project.make("refresh")
+    assert "lavu 2.8.100" in project.state()[1]["a-add-a-function.patch"]
+    assert "make refresh" in project.make("rebase-abort")
+    project.make("refresh")
+    assert project.state() == before
+
+
+def test_a_conflict_stops_and_can_be_aborted_or_continued(project):
+    before, onto = project.state(), project.tarball(NEW | {"b.c": "b changed\n"})
+    assert "'b: extend it' conflicts in build/ffmpeg:\n    b.c\n" in project.refuses("rebase", onto)
+    assert "<<<<<<<" in project.read("b.c")
+    assert "under way" in project.refuses("rebase", onto)
+    assert "middle of a rebase" in project.refuses("refresh")
+    assert "b.c" in project.refuses("rebase")
+
+    project.make("rebase-abort")
+    assert project.state() == before
+    assert git(project.tree, "log -1 --format=%s abandoned-rebase") == "a: add a function"
+
+    project.refuses("rebase", onto)
+    put(project.tree, {"b.c": "b changed and extended\n"})
+    git(project.tree, "add b.c")
+    assert "3 patches on FFmpeg 2.0" in project.make("rebase")
+
+    # The resolution outlives an abort.
+    project.make("rebase-abort")
+    project.refuses("rebase", onto)
+    assert project.read("b.c") == "b changed and extended\n"
+
+
+def test_onto_a_git_checkout_that_has_fixed_a_fault_itself(project):
+    checkout = project.folder / "master"
+    run("git init -q", checkout)
+    commit(checkout, "release", NEW | {"a.c": "a fixed their way\n"})
+    wanted = git(checkout, "rev-parse HEAD")
+    commit(checkout, "later", {"b.c": "b changed\n"})
+
+    assert "'a: fix it' conflicts" in project.refuses("rebase ONTO=master REV=HEAD^")
+    git(project.tree, "rebase --skip")
+    assert project.read("tests/fate/hw.mak") == "stock\nfunction\n"
+    put(project.folder, {"patches/cover/a.txt": "Subject: a\nFirst: a: add a function\n\nWhy.\n"})
+    assert wanted in project.make("series")
+
+    git(checkout, "checkout -q", wanted)
+    git(checkout, "am", sorted(project.folder.glob("build/series/*.patch")))
+    assert git(checkout, "rev-parse HEAD^{tree}") == git(project.tree, "rev-parse HEAD^{tree}")
+
+
+def test_a_rebase_refuses_bad_input_and_unsaved_work(project):
+    before = project.state()
+    for arguments, message in {
+        "rebase": "no rebase is under way",
+        "rebase-abort": "no rebase to go back from",
+        "rebase ONTO=missing": "no such file",
+        "rebase ONTO=Makefile": "cannot unpack",
+        "rebase ONTO=tools": "neither a tarball nor",
+        "rebase ONTO=build/ffmpeg REV=missing": "has no commit 'missing'",
+        "rebase " + project.tarball({"README": ""}): "does not hold FFmpeg",
+    }.items():
+        assert message in project.refuses(arguments)
+    put(project.tree, {"a.c": "unsaved\n"})
+    assert "uncommitted changes" in project.refuses("rebase", project.tarball(NEW))
+    assert project.state() == before and project.read("a.c") == "unsaved\n"
