@@ -95,6 +95,9 @@ int ff_cuda_import_check_array(FFCUDAImport *import, CUarray array, int plane);
 int ff_cuda_import_copy_textures(FFCUDAImport *import, CUgraphicsResource *resources,
                                  AVFrame *frame, int store);
 
+/** Queue a copy of the picture to frame, or with store, from it. */
+int ff_cuda_import_copy(FFCUDAImport *import, AVFrame *frame, int store);
+
 /** Release graphics resources, some of which may be NULL. */
 void ff_cuda_import_unregister(FFCUDAImport *import, CUgraphicsResource *resources);
 
