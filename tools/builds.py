@@ -123,7 +123,7 @@ def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
     env = dict(os.environ)
     if folder != DEFAULT or needs_pinned_ffnvcodec(flags):
         search = [str(pinned_ffnvcodec()), env.get("PKG_CONFIG_PATH", "")]
-        if flags == PRESETS["check"]:
+        if flags == PRESETS["check"] or source != TREE:
             search.insert(0, str(ROOT / "tests/cudasim/libvmaf"))
             if not VULKAN.exists():
                 fetch.unpack(fetch.VULKAN, VULKAN, lambda _: None)

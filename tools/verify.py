@@ -49,11 +49,22 @@ def touched(commit: str, kinds: str) -> list[str]:
     return line(git("diff-tree", *options, f"{commit}^", commit)).split()
 
 
+def known_flags() -> list[str]:
+    """The check build's flags, less those that only a later patch adds."""
+    known = run(SOURCE / "configure", "--help").decode().split()
+    later = set(run(TREE / "configure", "--help").decode().split()) - set(known)
+    return [
+        flag
+        for flag in builds.PRESETS["check"]
+        if not {flag, flag.replace("--enable-", "--disable-")} & later
+    ]
+
+
 def build() -> set[str]:
     """Build what is checked out, and the simulator's kernels from it. Return its tests."""
     record = OBJECTS / builds.FLAGS_FILE
     if not record.exists() or (SOURCE / "configure").stat().st_mtime > record.stat().st_mtime:
-        builds.run_configure(OBJECTS, builds.PRESETS["check"], SOURCE)
+        builds.run_configure(OBJECTS, known_flags(), SOURCE)
     run(*MAKE, "-C", OBJECTS, "ffmpeg")
     places = [f"OUT={SIMULATOR}", f"TREE={SOURCE}", f"FFMPEG={OBJECTS}"]
     run(*MAKE, "-C", ROOT / "tests/cudasim", *places, SIMULATOR / "libcuda.so.1")
