@@ -7,8 +7,8 @@ JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 
 OWN       := all check check-patches config demo fuzz gpu-check refresh series simulator tree
-OWN       += support
 OWN       += rebase rebase-abort
+OWN       += check-one support
 FORWARDED := $(filter-out $(OWN) build/%,$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
@@ -44,6 +44,9 @@ check: simulator build/venv/ready
 	@$(MAKE) $(JOBS) -C build/check-threads ffmpeg
 	@$(MAKE) all
 	@build/venv/bin/python -B -m pytest $(PYTEST_FLAGS)
+
+check-one: simulator build/venv/ready
+	@build/venv/bin/python -B -m pytest -k '$(or $(NAME),$(error say which tests, as in NAME=remap-random))'
 
 support: simulator build/venv/ready
 	@PYTHONPATH=tools build/venv/bin/python -B tests/support_page.py

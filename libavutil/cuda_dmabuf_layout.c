@@ -106,7 +106,8 @@ static int read_plane(FFDmabufLayout *layout, int *fds, int index, AVHWFramesCon
                       const AVDRMFrameDescriptor *desc, const AVDRMPlaneDescriptor *plane)
 {
     const int row_size = av_image_get_linesize(frames->sw_format, layout->width, index);
-    const int rows     = AV_CEIL_RSHIFT(layout->height, !!index);
+    const int rows     = AV_CEIL_RSHIFT(layout->height,
+                                        index ? av_pix_fmt_desc_get(frames->sw_format)->log2_chroma_h : 0);
     const AVDRMObjectDescriptor *object;
     int64_t size;
 

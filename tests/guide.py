@@ -1,0 +1,21 @@
+"""The steps of doc/extending.md, so that tests can follow it."""
+
+import re
+
+from project import ROOT
+
+BLOCKS = re.findall(r"^```(sh|diff)\n(.*?)^```", (ROOT / "doc/extending.md").read_text(), re.S | re.M)
+
+
+def edits(block):
+    """Each as the file, the lines that it has, and the lines that it gets."""
+    for hunk in re.split(r"^@@ ", block, flags=re.M)[1:]:
+        path, *lines = hunk.splitlines(keepends=True)
+        old, new = ("".join(line[1:] for line in lines if line[0] != mark) for mark in "+-")
+        yield path.strip(), f"\n{old}", f"\n{new}"
+
+
+def edited(path, old, new):
+    text = path.read_text()
+    assert text.count(old) == 1, f"doc/extending.md needs this once in {path}:{old}"
+    return text.replace(old, new)
