@@ -52,7 +52,7 @@ def demo(*variables, **options):
     return run("make demo", list(variables), cwd=ROOT, **options)
 
 
-def test_the_demo_straightens_its_chessboard_on_the_cpu():
+def test_the_demo_straightens_its_chessboard_on_the_cpu(tmp_path):
     assert "Using the CPU filter" in demo(CUDASIM_DEVICES=0).log
 
     def bend(video):
@@ -66,6 +66,12 @@ def test_the_demo_straightens_its_chessboard_on_the_cpu():
 
     assert bend(BUILD / "demo/distorted.mp4") > 8 and bend(BUILD / "demo/straight.mp4") <= 1
     assert (BUILD / "demo/before-after.png").read_bytes().startswith(b"\x89PNG")
+
+    # The README has the user try the calibration and the maps that it leaves.
+    for how in ("-vf remap=calibration=lens.yaml", "-i x.pfm -i y.pfm -lavfi remap"):
+        options = {"build": DEFAULT, "cwd": BUILD / "demo"}
+        ffmpeg("-i distorted.mp4", how, "-frames:v 1 -q:v 2", tmp_path / "out.mp4", **options)
+        assert bend(tmp_path / "out.mp4") <= 1
 
 
 @pytest.mark.parametrize("clip", ["h264", "hevc10"])

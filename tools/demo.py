@@ -36,7 +36,7 @@ def centred_lens(width: int, height: int, k1: float) -> Lens:
 
 
 def film_chessboard(k1: float) -> Path:
-    """Make a clip of a drifting chessboard as such a lens sees it."""
+    """Make a clip of a drifting chessboard as such a lens sees it, with calibration and maps."""
     lens = centred_lens(CLIP_WIDTH, CLIP_HEIGHT, k1)
 
     def on_board(column: float, row: float) -> Point:
@@ -54,6 +54,13 @@ def film_chessboard(k1: float) -> Path:
     )
     maps = write_maps(FOLDER, CLIP_WIDTH, CLIP_HEIGHT, on_board)
     ffmpeg("-f", "lavfi", "-i", board, *inputs(maps), "-lavfi", "remap", *ENCODE, clip)
+
+    write_maps(FOLDER, CLIP_WIDTH, CLIP_HEIGHT, lens.distort)
+    (FOLDER / "lens.yaml").write_text(
+        f"image_width: {CLIP_WIDTH}\nimage_height: {CLIP_HEIGHT}\n"
+        f"camera_matrix: [{lens.fx:g}, 0, {lens.cx}, 0, {lens.fy:g}, {lens.cy}, 0, 0, 1]\n"
+        f"distortion_coefficients: [{k1}, 0, 0, 0, 0]\n"
+    )
     return clip
 
 
@@ -143,6 +150,8 @@ def main() -> None:
     pair = "[0:v:0]format=rgb24,pad=iw+16:color=white[a];[1]format=rgb24[b];"
     pair += "[a][b]xstack=layout=0_0|w0_0:fill=white"
     ffmpeg(*inputs([video, output]), "-lavfi", pair, "-frames:v", "1", "-update", "1", picture)
+    shrink = "scale=640:-1:flags=area,split[a][b];[a]palettegen=32[p];[b][p]paletteuse=none"
+    ffmpeg("-i", picture, "-lavfi", shrink, "-update", "1", FOLDER / "thumbnail.png")
     say(f"Wrote {os.path.relpath(output)} and {os.path.relpath(picture)}")
 
 
