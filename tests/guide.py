@@ -2,9 +2,12 @@
 
 import re
 
+from harness import run
 from project import ROOT
 
-BLOCKS = re.findall(r"^```(sh|diff)\n(.*?)^```", (ROOT / "doc/extending.md").read_text(), re.S | re.M)
+BLOCKS = re.findall(
+    r"^```(sh|diff)\n(.*?)^```", (ROOT / "doc/extending.md").read_text(), re.S | re.M
+)
 
 
 def edits(block):
@@ -19,3 +22,13 @@ def edited(path, old, new):
     text = path.read_text()
     assert text.count(old) == 1, f"doc/extending.md needs this once in {path}:{old}"
     return text.replace(old, new)
+
+
+def follow(clone):
+    """Do as the guide says, from its first block to its last."""
+    for kind, block in BLOCKS:
+        print(block, flush=True)
+        if kind == "sh":
+            print(run("sh -e -c", [block], cwd=clone, simulated=False).stdout.decode()[-600:])
+        for path, old, new in edits(block) if kind == "diff" else []:
+            (clone / path).write_text(edited(clone / path, old, new))

@@ -24,7 +24,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert [page.name for page in PAGES[1:] if f"(doc/{page.name}" not in PAGES[0].read_text()] == []
+    assert [
+        page.name for page in PAGES[1:] if f"(doc/{page.name}" not in PAGES[0].read_text()
+    ] == []
 
 
 def test_the_guide_finds_the_place_for_each_edit():
