@@ -1,8 +1,9 @@
 """The steps of doc/extending.md, so that tests can follow it."""
 
 import re
+import subprocess
 
-from harness import run
+from harness import environment
 from project import ROOT
 
 BLOCKS = re.findall(
@@ -26,9 +27,12 @@ def edited(path, old, new):
 
 def follow(clone):
     """Do as the guide says, from its first block to its last."""
+    who = {"NAME": "test", "EMAIL": "test@example.com"}
+    identity = {f"GIT_{role}_{key}": who[key] for role in ("AUTHOR", "COMMITTER") for key in who}
+    env = environment(simulated=False, **identity)
     for kind, block in BLOCKS:
         print(block, flush=True)
         if kind == "sh":
-            print(run("sh -e -c", [block], cwd=clone, simulated=False).stdout.decode()[-600:])
+            subprocess.run(["sh", "-e", "-c", block], cwd=clone, env=env, check=True)
         for path, old, new in edits(block) if kind == "diff" else []:
             (clone / path).write_text(edited(clone / path, old, new))
