@@ -46,7 +46,7 @@ check: simulator build/venv/ready
 	@build/venv/bin/python -B -m pytest $(PYTEST_FLAGS)
 
 check-one: simulator build/venv/ready
-	@build/venv/bin/python -B -m pytest -k '$(or $(NAME),$(error say which tests, as in NAME=remap-random))'
+	@build/venv/bin/python -B -m pytest -k '$(or $(MATCH),$(error say which tests, as in MATCH=remap-random))'
 
 support: simulator build/venv/ready
 	@PYTHONPATH=tools build/venv/bin/python -B tests/support_page.py
