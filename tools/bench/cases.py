@@ -38,7 +38,7 @@ def planes(picture: Picture) -> list[Array]:
         y, x, c = np.ogrid[:height, :width, :channels]
         unit = 0.5 + 0.25 * np.sin(x / (5 + c) + y / 31) + 0.2 * np.sin(y / (7 + c) - x / 23)
         if picture.format == "p010le":
-            return np.rint(unit * 1023).astype(np.uint16) << 6
+            return np.asarray(np.rint(unit * 1023) * 64, np.uint16)
         return np.asarray(np.rint(unit * 255), np.uint8)
 
     w, h = picture.width, picture.height
