@@ -8,7 +8,7 @@ export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 
 OWN       := all check check-patches config demo fuzz gpu-check refresh series simulator tree
 OWN       += rebase rebase-abort
-OWN       += check-one support
+OWN       += bench check-one support
 FORWARDED := $(filter-out $(OWN) build/%,$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
@@ -53,6 +53,11 @@ support: simulator build/venv/ready
 
 check-patches: simulator
 	@python3 -B tools/verify.py
+
+bench: build/venv/ready
+	@tools/packages.sh build
+	@$(TOOL) tree
+	@PYTHONPATH=tools build/venv/bin/python -B -m bench
 
 SECONDS ?= 60
 fuzz: simulator build/venv/ready
