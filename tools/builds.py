@@ -16,6 +16,7 @@ from project import BUILD, ROOT, TREE, Error, run, say, write
 FFNVCODEC = BUILD / "ffnvcodec"
 VULKAN = BUILD / "vulkan"
 DEFAULT = BUILD / "default"
+STOCK_SOURCE = BUILD / "stock-source"
 FLAGS_FILE = "configure-flags.json"
 
 # What the tests use and no more, which builds in a fraction of the time.
@@ -98,6 +99,13 @@ def pinned_ffnvcodec() -> Path:
     if not FFNVCODEC.exists():
         fetch.unpack(fetch.FFNVCODEC, FFNVCODEC, describe)
     return FFNVCODEC
+
+
+def stock_source() -> Path:
+    """Return a folder with FFmpeg as released. Build it elsewhere, so that it stays so."""
+    if not STOCK_SOURCE.exists():
+        fetch.unpack(fetch.FFMPEG, STOCK_SOURCE, lambda _: None)
+    return STOCK_SOURCE
 
 
 def needs_pinned_ffnvcodec(flags: list[str]) -> bool:
