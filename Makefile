@@ -9,6 +9,7 @@ export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 OWN       := all check check-patches config demo fuzz gpu-check refresh series simulator tree
 OWN       += rebase rebase-abort
 OWN       += bench check-one support
+OWN       += check-full dist package
 FORWARDED := $(filter-out $(OWN) build/%,$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
@@ -45,6 +46,10 @@ check: simulator build/venv/ready
 	@$(MAKE) all
 	@build/venv/bin/python -B -m pytest $(PYTEST_FLAGS)
 
+check-full: simulator build/venv/ready
+	@tools/packages.sh check-full
+	@build/venv/bin/python -B -m pytest -vv $(or $(STEPS:%=tests/full/test_%.py),tests/full) $(PYTEST_FLAGS)
+
 check-one: simulator build/venv/ready
 	@build/venv/bin/python -B -m pytest -k '$(or $(MATCH),$(error say which tests, as in MATCH=remap-random))'
 
@@ -78,6 +83,12 @@ gpu-check:
 	@$(MAKE) $(JOBS) -C build/gpu-check all
 	@$(TOOL) gpu-check
 
+package:
+	@tools/packages.sh package
+	@$(TOOL) prepare-package
+	@$(MAKE) $(JOBS) -C build/package
+	@$(TOOL) package
+
 build/venv/ready: tests/requirements.txt
 	@python3 -m venv --clear build/venv
 	@build/venv/bin/pip install -q -r $<
@@ -86,7 +97,7 @@ build/venv/ready: tests/requirements.txt
 config:
 	@$(TOOL) reconfigure
 
-tree refresh series rebase rebase-abort:
+dist tree refresh series rebase rebase-abort:
 	@tools/packages.sh --check configure
 	@$(TOOL) $@
 

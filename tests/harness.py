@@ -38,14 +38,14 @@ def words(*parts):
     return result
 
 
-def run(*parts, check=True, cwd=None, **variables):
+def run(*parts, check=True, cwd=None, timeout=1200, **variables):
     done = subprocess.run(
         words(*parts),
         cwd=cwd,
         env=environment(**variables),
         stdin=subprocess.DEVNULL,
         capture_output=True,
-        timeout=1200,
+        timeout=timeout,
     )
     done.log = done.stderr.decode(errors="replace")
     assert not check or done.returncode == 0, (

@@ -158,3 +158,13 @@ def test_a_broken_download_is_explained_and_the_next_one_recovers(tmp_path, monk
     pin.cached.write_bytes(b"damaged")
     assert fetch.fetch(pin).read_bytes() == content
     server.shutdown()
+
+
+def test_the_tarball_is_not_made_without_unsaved_work(clone):
+    append(clone / "build/ffmpeg/libavutil/hwcontext_cuda.c")
+    refused(clone, "make dist", "The tarball would lack them")
+
+
+@pytest.mark.parametrize("flags, message", [("--prefix=/usr", "layout"), ("'", "quotation")])
+def test_the_package_refuses_bad_flags(template, flags, message):
+    refused(template, "python3 -B tools/main.py prepare-package", message, PACKAGE_FLAGS=flags)

@@ -8,8 +8,10 @@ import sys
 from collections.abc import Callable
 
 import builds
+import dist
 import gpu
 import mail
+import package
 import rebase
 import testbed
 import tree
@@ -25,6 +27,9 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "tree": lambda _: tree.update(),
     "refresh": lambda _: tree.refresh(),
     "series": lambda _: mail.export(),
+    "dist": lambda _: dist.export(),
+    "prepare-package": lambda _: package.prepare(),
+    "package": lambda _: package.assemble(),
     "rebase": lambda _: rebase.rebase(os.environ.get("ONTO", ""), os.environ.get("REV", "")),
     "rebase-abort": lambda _: rebase.abort(),
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: packages.sh [--check] configure|build|gpu-check|check
+# usage: packages.sh [--check] configure|build|gpu-check|check|package|check-full
 #
 # Make sure that the programs a job needs are present. Missing ones are
 # installed with apt where that needs no password; otherwise, or with --check,
@@ -48,6 +48,10 @@ probe() {
         program clang
         case $(uname -m) in x86_64 | i?86) program nasm ;; esac
         ;;
+    package)
+        probe build
+        program dpkg-dev dpkg-shlibdeps
+        ;;
     gpu-check)
         probe build
         need libx264-dev pkg-config x264
@@ -64,6 +68,17 @@ probe() {
         program cppcheck
         program shellcheck
         need python3-venv python3 -c 'import ensurepip'
+        ;;
+    check-full)
+        probe check
+        program dpkg-dev dpkg-shlibdeps
+        program abigail-tools abidiff
+        program gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc
+        need libc6-dev-arm64-cross dpkg -s libc6-dev-arm64-cross
+        program qemu-user qemu-aarch64
+        need python3-dev python3-config --includes
+        # The package must install beside it.
+        need ffmpeg test -x /usr/bin/ffmpeg
         ;;
     *)
         echo "packages.sh: unknown job '$1'" >&2

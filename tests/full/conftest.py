@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import dist
+import package
+import steps
+from harness import run
+from project import ROOT
+
+APT = "env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends"
+
+
+@pytest.fixture(scope="session")
+def deb():
+    """The package. Its build, which is the only one with everything in it, serves every step."""
+    steps.slow("make package", cwd=ROOT)
+    return next(dist.FOLDER.glob("*.deb"))
+
+
+def system_ffmpeg():
+    return run("/usr/bin/ffmpeg -version").stdout, run("dpkg --verify ffmpeg").stdout
+
+
+@pytest.fixture(scope="module")
+def installed(deb):
+    sudo = "sudo -n" if os.geteuid() else ""
+    if os.system(f"{sudo} true"):
+        pytest.skip("installing the package needs root, or sudo without a password")
+    if package.PREFIX.exists():
+        pytest.skip(f"{package.PREFIX} exists, and is not this test's to replace")
+
+    before = system_ffmpeg()
+    steps.slow(sudo, APT, "install", deb)
+    try:
+        assert system_ffmpeg() == before
+        yield package.PREFIX
+    finally:
+        steps.slow(sudo, APT, "remove", package.NAME)
+    assert not package.PREFIX.exists() and not list(Path("/usr/bin").glob("ff*-guest"))
+    assert run("dpkg -s", package.NAME, check=False).returncode
+    assert system_ffmpeg() == before
+
+
+@pytest.fixture
+def outside(tmp_path, clips, maps):
+    return steps.inputs(tmp_path, clips, maps)

@@ -1,0 +1,140 @@
+"""Other configurations than the test build's: each compiles, links and works."""
+
+import os
+import re
+import shutil
+
+import pytest
+
+import dist
+import testbed
+from harness import CHECK, environment, run
+from project import BUILD, ROOT, TREE
+from steps import MAKE, configured, from_conda, slow
+
+BARE = "--disable-everything --disable-doc --disable-debug --disable-ffprobe --disable-ffplay"
+QUICK = f"{BARE} --optflags=-O1"
+SHARED = "--enable-shared --disable-static"
+# What the FATE tests of remap need.
+REMAP = (
+    "--enable-filter=remap,testsrc2,nullsrc,format,geq,setpts --enable-muxer=framecrc "
+    "--enable-encoder=rawvideo --enable-protocol=pipe,file"
+)
+CUDA = (
+    f"{REMAP} --enable-filter=remap_cuda,colorspace_cuda,hwmap,movie --enable-hwaccel=h264_nvdec "
+    "--enable-decoder=h264_cuvid --enable-encoder=h264_nvenc"
+)
+EVERYTHING = "cuda cuda_egl cuda_dmabuf remap_filter remap_cuda_filter"
+FEATURES = {*EVERYTHING.split(), "shared", "cuda_nvcc"}
+
+
+def build(name, flags, features, source=TREE):
+    """Check that it has just these features, and that the series' files give no warning."""
+    folder = configured(name, flags.split(), source)
+    enabled = re.findall(r"^CONFIG_(\w+)=yes", (folder / "ffbuild/config.mak").read_text(), re.M)
+    assert FEATURES & set(map(str.lower, enabled)) == set(features.split())
+    log = slow(MAKE, "-C", folder, "all examples").log
+    warned = re.findall(r"^src/(\S+?):\d+:\d+: warning.*", log, re.M)
+    assert not [path for path in warned if (ROOT / path).exists()], log[-6000:]
+    return folder
+
+
+def libraries(folder):
+    return os.pathsep.join([*map(str, folder.glob("lib*")), environment()["LD_LIBRARY_PATH"]])
+
+
+def passes_its_tests(folder, *wanted, prefixes=("fate-cuda-", "fate-filter-remap-")):
+    listed = run("make -s fate-list -C", folder).stdout.decode().split()
+    tests = [name for name in listed if name.startswith(prefixes)]
+    assert {f"fate-{name}" for name in wanted} <= set(tests)
+    path = libraries(folder)
+    slow(MAKE, "-k -C", folder, tests, simulated=True, LD_LIBRARY_PATH=path)
+
+
+@pytest.mark.parametrize(
+    "name, flags, features",
+    [
+        ("remap", "--disable-autodetect", "remap_filter"),
+        ("remap_cuda", "--disable-egl --disable-libdrm", "cuda remap_cuda_filter"),
+    ],
+)
+def test_one_filter_alone(name, flags, features):
+    folder = build(f"only-{name}", f"{QUICK} {flags} --enable-filter={name}", features)
+    assert b"calibration" in run(folder / "ffmpeg", f"-h filter={name}").stdout
+
+
+def test_shared_without_cuda():
+    folder = build("no-cuda", f"{QUICK} {SHARED} {CUDA} --disable-ffnvcodec", "shared remap_filter")
+    passes_its_tests(folder, "filter-remap-lanczos")
+    exported = run("nm -D --defined-only", folder / "libavutil/libavutil.so").stdout
+    assert b"av_hwdevice_ctx_set_cuda" in exported and b"av_cuda_image_from_gl" in exported
+
+
+@pytest.mark.parametrize(
+    "library, lost, kept",
+    [("egl", "cuda_egl", "cuda-dmabuf-ring"), ("libdrm", "cuda_dmabuf", "cuda-image-textures")],
+)
+def test_shared_without(library, lost, kept):
+    features = EVERYTHING.replace(lost, "shared")
+    folder = build(f"no-{library}", f"{QUICK} {SHARED} {CUDA} --disable-{library}", features)
+    passes_its_tests(folder, "cuda-remap-random", kept)
+
+
+def test_nvcc():
+    if not shutil.which("nvcc"):
+        pytest.skip("nvcc is not on the path")
+    flags = f"{QUICK} {CUDA} --enable-nonfree --enable-cuda-nvcc --disable-cuda-llvm"
+    folder = build("nvcc", flags, f"{EVERYTHING} cuda_nvcc")
+    # The simulator compares this PTX's names and parameters with the kernels' source.
+    passes_its_tests(folder, "cuda-remap-random", prefixes=("fate-cuda-remap", "fate-cuda-color"))
+
+    # The driver would do this when it loads them.
+    for maker in (folder, CHECK):
+        run("ptxas -arch=sm_87 -o /dev/null", maker / "libavfilter/vf_remap_cuda.ptx")
+
+
+def test_ffnvcodec_13():
+    module = from_conda("ffnvcodec-headers=13.0", "lib/pkgconfig/ffnvcodec.pc")
+    folder = build(
+        "ffnvcodec13", f"{QUICK} {CUDA} --env=PKG_CONFIG_PATH={module.parent}", EVERYTHING
+    )
+    assert str(module.parents[2]) in (folder / "libavcodec/nvenc.d").read_text()
+    passes_its_tests(folder, "cuda-remap-random", "cuda-borrow", "cuda-dmabuf-ring")
+
+
+def test_the_source_tarball(tmp_path):
+    slow("make dist", cwd=ROOT)
+    run("tar -xf", next(dist.FOLDER.glob("*.tar.xz")), cwd=tmp_path)
+    (source,) = tmp_path.iterdir()
+    run("diff -r -x .git", TREE, source)
+    slow("./configure", QUICK, REMAP, "--enable-libyaml --enable-libxml2", cwd=source)
+    passes_its_tests(source, "filter-remap-lanczos")
+
+
+def arm64_libdrm():
+    """Its headers, like EGL's, are the same for every processor."""
+    folder = BUILD / "full-arm64-libdrm"
+    if not (folder / "libdrm.so").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        apt = [*testbed.private_apt(folder), "-oAPT::Architectures=arm64"]
+        slow("apt-get", apt, "update", check=False)
+        slow("apt-get", apt, "download libdrm2:arm64", cwd=folder)
+        run("dpkg-deb -x", next(folder.glob("*.deb")), folder)
+        (folder / "libdrm.so").symlink_to(next(folder.rglob("libdrm.so.2")))
+    return (folder / "libdrm.so").resolve().parent, folder
+
+
+def test_aarch64():
+    libdrm, link = arm64_libdrm()
+    flags = f"{BARE} {CUDA} --arch=aarch64 --target-os=linux --cross-prefix=aarch64-linux-gnu-"
+    flags += f" --pkg-config=pkg-config --extra-ldflags=-L{link} --target-exec=qemu-aarch64"
+    folder = configured("aarch64", flags.split())
+    config = (folder / "config.h").read_text()
+    assert "CONFIG_CUDA_EGL 1" in config and "CONFIG_CUDA_DMABUF 1" in config
+    slow(MAKE, "-C", folder)
+
+    listed = run("make -s fate-list -C", folder).stdout.decode().split()
+    tests = [name for name in listed if name.startswith("fate-filter-remap-")]
+    assert len(tests) > 20
+    guest = {"QEMU_LD_PREFIX": "/usr/aarch64-linux-gnu", "LD_LIBRARY_PATH": libdrm}
+    slow(MAKE, "-k -C", folder, tests, **guest)

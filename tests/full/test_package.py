@@ -1,0 +1,75 @@
+"""The Debian package, installed for real."""
+
+import re
+from pathlib import Path
+
+import steps
+from harness import run
+from package import NAME, PREFIX
+from project import ROOT
+
+LIBRARIES = "libavdevice libavfilter libavformat libavcodec libswresample libswscale libavutil"
+
+
+def needed(binary):
+    return re.findall(r"NEEDED +(\S+)", run("objdump -p", binary).stdout.decode())
+
+
+def loaded(binary):
+    return dict(re.findall(r"(\S+) => (\S+)", run("ldd", binary, simulated=False).stdout.decode()))
+
+
+def test_it_keeps_to_its_own_folder(deb):
+    rows = [row.split() for row in run("dpkg-deb -c", deb).stdout.decode().splitlines()]
+    elsewhere = {r[5] for r in rows if r[0][0] != "d" and not r[5].startswith(f".{PREFIX}/")}
+    assert elsewhere - {"./usr/bin/ffplay-guest"} == {
+        "./usr/bin/ffmpeg-guest",
+        "./usr/bin/ffprobe-guest",
+        f"./usr/share/doc/{NAME}/copyright",
+    }
+    assert {row[1] for row in rows} == {"root/root"}
+    assert not run("dpkg-deb -f", deb, "Conflicts Replaces Provides Breaks").stdout
+
+
+def test_it_depends_on_each_library_that_it_links(deb, installed):
+    depends = run("dpkg-deb -f", deb, "Depends").stdout.decode()
+    owners = set()
+    for binary in [*installed.glob("bin/*"), *installed.glob("lib/*.so")]:
+        found = loaded(binary)
+        for name in set(needed(binary)) & set(found):
+            if re.match("lib(av|sw)", name):
+                assert Path(found[name]).parent == installed / "lib"
+            else:
+                # dpkg may know it under /lib or /usr/lib.
+                pattern = f"*/{Path(found[name]).parent.name}/{name}"
+                owners.add(run("dpkg -S", [pattern]).stdout.decode().partition(":")[0])
+    assert {"libc6", "libdrm2", "libxml2", "libyaml-0-2"} <= owners
+    assert owners == {entry.split()[0] for entry in depends.split(",")}
+
+
+def test_nothing_in_it_names_the_checkout(installed):
+    assert not run("grep -rlF", ROOT, installed, check=False).stdout
+    assert not run("dpkg --verify", NAME).stdout
+
+
+def test_the_main_job(installed, outside):
+    steps.does_the_main_job("ffmpeg-guest", outside)
+
+
+def test_the_manuals_program(installed, outside):
+    run("sh -ec", [steps.blocks("doc/install.md", "sh")[0]], cwd=outside)
+    steps.decodes_and_remaps(outside / "cuda_decode_remap", outside)
+
+
+def test_every_example_builds_with_pkg_config_alone(installed, tmp_path):
+    examples = installed / "share/ffmpeg/examples"
+    search = {"PKG_CONFIG_PATH": installed / "lib/pkgconfig", "simulated": False}
+    for name in (path.stem for path in ROOT.glob("doc/examples/*.c")):
+        more = "egl glesv2" if name == "cuda_gl_remap" else "ffnvcodec"
+        flags = run("pkg-config --cflags --libs", LIBRARIES, more, **search).stdout.decode()
+        run("gcc -Wall -Werror -o", tmp_path / name, examples / f"{name}.c", flags)
+        assert "Usage" in run(tmp_path / name, check=False, simulated=False).log
+
+    # FFmpeg's own come with a makefile.
+    run("cp -r", examples, tmp_path / "stock")
+    run(steps.MAKE, "-C", tmp_path / "stock", **search)
