@@ -99,6 +99,13 @@ static int is_aligned(const AVFrame *frame, int plane, int alignment)
     return !(((uintptr_t)frame->data[plane] | frame->linesize[plane]) & (alignment - 1));
 }
 
+static RemapCUDAImage describe_image(const AVFrame *frame, int plane, int step, int h)
+{
+    const int pitch = frame->linesize[plane] / step, first = pitch < 0 ? (1 - h) * pitch : 0;
+
+    return (RemapCUDAImage){ frame->data[plane] - (ptrdiff_t)first * step, first, pitch, step };
+}
+
 static int describe_grids(AVFilterContext *ctx, RemapCUDAGrid grids[4],
                           const AVFrame *out, const AVFrame *in)
 {
@@ -122,16 +129,14 @@ static int describe_grids(AVFilterContext *ctx, RemapCUDAGrid grids[4],
         const int step = r->sample_size * plane->nb_samples;
         RemapCUDAPlane *dst = s->by_plane ? grids[p].planes : &grids[plane->grid].planes[p - plane->grid];
 
-        if (!is_aligned(in, p, step) || !is_aligned(out, p, step * REMAP_THREAD_W)) {
+        if (!is_aligned(in, p, step) || !is_aligned(out, p, step)) {
             av_log(ctx, AV_LOG_ERROR, "The address and linesize of plane %d must be multiples "
-                   "of %d in the input and of %d in the output.\n", p, step, step * REMAP_THREAD_W);
+                   "of %d, in the input and in the output.\n", p, step);
             return AVERROR(EINVAL);
         }
 
-        dst->src       = in->data[p];
-        dst->dst       = out->data[p];
-        dst->src_pitch = in->linesize[p];
-        dst->dst_pitch = out->linesize[p];
+        dst->src = describe_image(in,  p, step, r->map.grids[plane->grid].src_h);
+        dst->dst = describe_image(out, p, step, r->map.grids[plane->grid].h);
         for (int i = 0; i < plane->nb_samples; i++)
             dst->fill |= (unsigned)plane->fill[i] << 8 * r->sample_size * i;
     }
@@ -181,7 +186,6 @@ static int render(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
 {
     RemapCUDAContext *s = ctx->priv;
     CudaFunctions *cu   = s->hwctx->internal->cuda_dl;
-    const int block_w = REMAP_BLOCK_X * REMAP_THREAD_W;
     RemapCUDAGrid grids[4];
     void *args[] = { &s->map, &grids[0], &grids[1], &grids[2], &grids[3] };
     int ret, pushed;
@@ -199,11 +203,10 @@ static int render(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
     pushed = ff_cuda_enter(ctx, s->hwctx);
     if (pushed < 0)
         return pushed;
-    ret = CHECK_CU(cu->cuLaunchKernel(s->kernel, (grids[0].w + block_w - 1) / block_w,
+    ret = CHECK_CU(cu->cuLaunchKernel(s->kernel, (grids[0].w + REMAP_BLOCK_W - 1) / REMAP_BLOCK_W,
                                       grids[0].tiles_y + (s->by_plane ? 0 : grids[1].tiles_y),
                                       s->by_plane ? s->remap.nb_planes : 1,
-                                      REMAP_BLOCK_X, REMAP_BLOCK_Y, 1,
-                                      0, s->hwctx->stream, args, NULL));
+                                      REMAP_BLOCK_W, 1, 1, 0, s->hwctx->stream, args, NULL));
     return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
 }
 
@@ -306,7 +309,7 @@ static av_cold int config_output(AVFilterLink *outlink)
     s->device_ref = av_buffer_ref(in_frames->device_ref);
     if (!s->device_ref)
         return AVERROR(ENOMEM);
-    s->hwctx     = in_frames->device_ctx->hwctx;
+    s->hwctx = in_frames->device_ctx->hwctx;
 
     ret = s->target ? use_target_frames(ctx) : create_frames(ctx);
     return ret < 0 ? ret : load_kernel(ctx);
@@ -322,8 +325,12 @@ static int activate(AVFilterContext *ctx)
 
     if (s->target && !ff_inlink_queued_frames(ctx->inputs[TARGET_INPUT])) {
         FF_FILTER_FORWARD_STATUS(ctx->inputs[TARGET_INPUT], outlink);
-        FF_FILTER_FORWARD_WANTED(outlink, ctx->inputs[TARGET_INPUT]);
-        return FFERROR_NOT_READY;
+
+        /* Only a source frame has to wait for a target. The end does not. */
+        if (ff_inlink_queued_frames(ctx->inputs[0]) || s->remap.fs.in[0].frame_next) {
+            FF_FILTER_FORWARD_WANTED(outlink, ctx->inputs[TARGET_INPUT]);
+            return FFERROR_NOT_READY;
+        }
     }
     return ff_remap_activate(ctx);
 }

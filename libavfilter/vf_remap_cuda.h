@@ -26,20 +26,22 @@
 
 #include "remap_tile.h"
 
-/*
- * A thread renders 4x4 pixels, so that it loads its tile once for 16 of them and
- * a warp stores 128 pixels of a row at a time. A block is one row of tiles high.
- */
-#define REMAP_THREAD_W 4
-#define REMAP_THREAD_H 4
-#define REMAP_BLOCK_X  32
-#define REMAP_BLOCK_Y  (REMAP_TILE_H / REMAP_THREAD_H)
+/** A thread renders this many pixels of a column, from one load of their tile. */
+#define REMAP_THREAD_H REMAP_TILE_H
+/** A block is this many threads wide, and one high. The kernels take any shape. */
+#define REMAP_BLOCK_W  (4 * REMAP_TILE_W)
+
+/** Pixel (x, y) is at base + (first + y * pitch + x) * step. */
+typedef struct RemapCUDAImage {
+    unsigned char *base;
+    unsigned first;     ///< 0, unless pitch is negative
+    int pitch;
+    unsigned step;
+} RemapCUDAImage;
 
 typedef struct RemapCUDAPlane {
-    const unsigned char *src;
-    unsigned char *dst;
-    int src_pitch, dst_pitch;
-    unsigned fill;  ///< one pixel, as it is stored
+    RemapCUDAImage src, dst;
+    unsigned fill;      ///< one pixel, as it is stored
 } RemapCUDAPlane;
 
 /** Planes that share a RemapGrid and are rendered together. A kernel takes four. */

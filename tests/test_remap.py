@@ -99,3 +99,14 @@ def test_the_kernels_do_not_spill(tmp_path, arch):
     log = run("ptxas -v -arch", arch, ptx, "-o", tmp_path / "cubin", simulated=False).log
     usage = re.findall(r"(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill", log)
     assert len(usage) == ptx.read_text().count(".entry") and set(usage) == {("0", "0", "0")}
+
+
+@pytest.mark.parametrize("interp", ["linear", "cubic"])
+def test_frames_that_are_upside_down_in_memory(maps, interp):
+    source = "testsrc2=s=208x150:d=0.08,format=rgba"
+    files = ["-i", maps[0], "-i", maps[1], "-f", "rawvideo", "-lavfi"]
+    # vflip turns what it is given, and the frames that it lends to the filter before it.
+    graph = f"[v];[v][0][1]{{}}=interp={interp},vflip"
+    on_gpu = f"{source},hwupload,split=1,vflip{graph.format('remap_cuda')},hwdownload,format=rgba"
+    on_cpu = ffmpeg(files, [f"{source},vflip{graph.format('remap')}"], "-").stdout
+    assert on_cpu and ffmpeg("-init_hw_device cuda", files, [on_gpu], "-").stdout == on_cpu

@@ -38,7 +38,7 @@
 
 typedef struct Graph {
     AVFilterGraph *graph;
-    AVFilterContext *sources[3], *sink;
+    AVFilterContext *sources[4], *sink;
 } Graph;
 
 static AVLFG lfg;
@@ -53,14 +53,14 @@ static float between(float min, float max)
     return min + (max - min) * below(1 << 20) / (1 << 20);
 }
 
-static int open_graph(Graph *g, const char *name, const char *options, AVFrame *const inputs[3])
+static int open_graph(Graph *g, const char *name, const char *options, AVFrame *const *inputs)
 {
     AVFilterContext *filter;
 
     EXPECT(g->graph = avfilter_graph_alloc());
     EXPECT_OK(avfilter_graph_create_filter(&filter, avfilter_get_by_name(name), name,
                                            options, NULL, g->graph));
-    for (int i = 0; i < 3; i++) {
+    for (unsigned i = 0; i < filter->nb_inputs; i++) {
         AVBufferSrcParameters *par = av_buffersrc_parameters_alloc();
 
         g->sources[i] = avfilter_graph_alloc_filter(g->graph, avfilter_get_by_name("buffer"), NULL);
@@ -82,7 +82,7 @@ static int open_graph(Graph *g, const char *name, const char *options, AVFrame *
     return avfilter_graph_config(g->graph, NULL);
 }
 
-/** @param inputs NULL at the end */
+/** @param inputs the source and the maps, or NULL at the end */
 static void feed(Graph *g, AVFrame *const inputs[3], int64_t pts, Capture *capture)
 {
     AVFrame *frame = av_frame_alloc();
@@ -224,11 +224,43 @@ static void refuse(void)
     expect_refusal(AV_PIX_FMT_NV12, 30, AVERROR(EINVAL));
 }
 
+/* Each frame waits for its target, but the end needs none. */
+static void target(void)
+{
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 32, 32);
+    AVFrame *noise = app_noise(AV_PIX_FMT_NV12, 32, 32, 0), *map = app_noise(AV_PIX_FMT_GRAY16, 32, 32, 0);
+    AVFrame *inputs[4] = { app_upload(frames, noise), map, map, app_upload(frames, noise) };
+    Capture capture = { 0 };
+    Graph g;
+
+    EXPECT_OK(open_graph(&g, "remap_cuda", "target=1", inputs));
+    for (int n = 0; n < NB_FRAMES; n++) {
+        feed(&g, inputs, n, &capture);
+        EXPECT(capture.nb_frames == n);
+        EXPECT_OK(av_buffersrc_add_frame(g.sources[3], inputs[3]));
+        EXPECT_OK(av_buffersink_get_frame(g.sink, inputs[3]));
+        capture_add(&capture, inputs[3]);
+    }
+    feed(&g, NULL, 0, &capture);
+    capture_finish(&capture, app.stream);
+    EXPECT(capture.nb_frames == NB_FRAMES);
+
+    avfilter_graph_free(&g.graph);
+    av_frame_free(&inputs[0]);
+    av_frame_free(&inputs[3]);
+    av_frame_free(&noise);
+    av_frame_free(&map);
+    av_buffer_unref(&frames);
+    av_buffer_unref(&device);
+}
+
 int main(int argc, char **argv)
 {
     static const AppCase cases[] = {
         { "random", random_trials },
         { "refuse", refuse        },
+        { "target", target        },
     };
 
     return app_run_case(cases, FF_ARRAY_ELEMS(cases), argc, argv);

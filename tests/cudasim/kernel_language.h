@@ -42,6 +42,14 @@ inline float __saturatef(float x)
     return x > 0 ? min(x, 1.0f) : 0;
 }
 
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector)
+{
+    const unsigned long long bytes = (unsigned long long)high << 32 | low;
+    const auto pick = [=](int i) { return unsigned(bytes >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i; };
+
+    return pick(0) | pick(1) | pick(2) | pick(3);
+}
+
 typedef unsigned long long cudaTextureObject_t;
 
 template <typename T> void unpack(T &out, const float *c)          { out = c[0]; }

@@ -195,7 +195,7 @@ static CUmodule launch(CUdeviceptr dst, int grid_size)
 {
     const RemapTile tile = { .type = REMAP_TILE_FILL };
     RemapCUDAGrid grid = {
-        .planes[0] = { .src = (void *)memory, .dst = (void *)dst, .dst_pitch = 128 },
+        .planes[0].dst = { .base = (void *)dst, .pitch = 32, .step = 4 },
         .w = 32, .h = 16, .tiles_x = 1, .tiles_y = 1,
     };
     void *params[] = { &memory, &grid, &grid, &grid, &grid };
@@ -209,7 +209,7 @@ static CUmodule launch(CUdeviceptr dst, int grid_size)
     cuMemcpyHtoDAsync_v2(memory, &tile, sizeof(tile), stream);
     cuModuleLoadData(&module, ptx);
     cuModuleGetFunction(&function, module, "remap_near_rgb32");
-    cuLaunchKernel(function, 1, 1, 1, REMAP_BLOCK_X, REMAP_BLOCK_Y, 1, 0, stream, params, NULL);
+    cuLaunchKernel(function, 1, 1, 1, REMAP_BLOCK_W, 1, 1, 0, stream, params, NULL);
     return module;
 }
 
@@ -233,7 +233,7 @@ static void kernel_bounds(void)
 
 static void kernel_alignment(void)
 {
-    launch_and_wait(memory + SIZE / 2 - 4 * broken, sizeof(RemapCUDAGrid));
+    launch_and_wait(memory + SIZE / 2 - 2 * broken, sizeof(RemapCUDAGrid));
 }
 
 static void kernel_host_pointer(void)
