@@ -10,6 +10,7 @@ OWN       := all check check-patches config demo fuzz gpu-check refresh series s
 OWN       += rebase rebase-abort
 OWN       += bench check-one support
 OWN       += check-full dist package
+OWN       += gpu-bundle gpu-programs
 FORWARDED := $(filter-out $(OWN) build/%,$(MAKECMDGOALS))
 
 # FFmpeg's make runs in another folder.
@@ -78,10 +79,17 @@ fuzz: simulator build/venv/ready
 gpu-check:
 	@tools/packages.sh configure
 	@$(TOOL) gpu
+	@$(MAKE) gpu-programs
+	@$(TOOL) gpu-check
+
+gpu-programs:
 	@tools/packages.sh gpu-check
 	@$(TOOL) prepare gpu-check
 	@$(MAKE) $(JOBS) -C build/gpu-check all
-	@$(TOOL) gpu-check
+	@$(TOOL) gpu-tests
+
+gpu-bundle: build/venv/ready
+	@PYTHONPATH=tools build/venv/bin/python -B -m bundle.pack
 
 package:
 	@tools/packages.sh package

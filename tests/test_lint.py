@@ -21,7 +21,10 @@ def test_python(command):
 
 
 def test_shell():
-    run("shellcheck configure .ci/run tools/packages.sh tests/cudasim/run", cwd=ROOT)
+    run(
+        "shellcheck configure .ci/run tools/packages.sh tests/cudasim/run tools/bundle/run",
+        cwd=ROOT,
+    )
 
 
 def test_c_compiles_without_warnings(tmp_path):
@@ -35,7 +38,7 @@ def test_c_compiles_without_warnings(tmp_path):
 
 def test_cppcheck():
     ours = [TREE / path for path in NEW_C] + SIMULATOR_C + sorted(ROOT.glob("tests/support/*.c"))
-    ours += sorted(ROOT.glob("doc/python/*.c"))
+    ours += sorted(ROOT.glob("doc/python/*.c")) + sorted(ROOT.glob("tools/*/*.c"))
     done = run(
         "cppcheck -q -j2 --enable=warning,performance,portability --inline-suppr",
         # Frames are arrays of bytes, whatever their samples are.
@@ -43,7 +46,8 @@ def test_cppcheck():
         "--template={file}:{line}:{id}:{message} -DHAVE_THREADS=1 -DCONFIG_CUDA=1",
         ["-I", BUILD / "ffnvcodec/include", *ours],
     )
-    mine = (f"{ROOT}/tests", f"{ROOT}/doc", *(f"{TREE / path}:" for path in series.read()))
+    mine = (f"{ROOT}/tests", f"{ROOT}/doc", f"{ROOT}/tools")
+    mine += tuple(f"{TREE / path}:" for path in series.read())
     assert [line for line in done.log.splitlines() if line.startswith(mine)] == []
 
 

@@ -50,6 +50,15 @@ TEST_FLAGS = [
     "setparams,trim,geq,nullsrc,testsrc2,vflip,movie",
 ]
 
+# For programs that are carried to another machine. Hiding arc4random_buf() from configure
+# lets those built on glibc 2.36 run on 2.35.
+PORTABLE = [
+    "--enable-shared",
+    "--disable-static",
+    "--disable-debug",
+    "--extra-ldflags=-Wl,--wrap=arc4random_buf",
+]
+
 
 def sanitized(sanitizers: str) -> list[str]:
     return [
@@ -72,7 +81,7 @@ PRESETS = {
         f"--extra-cflags=-I{VULKAN}/vulkan-headers/include",
     ],
     "check-threads": [*TEST_FLAGS, *sanitized("thread"), "--disable-asm"],
-    "gpu-check": TEST_FLAGS,
+    "gpu-check": [*TEST_FLAGS, *PORTABLE],
 }
 
 # FFmpeg's configure reads these to learn which components exist.

@@ -22,6 +22,7 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "reconfigure": lambda _: builds.prepare("default", force=True),
     "prepare": lambda names: builds.prepare(names[0]),
     "gpu": lambda _: gpu.require(),
+    "gpu-tests": lambda _: gpu.build_tests(),
     "gpu-check": lambda _: gpu.run_tests(),
     "testbed": lambda _: testbed.prepare(),
     "tree": lambda _: tree.update(),

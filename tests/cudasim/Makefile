@@ -30,7 +30,13 @@ SHARED = -shared -Wl,-z,nodelete,-z,defs,-Bsymbolic-functions,-soname,$(@F)
 all: $(addprefix $(OUT)/,libcuda.so.1 libnvcuvid.so.1 libnvidia-encode.so.1 libEGL.so.1 \
                          oldkernel.so cudasim-index rules sweep)
 
-$(OUT)/libcuda.so.1: $(CUDA:%=$(OUT)/%.o) $(KERNELS:%=$(OUT)/%.cu.o) $(OUT)/cuda.stubs.o
+# The same driver with the benchmarks' kernels as well. It needs their PTX in build/gpu-check.
+bench: $(OUT)/bench/libcuda.so.1
+$(OUT)/bench/libcuda.so.1: $(OUT)/bench.cu.o
+
+$(OUT)/libcuda.so.1 $(OUT)/bench/libcuda.so.1: $(CUDA:%=$(OUT)/%.o) $(KERNELS:%=$(OUT)/%.cu.o) \
+                                               $(OUT)/cuda.stubs.o
+	mkdir -p $(@D)
 	gcc $(SHARED) -o $@ $^ -lm
 
 $(OUT)/libnvcuvid.so.1: $(NVCUVID:%=$(OUT)/%.o) $(OUT)/cuvid.stubs.o $(OUT)/libcuda.so.1
@@ -66,11 +72,19 @@ $(OUT)/%.o: %.c | $(OUT)
 YUV := (semiplanar8|planar8|semiplanar10)
 $(OUT)/vf_scale_cuda.names: WANTED := _($(YUV)_$(YUV)|bgr0_bgr0)[_)]
 
+LIST_KERNELS = sed -n 's/.*\.entry \([A-Za-z0-9_]*\)(.*/KERNEL(\1)/p' $< | grep -E '$(WANTED)' >$@
+
 $(OUT)/%.names: $(FFMPEG)/libavfilter/%.ptx | $(OUT)
-	sed -n 's/.*\.entry \([A-Za-z0-9_]*\)(.*/KERNEL(\1)/p' $< | grep -E '$(WANTED)' >$@
+	$(LIST_KERNELS)
+
+$(OUT)/bench.names: $(TOP)/build/gpu-check/bench/kernels.ptx | $(OUT)
+	$(LIST_KERNELS)
+
+SOURCE = libavfilter/$*.cu
+$(OUT)/bench.cu.o: SOURCE = $(TOP)/tools/bench/kernels.cu
 
 $(OUT)/%.cu.o: kernel.cpp $(OUT)/%.names
-	g++ $(CPPFLAGS) $(KERNEL_FLAGS) -I$(TREE) -DKERNEL_SOURCE='"libavfilter/$*.cu"' \
+	g++ $(CPPFLAGS) $(KERNEL_FLAGS) -I$(TREE) -DKERNEL_SOURCE='"$(SOURCE)"' \
 	    -DKERNEL_NAMES='"$(OUT)/$*.names"' -c -o $@ $<
 
 $(OUT)/%.symbols: $(NVINC)/ffnvcodec/dynlink_loader.h | $(OUT)

@@ -168,6 +168,12 @@ SIM_API(cuMemcpyDtoHAsync_v2)(void *dst, CUdeviceptr src, size_t size, CUstream 
     return enqueue_copy(sim_stream(stream), host_side(dst, size), device_side(src, size), size, 1);
 }
 
+SIM_API(cuMemcpyDtoDAsync_v2)(CUdeviceptr dst, CUdeviceptr src, size_t size, CUstream stream)
+{
+    SIM_CALL;
+    return enqueue_copy(sim_stream(stream), device_side(dst, size), device_side(src, size), size, 1);
+}
+
 static void run_fill(void *data)
 {
     const Fill *fill = data;

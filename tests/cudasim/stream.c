@@ -39,6 +39,11 @@ typedef struct Callback {
     void *opaque;
 } Callback;
 
+typedef struct HostFunction {
+    void (*function)(void *);
+    void *opaque;
+} HostFunction;
+
 static Stream *streams;
 
 static long seed(void)
@@ -237,6 +242,24 @@ SIM_API(cuStreamAddCallback)(CUstream handle, CUstreamCallback *function, void *
 
     *callback = (Callback){ function, handle, opaque };
     sim_enqueue(sim_stream(handle), run_callback, callback);
+    return CUDA_SUCCESS;
+}
+
+static void run_host_function(void *data)
+{
+    const HostFunction *call = data;
+
+    call->function(call->opaque);
+}
+
+typedef CUresult tcuLaunchHostFunc(CUstream stream, void (*function)(void *), void *opaque);
+SIM_API(cuLaunchHostFunc)(CUstream handle, void (*function)(void *), void *opaque)
+{
+    SIM_CALL;
+    HostFunction *call = sim_alloc(sizeof(*call));
+
+    *call = (HostFunction){ function, opaque };
+    sim_enqueue(sim_stream(handle), run_host_function, call);
     return CUDA_SUCCESS;
 }
 

@@ -1,0 +1,167 @@
+"""Whole pipelines on stock FFmpeg and on ours: driver calls a frame, and on a GPU, times."""
+
+from __future__ import annotations
+
+import json
+import sys
+import tempfile
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+import gpu
+from bench import programs
+from bench.driver import Gpu
+from bench.programs import PROGRAMS, STOCK
+from bench.table import Table
+from project import Error, run
+
+Result = dict[str, float]
+
+FILTERS = {
+    "no filter": "null",
+    "scale_cuda": "scale_cuda=iw/2:ih/2",
+    "remap_cuda": "remap_cuda=camera_matrix=1500|1500|959.5|539.5:distortion=-0.25|0.05|0|0|0"
+    ":calibration_size=1920x1080",
+}
+# The filter, the build, and whose context it is.
+SETUPS = [
+    (name, build, context)
+    for name in FILTERS
+    for build, context in (("stock", "own"), ("stock", "lent"), ("ours", "lent"))
+    if (name, build) != ("remap_cuda", "stock")
+]
+IMPORTS = [(route, cache) for route in ("external", "egl", "gl") for cache in (32, 0)]
+# Columns, and the simulator's counters that each adds up.
+CALLS = {
+    "Calls": ["calls"],
+    "GetCurrent": ["cuCtxGetCurrent"],
+    "Push, pop": ["cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2"],
+    "Host waits": ["host_waits"],
+    "Default stream": ["default_stream"],
+    "Imports": [
+        "cuImportExternalMemory",
+        "cuGraphicsEGLRegisterImage",
+        "cuGraphicsGLRegisterImage",
+    ],
+}
+
+
+def feeds(
+    setup: tuple[str, str, str], clip: str, count: int, load: str, seconds: int,
+    variables: Mapping[str, str],
+) -> Result:  # fmt: skip
+    name, build, context = setup
+    env = gpu.environment(STOCK if build == "stock" else gpu.FOLDER, variables)
+    with tempfile.NamedTemporaryFile(suffix=".h264") as video:
+        Path(video.name).write_bytes((PROGRAMS / f"{clip}.h264").read_bytes() * seconds)
+        arguments = (video.name, str(count), FILTERS[name], context, load)
+        return dict(json.loads(run(PROGRAMS / "feeds", *arguments, env=env)))
+
+
+def interop(route: str, cache: int, size: str, frames: int, variables: Mapping[str, str]) -> Result:
+    arguments = (route, str(cache), str(frames), *size.split("x"))
+    env = gpu.environment(variables=variables)
+    result = json.loads(run(PROGRAMS / "interop", *arguments, env=env))
+    if result["wrong"]:
+        raise Error(f"{result['wrong']} of the pictures were read wrong")
+    return dict(result)
+
+
+def describe(setup: tuple[str, str, str]) -> str:
+    return "{}, {}, {} context".format(*setup)
+
+
+def calls_a_frame(
+    program: Callable[[int, Mapping[str, str]], Result], length: int, variables: Mapping[str, str]
+) -> list[str]:
+    """From two runs of different lengths, so that starting and ending do not count."""
+    runs = []
+    for each in (length, 3 * length):
+        with tempfile.NamedTemporaryFile("r") as stats:
+            frames = program(each, {**variables, "CUDASIM_STATS": stats.name})["frames"]
+            runs.append({key: int(n) for key, n in map(str.split, stats)} | {"frames": frames})
+    more = {key: value - runs[0].get(key, 0) for key, value in runs[1].items()}
+    return [f"{sum(more.get(k, 0) for k in keys) / more['frames']:.3g}" for keys in CALLS.values()]
+
+
+def count_calls(variables: Mapping[str, str]) -> None:
+    table = Table("Driver calls a frame, on the simulator", ["Pipeline", *CALLS], 34)
+    for setup in SETUPS:
+        program = partial(feeds, setup, "small", 1, "idle")
+        table.row([describe(setup), *calls_a_frame(program, 2, variables)])
+    for route, cache in IMPORTS:
+        counts = calls_a_frame(partial(interop, route, cache, "256x144"), 50, variables)
+        table.row([f"dma-buf by {route}, cache {'on' if cache else 'off'}", *counts])
+
+
+def time_feeds(count: int, clip: str, simulated: bool) -> bool:
+    """Return whether all went well."""
+    title = f"{count} feeds of {clip}, with the application keeping the GPU busy"
+    table = Table(title, ["Pipeline", "Frames/s", "Host CPU us", "GPU us"], 34)
+    # Stock FFmpeg only keeps the simulator's rules if work is done at once.
+    rehearsal = ("small", count, "busy", 1, {"CUDASIM_SEED": "1"})
+    checksums: dict[str, float] = {}
+    problems = {}
+    for setup in SETUPS:
+        try:
+            result = feeds(setup, *(rehearsal if simulated else (clip, count, "busy", 4, {})))
+        except Error as problem:
+            problems[describe(setup)] = " ".join(str(problem).split())
+            continue
+        if checksums.setdefault(setup[0], result["checksum"]) != result["checksum"]:
+            problems[describe(setup)] = "its picture is not that of the first row for its filter"
+        figures = (1e6 / result["wall"], result["host"], result["device"])
+        table.row([describe(setup), *("ok" if simulated else f"{n:.0f}" for n in figures)])
+    for label, complaint in problems.items():
+        print(f"\nFAILED {label}: {complaint}")
+    return not problems
+
+
+def time_imports(simulated: bool) -> None:
+    table = Table("dma-bufs of 1080p NV12", ["Route", "Host us", "Wall us"], 34)
+    problems = {}
+    for route, cache in IMPORTS:
+        try:
+            result = interop(route, cache, "1920x1080", 4 if simulated else 100, {})
+        except Error as problem:
+            problems[route] = " ".join(str(problem).split())
+            continue
+        figures = ("ok" if simulated else f"{result[key]:.0f}" for key in ("host", "wall"))
+        table.row([f"{route}, cache {'on' if cache else 'off'}", *figures])
+    for route, complaint in problems.items():
+        print(f"\nSkipped the route {route}: {complaint}")
+
+
+def measure(_: list[str]) -> None:
+    with Gpu() as device:
+        simulated = device.simulated
+    sound = []
+    if reason := gpu.lacks_nvdec():
+        print(f"\nSkipped the feeds, since this machine has {reason}.")
+    else:
+        sound = [time_feeds(8, "1080p", simulated), time_feeds(2, "4k", simulated)]
+    # The simulator takes memfds as well.
+    if not simulated and (reason := gpu.lacks_udmabuf()):
+        print(f"\nSkipped the dma-bufs, since this machine has {reason}.")
+    else:
+        time_imports(simulated)
+    if not all(sound):
+        raise Error("some of the pipelines failed")
+
+
+def main(words: list[str]) -> None:
+    programs.build()
+    programs.build_stock()
+    variables = programs.simulator() | {"CUDASIM_SEED": "1"}
+    with tempfile.NamedTemporaryFile() as index:
+        run(programs.SIMULATOR / "cudasim-index", PROGRAMS / "small.h264", index.name)
+        count_calls(variables | {"CUDASIM_VIDEO": index.name})
+    if reason := gpu.missing():
+        print(f"\nNo times: {reason}.")
+    else:
+        programs.spawn("bench.pipeline", words, simulated=False)
+
+
+if __name__ == "__main__":
+    programs.guard(measure, sys.argv[1:])

@@ -1,0 +1,31 @@
+# The programs of the GPU benchmarks. This is read after FFmpeg's Makefile, in build/gpu-check.
+
+BENCH_TOOLS := $(dir $(lastword $(MAKEFILE_LIST)))..
+BENCH_FLAGS  = $(CPPFLAGS) $(CFLAGS) -Wno-missing-prototypes -Werror -MMD -MP -MF $@.d $(LDFLAGS)
+
+vpath %.c $(BENCH_TOOLS)/bench $(BENCH_TOOLS)/bundle
+-include $(wildcard bench/*.d)
+
+bench: $(addprefix bench/,remapper.so kernels.ptx feeds interop surfaces 1080p.h264 4k.h264 small.h264)
+
+bench/remapper.so: remapper.c $(FF_DEP_LIBS) | bench/.
+	$(CC) $(BENCH_FLAGS) -shared -fPIC -o $@ $< $(FF_EXTRALIBS)
+
+bench/feeds bench/interop bench/surfaces: bench/%: %.c $(CUDA_TESTUTILS) $(FF_DEP_LIBS) | bench/.
+	$(CC) $(BENCH_FLAGS) $(LDEXEFLAGS) -o $@ $< $(CUDA_TESTUTILS) $(FF_EXTRALIBS)
+
+bench/kernels.ptx: $(BENCH_TOOLS)/bench/kernels.cu libavfilter/vf_remap_cuda.ptx | bench/.
+	$(NVCC) $(NVCCFLAGS) -I$(SRC_LINK) -o $@ $<
+
+# One second each, which can be repeated by joining copies of the file.
+bench/1080p.h264: CLIP = 1920x1080 -b:v 4M
+bench/4k.h264:    CLIP = 3840x2160 -b:v 12M
+bench/small.h264: CLIP = 208x150
+bench/%.h264: | ffmpeg$(EXESUF) bench/.
+	./ffmpeg -nostdin -v error -f lavfi -i testsrc2=d=1:s=$(CLIP) -c:v libx264 -preset veryfast \
+	    -f h264 -y $@.part && mv $@.part $@
+
+bench/.:
+	mkdir -p $@
+
+.PHONY: bench

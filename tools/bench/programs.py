@@ -1,0 +1,99 @@
+"""Build the programs of the GPU benchmarks, and run them on a GPU or on the simulator."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import builds
+import gpu
+from bench import cases
+from project import BUILD, ROOT, Error, run, say
+
+PROGRAMS = gpu.FOLDER / "bench"
+REMAP_PTX = gpu.FOLDER / "libavfilter/vf_remap_cuda.ptx"
+STOCK = BUILD / "gpu-stock"
+SIMULATOR = BUILD / "cudasim"
+PINS = {"nvidia-cuda-nvcc": "13.0.88", "nvidia-cuda-nvdisasm": "13.5.37", "nvidia-npp": "13.0.1.2"}
+STOCK_FLAGS = [
+    *("--disable-everything", "--disable-autodetect", "--disable-programs", "--disable-doc"),
+    *("--disable-network", "--disable-avdevice", "--disable-swscale", "--disable-swresample"),
+    *("--disable-x86asm", "--enable-ffnvcodec", "--enable-cuda-llvm", "--enable-nvdec"),
+    *("--enable-decoder=h264", "--enable-hwaccel=h264_nvdec", "--enable-parser=h264"),
+    *("--enable-demuxer=h264", "--enable-protocol=file", "--enable-filter=null,scale_cuda"),
+    *builds.PORTABLE,
+]
+
+
+def chosen_cases(words: list[str]) -> list[tuple[str, str, str]]:
+    """The pictures, maps and methods in whose names all the words are."""
+    every = itertools.product(cases.PICTURES, cases.MAPS, cases.METHODS)
+    if chosen := [case for case in every if all(word in " ".join(case) for word in words)]:
+        return chosen
+    raise Error(f"no case has all of these in its name: {' '.join(words)}")
+
+
+def install_nvidia(*packages: str) -> None:
+    """Unpack some of NVIDIA's wheels into build/nvidia."""
+    folder = BUILD / "nvidia"
+    for package in packages:
+        if not (folder / f"{package.replace('-', '_')}-{PINS[package]}.dist-info").exists():
+            say(f"Installing {package}")
+            pip = (sys.executable, "-m", "pip", "install", "-q", "--no-deps")
+            run(*pip, "--target", folder / "new", f"{package}=={PINS[package]}")
+            run("cp", "-alf", f"{folder}/new/.", folder)
+            run("rm", "-r", folder / "new")
+
+
+def make(*arguments: str | Path) -> None:
+    command = ["make", "-s", f"-j{os.cpu_count()}", *map(str, arguments)]
+    if subprocess.run(command, stdout=sys.stderr, env=gpu.environment()).returncode:
+        raise Error(f"{' '.join(command)} failed")
+
+
+def build() -> None:
+    make("-C", ROOT, "gpu-programs")
+    make("-C", gpu.FOLDER, "-f", "Makefile", "-f", ROOT / "tools/bench/programs.mak", "bench")
+
+
+def build_stock() -> None:
+    """The libraries as released, which the same programs can run on."""
+    flags, source = STOCK_FLAGS, builds.stock_source()
+    if builds.out_of_date(STOCK, flags, source):
+        builds.run_configure(STOCK, flags, source)
+    make("-C", STOCK)
+
+
+def simulator() -> dict[str, str]:
+    """Build it, with the benchmarks' kernels. Return the variables that put it to use."""
+    make("-C", ROOT, "simulator")
+    make("-C", ROOT / "tests/cudasim", "bench")
+    mesa = next((BUILD / "testbed/mesa/usr/lib").glob("*-linux-*"))
+    return {
+        "LD_LIBRARY_PATH": f"{SIMULATOR}/bench:{SIMULATOR}:{mesa}",
+        "LIBGL_DRIVERS_PATH": f"{mesa}/dri",
+        "GBM_BACKENDS_PATH": f"{mesa}/gbm",
+    }
+
+
+def environment(variables: Mapping[str, str] = {}) -> dict[str, str]:
+    """With our libraries, and with one GPU, so that all programs pick the same."""
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+    return gpu.environment(variables={"CUDA_VISIBLE_DEVICES": first, **variables})
+
+
+def spawn(module: str, words: list[str], simulated: bool) -> None:
+    env = environment(simulator() if simulated else {})
+    if subprocess.run([sys.executable, "-B", "-m", module, *words], env=env).returncode:
+        raise Error(f"{module} failed")
+
+
+def guard(function: Callable[[list[str]], None], words: list[str]) -> None:
+    try:
+        function(words)
+    except (Error, OSError) as problem:
+        sys.exit(f"error: {problem}")

@@ -1,0 +1,208 @@
+/* Runs remap or remap_cuda on one picture for remapper.py, and notes what it asks of the driver. */
+
+#include <string.h>
+
+#include "libavfilter/buffersink.h"
+#include "libavfilter/buffersrc.h"
+#include "libavfilter/vf_remap_cuda.h"
+#include "libavutil/avstring.h"
+#include "libavutil/hwcontext.h"
+#include "libavutil/hwcontext_cuda_internal.h"
+#include "libavutil/imgutils.h"
+#include "libavutil/mem.h"
+
+#define TRY(call) do { if ((ret = (call)) < 0) return ret; } while (0)
+
+/* remapper.py repeats this. */
+typedef struct Launch {
+    char kernel[64];
+    CUfunction function;
+    unsigned grid[3], block[3];
+    CUdeviceptr map;
+    size_t map_size;
+    const void *grids;
+    size_t grid_size;
+    uint8_t *data[2][4];    /* of the source and the output */
+    int linesize[2][4];
+    int withheld;           /* set by the caller: the launch is only noted */
+} Launch;
+
+static struct {
+    AVBufferRef *device;
+    AVFilterGraph *graph;
+    AVFilterContext *sources[3], *sink;
+    AVFrame *inputs[3], *output, *host;
+    CudaFunctions driver;
+    RemapCUDAGrid grids[4];
+    Launch *launch;
+} r;
+
+static CUresult CUDAAPI note_function(CUfunction *function, CUmodule module, const char *name)
+{
+    av_strlcpy(r.launch->kernel, name, sizeof(r.launch->kernel));
+    return r.driver.cuModuleGetFunction(function, module, name);
+}
+
+static CUresult CUDAAPI note_map(CUdeviceptr map, const void *data, size_t size, CUstream stream)
+{
+    r.launch->map      = map;
+    r.launch->map_size = size;
+    return r.driver.cuMemcpyHtoDAsync(map, data, size, stream);
+}
+
+static CUresult CUDAAPI note_launch(CUfunction function, unsigned gx, unsigned gy, unsigned gz,
+                                    unsigned bx, unsigned by, unsigned bz, unsigned shared,
+                                    CUstream stream, void **params, void **extra)
+{
+    memcpy(r.launch->grid,  (unsigned[]){ gx, gy, gz }, sizeof(r.launch->grid));
+    memcpy(r.launch->block, (unsigned[]){ bx, by, bz }, sizeof(r.launch->block));
+    for (int i = 0; i < 4; i++)
+        r.grids[i] = *(const RemapCUDAGrid *)params[1 + i];
+    r.launch->function  = function;
+    r.launch->grids     = r.grids;
+    r.launch->grid_size = sizeof(*r.grids);
+    return r.launch->withheld ? CUDA_SUCCESS :
+           r.driver.cuLaunchKernel(function, gx, gy, gz, bx, by, bz, shared, stream, params, extra);
+}
+
+static int make_frame(AVFrame **frame, enum AVPixelFormat format, int w, int h, const void *packed)
+{
+    uint8_t *data[4];
+    int linesize[4], ret;
+
+    if (!(*frame = av_frame_alloc()))
+        return AVERROR(ENOMEM);
+    (*frame)->format = format;
+    (*frame)->width  = w;
+    (*frame)->height = h;
+    (*frame)->pts    = 0;
+    TRY(av_frame_get_buffer(*frame, 0));
+    TRY(av_image_fill_arrays(data, linesize, packed, format, w, h, 1));
+    av_image_copy2((*frame)->data, (*frame)->linesize, data, linesize, format, w, h);
+    return 0;
+}
+
+static int move_to_gpu(CUcontext ctx, CUstream stream)
+{
+    AVFrame *source = r.inputs[0];
+    AVHWFramesContext *frames;
+    CudaFunctions *cu;
+    int ret;
+
+    TRY(av_hwdevice_ctx_set_cuda(&r.device, ctx, stream, 0));
+    cu = ((AVCUDADeviceContext *)((AVHWDeviceContext *)r.device->data)->hwctx)->internal->cuda_dl;
+    r.driver = *cu;
+    cu->cuModuleGetFunction = note_function;
+    cu->cuMemcpyHtoDAsync   = note_map;
+    cu->cuLaunchKernel      = note_launch;
+
+    av_frame_move_ref(r.host, source);
+    if (!(r.output->hw_frames_ctx = av_hwframe_ctx_alloc(r.device)))
+        return AVERROR(ENOMEM);
+    frames = (AVHWFramesContext *)r.output->hw_frames_ctx->data;
+    frames->format    = AV_PIX_FMT_CUDA;
+    frames->sw_format = r.host->format;
+    frames->width     = r.host->width;
+    frames->height    = r.host->height;
+    TRY(av_hwframe_ctx_init(r.output->hw_frames_ctx));
+    TRY(av_hwframe_get_buffer(r.output->hw_frames_ctx, source, 0));
+    source->pts = 0;
+    return av_hwframe_transfer_data(source, r.host, 0);
+}
+
+static int add_source(AVFilterContext *filter, int i)
+{
+    AVBufferSrcParameters *par = av_buffersrc_parameters_alloc();
+    int ret = AVERROR(ENOMEM);
+
+    r.sources[i] = avfilter_graph_alloc_filter(r.graph, avfilter_get_by_name("buffer"), NULL);
+    if (par && r.sources[i]) {
+        par->format        = r.inputs[i]->format;
+        par->width         = r.inputs[i]->width;
+        par->height        = r.inputs[i]->height;
+        par->hw_frames_ctx = r.inputs[i]->hw_frames_ctx;
+        par->time_base     = (AVRational){ 1, 25 };
+        ret = av_buffersrc_parameters_set(r.sources[i], par);
+    }
+    av_free(par);
+    TRY(ret);
+    TRY(avfilter_init_dict(r.sources[i], NULL));
+    return avfilter_link(r.sources[i], 0, filter, i);
+}
+
+/** One can be open at a time. @param ctx NULL for the CPU filter */
+int remapper_open(Launch *launch, CUcontext ctx, CUstream stream, const char *options,
+                  const char *format, int src_w, int src_h, const uint8_t *picture,
+                  int w, int h, const float *x, const float *y)
+{
+    AVFilterContext *filter;
+    int ret;
+
+    r.launch = launch;
+    if (!(r.graph = avfilter_graph_alloc()) || !(r.output = av_frame_alloc()) ||
+        !(r.host = av_frame_alloc()))
+        return AVERROR(ENOMEM);
+    TRY(make_frame(&r.inputs[0], av_get_pix_fmt(format), src_w, src_h, picture));
+    TRY(make_frame(&r.inputs[1], AV_PIX_FMT_GRAYF32, w, h, x));
+    TRY(make_frame(&r.inputs[2], AV_PIX_FMT_GRAYF32, w, h, y));
+    if (ctx)
+        TRY(move_to_gpu(ctx, stream));
+    r.inputs[0]->chroma_location = AVCHROMA_LOC_CENTER;
+
+    TRY(avfilter_graph_create_filter(&filter, avfilter_get_by_name(ctx ? "remap_cuda" : "remap"),
+                                     NULL, options, NULL, r.graph));
+    for (int i = 0; i < 3; i++)
+        TRY(add_source(filter, i));
+    TRY(avfilter_graph_create_filter(&r.sink, avfilter_get_by_name("buffersink"), NULL, NULL, NULL,
+                                     r.graph));
+    TRY(avfilter_link(filter, 0, r.sink, 0));
+    avfilter_graph_set_auto_convert(r.graph, AVFILTER_AUTO_CONVERT_NONE);
+    TRY(avfilter_graph_config(r.graph, NULL));
+
+    for (int i = 1; i < 3; i++) {
+        TRY(av_buffersrc_add_frame(r.sources[i], r.inputs[i]));
+        TRY(av_buffersrc_add_frame(r.sources[i], NULL));
+    }
+    return 0;
+}
+
+int remapper_run(void)
+{
+    int ret;
+
+    av_frame_unref(r.output);
+    TRY(av_buffersrc_write_frame(r.sources[0], r.inputs[0]));
+    TRY(av_buffersink_get_frame(r.sink, r.output));
+    r.inputs[0]->pts++;
+
+    for (int i = 0; i < 2; i++) {
+        const AVFrame *frame = i ? r.output : r.inputs[0];
+
+        memcpy(r.launch->data[i],     frame->data,     sizeof(r.launch->data[i]));
+        memcpy(r.launch->linesize[i], frame->linesize, sizeof(r.launch->linesize[i]));
+    }
+    return 0;
+}
+
+/** Get the last output, with no padding. */
+int remapper_read(uint8_t *picture, int size)
+{
+    const AVFrame *frame = r.device ? r.host : r.output;
+    int ret;
+
+    av_frame_unref(r.host);
+    if (r.device)
+        TRY(av_hwframe_transfer_data(r.host, r.output, 0));
+    return av_image_copy_to_buffer(picture, size, (const uint8_t *const *)frame->data, frame->linesize,
+                                   frame->format, frame->width, frame->height, 1);
+}
+
+void remapper_close(void)
+{
+    avfilter_graph_free(&r.graph);
+    for (int i = 0; i < 3; i++)
+        av_frame_free(&r.inputs[i]);
+    av_frame_free(&r.output);
+    av_frame_free(&r.host);
+    av_buffer_unref(&r.device);
+}

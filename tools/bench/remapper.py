@@ -1,0 +1,87 @@
+"""Run remap or remap_cuda on a benchmark's case, through libavfilter."""
+
+from __future__ import annotations
+
+import ctypes
+from ctypes import c_char, c_int, c_size_t, c_uint, c_uint64
+from typing import Any
+
+import numpy as np
+
+from bench import cases
+from bench.cases import Array, Picture
+from bench.driver import Gpu
+from bench.programs import PROGRAMS
+from project import Error
+
+
+class Launch(ctypes.Structure):
+    _fields_ = [
+        ("kernel", c_char * 64),
+        ("function", c_uint64),
+        ("grid", c_uint * 3),
+        ("block", c_uint * 3),
+        ("map", c_uint64),
+        ("map_size", c_size_t),
+        ("grids", c_uint64),
+        ("grid_size", c_size_t),
+        ("data", c_uint64 * 4 * 2),
+        ("linesize", c_int * 4 * 2),
+        ("withheld", c_int),
+    ]
+
+    def parameters(self) -> list[bytes]:
+        size = self.grid_size
+        grids = [ctypes.string_at(self.grids + i * size, size) for i in range(4)]
+        return [bytes(c_uint64(self.map)), *grids]
+
+
+class Remapper:
+    """Use it in a with statement, one at a time. Without a GPU it is the CPU filter."""
+
+    def __init__(self, picture: Picture, kind: str, method: str, gpu: Gpu | None = None) -> None:
+        self.library = ctypes.CDLL(str(PROGRAMS / "remapper.so"))
+        self.launch = Launch()
+        self.planes = cases.planes(picture)
+        x, y = cases.maps(picture, kind)
+        self.height, self.width = x.shape
+        self.call(
+            "open",
+            ctypes.byref(self.launch),
+            c_uint64(gpu.context if gpu else 0),
+            c_uint64(gpu.stream if gpu else 0),
+            f"interp={method}".encode(),
+            picture.format.encode(),
+            *(picture.width, picture.height, b"".join(plane.tobytes() for plane in self.planes)),
+            *(self.width, self.height, x.ctypes, y.ctypes),
+        )
+
+    def __enter__(self) -> Remapper:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.library.remapper_close()
+
+    def call(self, name: str, *arguments: Any) -> None:
+        if (result := getattr(self.library, f"remapper_{name}")(*arguments)) < 0:
+            self.library.remapper_close()
+            raise Error(f"libavfilter failed with error {result}")
+
+    def run(self) -> None:
+        self.call("run")
+
+    def read(self) -> list[Array]:
+        shapes = [
+            (self.height >> bool(i), self.width >> bool(i), plane.shape[2])
+            for i, plane in enumerate(self.planes)
+        ]
+        ends = np.cumsum([np.prod(shape) for shape in shapes])
+        packed = np.empty(ends[-1], self.planes[0].dtype)
+        self.call("read", packed.ctypes, packed.nbytes)
+        return [part.reshape(shape) for part, shape in zip(np.split(packed, ends), shapes)]
+
+
+def on_the_cpu(picture: Picture, kind: str, method: str) -> list[Array]:
+    with Remapper(picture, kind, method) as remapper:
+        remapper.run()
+        return remapper.read()
