@@ -55,6 +55,13 @@ def test_nvenc_is_given_the_remapped_frames(clips, maps):
     assert encoded.stdout == ffmpeg(files, "-lavfi remap -pix_fmt nv12", RAW).stdout
 
 
+@pytest.mark.parametrize("codec", ["h264", "hevc"])
+def test_nvenc_writes_an_mp4(clips, tmp_path, codec):
+    ffmpeg(HWACCEL, "-i", clips["tiny"], f"-c:v {codec}_nvenc", tmp_path / "out.mp4")
+    pictures = ffmpeg("-i", clips["tiny"], "-pix_fmt nv12", RAW).stdout
+    assert pictures in (tmp_path / "out.mp4").read_bytes()
+
+
 def test_cuvid_decodes_to_software_frames_through_a_change_of_size(clips):
     def checksums(*decoder):
         options = "-noautoscale -fps_mode passthrough -pix_fmt nv12 -f framecrc -"

@@ -115,6 +115,19 @@ static NVENCSTATUS nvEncInitializeEncoder(void *handle, NV_ENC_INITIALIZE_PARAMS
     return NV_ENC_SUCCESS;
 }
 
+/* Muxers take this for a finished avcC or hvcC, and so leave the packets as they are. */
+static NVENCSTATUS nvEncGetSequenceParams(void *handle, NV_ENC_SEQUENCE_PARAM_PAYLOAD *payload)
+{
+    SESSION_CALL;
+    static const uint8_t header[23] = { 1, [21] = 3 };
+
+    if (!session->w || payload->inBufferSize < sizeof(header))
+        sim_fault("the encoder is not initialized, or the buffer is too small");
+    memcpy(payload->spsppsBuffer, header, sizeof(header));
+    *payload->outSPSPPSPayloadSize = sizeof(header);
+    return NV_ENC_SUCCESS;
+}
+
 static NVENCSTATUS nvEncSetIOCudaStreams(void *handle, NV_ENC_CUSTREAM_PTR in, NV_ENC_CUSTREAM_PTR out)
 {
     SESSION_CALL;
@@ -302,5 +315,6 @@ NVENCSTATUS NvEncodeAPICreateInstance(NV_ENCODE_API_FUNCTION_LIST *list)
     OFFER(nvEncOpenEncodeSessionEx);    OFFER(nvEncRegisterResource);
     OFFER(nvEncSetIOCudaStreams);       OFFER(nvEncUnlockBitstream);
     OFFER(nvEncUnmapInputResource);     OFFER(nvEncUnregisterResource);
+    OFFER(nvEncGetSequenceParams);
     return NV_ENC_SUCCESS;
 }

@@ -13,15 +13,16 @@ from project import BUILD, ROOT, TREE
 from steps import MAKE, configured, from_conda, slow
 
 BARE = "--disable-everything --disable-doc --disable-debug --disable-ffprobe --disable-ffplay"
-QUICK = f"{BARE} --optflags=-O1"
+BARE += " --disable-avdevice --disable-swresample --disable-swscale"
+QUICK = f"{BARE} --optflags=-O0"
 SHARED = "--enable-shared --disable-static"
 # What the FATE tests of remap need.
 REMAP = (
     "--enable-filter=remap,testsrc2,nullsrc,format,geq,setpts --enable-muxer=framecrc "
-    "--enable-encoder=rawvideo --enable-protocol=pipe,file"
+    "--enable-encoder=rawvideo,pcm_s16le --enable-protocol=pipe,file"
 )
 CUDA = (
-    f"{REMAP} --enable-filter=remap_cuda,colorspace_cuda,hwmap,movie --enable-hwaccel=h264_nvdec "
+    f"{REMAP} --enable-filter=remap_cuda,colorspace_cuda,hwmap,movie --enable-hwaccel=mjpeg_nvdec "
     "--enable-decoder=h264_cuvid --enable-encoder=h264_nvenc"
 )
 EVERYTHING = "cuda cuda_egl cuda_dmabuf remap_filter remap_cuda_filter"

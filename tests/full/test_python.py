@@ -38,7 +38,7 @@ def test_pyav_on_the_cpu(pyav, outside):
 
 def test_pyav_on_the_gpu(pyav, outside):
     download = 'on_gpu + [("hwdownload",), ("format", "nv12")], gpu'
-    script = ON_CPU + ON_GPU + SAVE_FRAMES.format(download)
+    script = ON_CPU + ON_GPU + "assert address and pitch >= 208" + SAVE_FRAMES.format(download)
     done = run(pyav, ["-c", script], cwd=outside, CUDASIM_STATS=outside / "stats")
     assert done.stdout == steps.expected(outside, "-vf format=nv12,remap=calibration=lens.yaml")
     assert counts(outside / "stats")["cuLaunchKernel"] == 60
