@@ -28,6 +28,8 @@ PICTURES = {
 }
 MAPS = ("lens", "fisheye", "turn", "random")
 METHODS = ("near", "linear", "cubic")
+RING = 4
+"""Copies of the source that the CPU benchmarks go through, as a decoder has several."""
 
 
 @lru_cache(maxsize=1)
@@ -44,6 +46,8 @@ def planes(picture: Picture) -> list[Array]:
     w, h = picture.width, picture.height
     if picture.format == "rgba":
         return [waves(w, h, 4)]
+    if picture.format == "yuv444p":
+        return [plane.copy() for plane in np.moveaxis(waves(w, h, 3), 2, 0)]
     chroma = waves(w // 2, h // 2, 2)
     if picture.format == "yuv420p":
         return [waves(w, h, 1), chroma[..., :1].copy(), chroma[..., 1:].copy()]

@@ -1,0 +1,140 @@
+"""Build and start the programs that the CPU benchmark times, and let them take turns."""
+
+from __future__ import annotations
+
+import os
+import re
+import statistics
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import builds
+from bench import cases
+from project import BUILD, ROOT, TREE, Error, run, say
+
+OPENCV = {"4.13": "4.13.0.92", "5.0": "5.0.0.93"}
+FLAGS = [
+    *("--disable-everything", "--disable-autodetect", "--disable-programs", "--disable-doc"),
+    *("--disable-avcodec", "--disable-avformat", "--disable-avdevice", "--disable-swresample"),
+    "--enable-filter=remap,format,scale,lenscorrection,v360",
+]
+ROUNDS = 5
+SECONDS_A_TURN = 0.06
+
+
+@dataclass
+class Contender:
+    command: Sequence[str | Path]
+    output: Path
+    variables: dict[str, str] = field(default_factory=dict)
+    first: float = 0
+    """The first frame's milliseconds, which include any set-up."""
+    times: list[float] = field(default_factory=list)
+    megabytes: float = 0
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.times)
+
+
+@cache
+def time_filter(name: str) -> Path:
+    """Build the program on 'our' libraries or on the 'stock' ones."""
+    folder = BUILD / f"bench-{name}"
+    source = TREE if name == "our" else builds.stock_source()
+    if builds.out_of_date(folder, FLAGS, source):
+        builds.run_configure(folder, FLAGS, source)
+    say(f"Building build/{folder.name}")
+    run("make", f"-j{os.cpu_count()}", "-C", folder)
+    libraries = [f"lib{library}/lib{library}.a" for library in ("avfilter", "swscale", "avutil")]
+    options = ["-O2", "-Wall", "-Werror", "-I.", f"-I{source}", "-o", "time_filter"]
+    program = ROOT / "tools/bench/time_filter.c"
+    run("cc", *options, program, *libraries, "-lm", "-lpthread", "-latomic", cwd=folder)
+    return folder / "time_filter"
+
+
+def raw_input(path: Path, picture: cases.Picture, frames: Sequence[Sequence[cases.Array]]) -> str:
+    path.write_bytes(b"".join(plane.tobytes() for frame in frames for plane in frame))
+    return f"{picture.format}:{picture.width}x{picture.height}:{len(frames)}:{path}"
+
+
+def source_input(folder: Path, picture: cases.Picture) -> str:
+    return raw_input(folder / "source", picture, [cases.planes(picture)] * cases.RING)
+
+
+def map_inputs(folder: Path, *frames: Sequence[cases.Array]) -> list[str]:
+    """Each frame is an x and a y."""
+    first = frames[0][0]
+    picture = cases.Picture("gray16" if first.dtype == np.uint16 else "grayf32", *first.shape[::-1])
+    return [
+        raw_input(folder / f"{picture.format}-{i}", picture, [[frame[i]] for frame in frames])
+        for i in range(2)
+    ]
+
+
+def ffmpeg(name: str, graph: str, inputs: list[str], output: Path, threads: int = 1) -> Contender:
+    pads = "".join(f"[{i}]" for i in range(len(inputs)))
+    return Contender([time_filter(name), pads + graph, str(threads), output, *inputs], output)
+
+
+def opencv(version: str, case: Sequence[str], precision: str, folder: Path) -> Contender:
+    packages = BUILD / f"opencv-{OPENCV[version]}"
+    if not packages.exists():
+        say(f"Installing OpenCV {version}")
+        pip = (sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", packages)
+        run(*pip, f"opencv-python-headless=={OPENCV[version]}")
+    output = folder / f"opencv-{version}-{precision}"
+    command = [sys.executable, "-B", "-m", "bench.opencv", *case, precision, str(output)]
+    # NumPy asks for huge pages and libavutil does not. Both get what the system gives.
+    variables = {"PYTHONPATH": f"{packages}:{ROOT}/tools", "NUMPY_MADVISE_HUGEPAGE": "0"}
+    return Contender(command, output, variables)
+
+
+def one_frame(process: subprocess.Popen[bytes]) -> float:
+    assert process.stdin and process.stdout
+    process.stdin.write(b"\n")
+    if answer := process.stdout.readline():
+        return float(answer)
+    raise Error(f"{process.args!r} failed")
+
+
+def race(contenders: Sequence[Contender]) -> None:
+    """Short turns, so that a machine whose speed drifts treats all alike."""
+    pipe = subprocess.PIPE
+    processes = [
+        subprocess.Popen(c.command, 0, stdin=pipe, stdout=pipe, env={**os.environ, **c.variables})
+        for c in contenders
+    ]
+    try:
+        for contender, process in zip(contenders, processes):
+            contender.first = one_frame(process)
+        for _ in range(ROUNDS):
+            for contender, process in zip(contenders, processes):
+                turn = [one_frame(process)]
+                while sum(turn) < SECONDS_A_TURN * 1000:
+                    turn.append(one_frame(process))
+                contender.times += turn
+        for contender, process in zip(contenders, processes):
+            peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+            contender.megabytes = int(peak[0]) / 1024
+    finally:
+        for process in processes:
+            process.communicate()
+
+
+def require_agreement(picture: cases.Picture, ours: Contender, peer: Contender, db: float) -> None:
+    """Within that PSNR, leaving out the worst hundredth: borders are not handled alike."""
+    kind = np.uint16 if picture.format == "p010le" else np.uint8
+    a, b = (np.fromfile(contender.output, kind) for contender in (ours, peer))
+    if a.size != b.size:
+        raise Error(f"{peer.output.name} gives a picture of another size")
+    squares = np.sort(((a[::7].astype(float) - b[::7]) / np.iinfo(kind).max) ** 2)
+    error = squares[: squares.size * 99 // 100].mean()
+    if error > 10 ** (-db / 10):
+        raise Error(f"{peer.output.name} differs from ours, by {-10 * np.log10(error):.1f} dB")
