@@ -74,6 +74,8 @@ av_cold int ff_remap_init(AVFilterContext *ctx)
                            c->projection || c->model || c->camera || c->size[0];
     int ret = calibrated ? read_calibration(ctx) : 0;
 
+    ff_remap_map_dsp_init(&s->map_dsp);
+
     s->nb_maps = calibrated ? 0 : s->kind >= REMAP_KIND_ST ? 1 : 2;
     for (int i = 0; ret >= 0 && i < s->nb_maps; i++)
         ret = ff_append_inpad(ctx, &(AVFilterPad){ .name = s->nb_maps == 1 ? "stmap" : i ? "ymap" : "xmap",
@@ -203,8 +205,6 @@ static int compile(AVFilterContext *ctx, AVFrame *const *frames)
         .size     = { ctx->outputs[0]->w, ctx->outputs[0]->h },
         .src_size = { s->geometry.src_size[0], s->geometry.src_size[1] },
         .kind     = s->kind,
-        /* Only nearest sampling gives the same either way. */
-        .fleeting = s->streak > 2 && !s->geometry.bits,
         .frames   = { frames[0], frames[s->nb_maps > 1] },
     };
     int ret;
@@ -215,7 +215,7 @@ static int compile(AVFilterContext *ctx, AVFrame *const *frames)
     }
     s->compiled_view = s->view;
 
-    ret = ff_remap_map_compile(&s->map, &source, &s->geometry);
+    ret = ff_remap_map_compile(&s->map, &source, &s->geometry, &s->map_dsp);
     if (ret >= 0 && s->map_changed)
         ret = s->map_changed(ctx);
     if (ret < 0) {
@@ -232,7 +232,7 @@ static int update_map(AVFilterContext *ctx, const AVFrame *in)
 {
     RemapContext *s = ctx->priv;
     AVFrame *frames[2] = { NULL };
-    int changed, settled, ret = 0;
+    int changed, ret = 0;
 
     s->geometry.src_size[0]     = in->width;
     s->geometry.src_size[1]     = in->height;
@@ -259,10 +259,7 @@ static int update_map(AVFilterContext *ctx, const AVFrame *in)
         changed = changed || !s->map_frames[i] || !same_content(frames[i], s->map_frames[i]);
     }
 
-    /* A map that has stopped changing is compiled once more, with care. */
-    settled   = !changed && s->streak > 2 && !s->geometry.bits;
-    s->streak = changed ? FFMIN(s->streak + 1, 3) : 0;
-    if (changed || settled)
+    if (changed)
         ret = compile(ctx, frames);
 
     for (int i = 0; ret >= 0 && i < s->nb_maps; i++) {
@@ -301,6 +298,9 @@ static int process_frame(FFFrameSync *fs)
         av_frame_free(&out);
         return ret;
     }
+    if (out->width != in->width || out->height != in->height)
+        av_frame_side_data_remove_by_props(&out->side_data, &out->nb_side_data,
+                                           AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
     out->pts      = av_rescale_q(fs->pts, fs->time_base, outlink->time_base);
     out->duration = av_rescale_q(in->duration, ctx->inputs[0]->time_base, outlink->time_base);
 

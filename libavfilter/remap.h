@@ -60,7 +60,6 @@ typedef struct RemapContext {
     int nb_maps;        ///< inputs after the source; 0 with a calibration
     RemapLens lens;
     RemapView compiled_view;
-    int streak;         ///< frames in a row, up to 3, that have had a new map
 
     enum AVPixelFormat format;
     int method;         ///< interp, or a faster one that gives the same
@@ -73,6 +72,7 @@ typedef struct RemapContext {
     /** All but the source's size and siting is final once the output is configured. */
     RemapGeometry geometry;
     RemapMap map;
+    RemapMapDSPContext map_dsp;
     AVFrame *map_frames[2];     ///< what map was compiled from
     FFFrameSync fs;
 

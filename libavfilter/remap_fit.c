@@ -21,7 +21,6 @@
  * Turn the source positions of one tile into a RemapTile.
  */
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -32,67 +31,51 @@
 #define NB_TERMS 6
 
 /* Rounding to REMAP_FRAC_BITS adds up to half as much again. */
-#define TOLERANCE (REMAP_FIT_ONE / 128)
+#define TOLERANCE (REMAP_POINT_ONE / 128)
 
 /* The polynomial has 11 integer bits and a sign. */
-#define MAX_DISTANCE (1024 * REMAP_FIT_ONE)
+#define MAX_DISTANCE (1024 * REMAP_POINT_ONE)
 
 static const uint8_t power_x[NB_TERMS] = { 0, 1, 0, 2, 1, 0 };
 static const uint8_t power_y[NB_TERMS] = { 0, 0, 1, 0, 1, 2 };
 
-/** What one pass learns about the samples that are not filled. */
-typedef struct Survey {
-    int count;
-    int min[2], max[2];
-    int fractions;          ///< nonzero unless all positions are whole numbers
+/* A fit to these Chebyshev nodes alone has nearly the least largest error. */
+#define NB_NODES 4
+static const uint8_t nodes_x[NB_NODES] = { 1, 10, 21, 30 };
+static const uint8_t nodes_y[NB_NODES] = { 1,  5, 10, 14 };
+
+/** Of the points that a polynomial is fitted to. */
+typedef struct Moments {
     int64_t shape[5][5];    ///< [i][j] is the sum of x^i * y^j
-    int64_t sums[2][3][3];  ///< the same, weighted with each coordinate
-} Survey;
+    int64_t sums[2][3][3];  ///< the same, weighted with each coordinate from the origin
+} Moments;
 
-static av_always_inline int is_outside(const RemapPoint *point)
+/** @param complete the tile has its full size, and no point is outside */
+static void add_up(Moments *s, const RemapTile *tile, const RemapFitInput *in, int complete)
 {
-    return point->pos[0] == REMAP_OUTSIDE;
-}
-
-static av_always_inline int round_position(int pos, int bits)
-{
-    return (pos + (REMAP_FIT_ONE >> bits >> 1)) >> (REMAP_FIT_BITS - bits);
-}
-
-static void survey(Survey *s, const RemapFitInput *in)
-{
-    int64_t full_row[5] = { 0 };
-    int min_x = INT_MAX, max_x = INT_MIN, min_y = INT_MAX, max_y = INT_MIN, bits = 0;
-
     memset(s, 0, sizeof(*s));
-    for (int x = 0; x < in->w; x++)
-        for (int i = 0, power = 1; i < 5; i++, power *= x)
-            full_row[i] += power;
+    for (int row = 0; row < (complete ? NB_NODES : in->h); row++) {
+        const int y = complete ? nodes_y[row] : row;
+        int64_t shape[5] = { 0 }, sums[2][3] = { 0 };
 
-    for (int y = 0; y < in->h; y++) {
-        const RemapPoint *row = in->points + y * REMAP_FIT_STRIDE;
-        int64_t shape[5], sums[2][3] = { 0 };
+        for (int column = 0; column < (complete ? NB_NODES : in->w); column++) {
+            const int x = complete ? nodes_x[column] : column, xx = x * x;
+            const RemapPoint *point = &in->points[y * REMAP_POINT_STRIDE + x];
 
-        memcpy(shape, full_row, sizeof(shape));
-        for (int x = 0; x < in->w; x++) {
-            const int64_t u = row[x].pos[0], v = row[x].pos[1];
-
-            if (is_outside(&row[x])) {
-                for (int i = 0, power = 1; i < 5; i++, power *= x)
-                    shape[i] -= power;
+            if (remap_is_outside(point))
                 continue;
+            shape[0] += 1;
+            shape[1] += x;
+            shape[2] += xx;
+            shape[3] += xx * x;
+            shape[4] += xx * xx;
+            for (int c = 0; c < 2; c++) {
+                const int64_t pos = point->pos[c] - tile->origin[c] * REMAP_POINT_ONE;
+
+                sums[c][0] += pos;
+                sums[c][1] += pos * x;
+                sums[c][2] += pos * xx;
             }
-            min_x = FFMIN(min_x, row[x].pos[0]);
-            max_x = FFMAX(max_x, row[x].pos[0]);
-            min_y = FFMIN(min_y, row[x].pos[1]);
-            max_y = FFMAX(max_y, row[x].pos[1]);
-            bits |= u | v;
-            sums[0][0] += u;
-            sums[0][1] += u * x;
-            sums[0][2] += u * x * x;
-            sums[1][0] += v;
-            sums[1][1] += v * x;
-            sums[1][2] += v * x * x;
         }
 
         for (int j = 0, power = 1; j < 5; j++, power *= y) {
@@ -104,17 +87,10 @@ static void survey(Survey *s, const RemapFitInput *in)
             }
         }
     }
-
-    s->count     = s->shape[0][0];
-    s->min[0]    = min_x;
-    s->max[0]    = max_x;
-    s->min[1]    = min_y;
-    s->max[1]    = max_y;
-    s->fractions = bits & (REMAP_FIT_ONE - 1);
 }
 
 /** Least squares. A term that the samples do not determine is left at zero. */
-static void solve(RemapTile *tile, const Survey *s)
+static void solve(RemapTile *tile, const Moments *s)
 {
     double m[NB_TERMS][NB_TERMS + 2];
     int determined[NB_TERMS];
@@ -125,8 +101,7 @@ static void solve(RemapTile *tile, const Survey *s)
         for (int j = 0; j < NB_TERMS; j++)
             m[i][j] = s->shape[px + power_x[j]][py + power_y[j]];
         for (int c = 0; c < 2; c++)
-            m[i][NB_TERMS + c] = s->sums[c][px][py] -
-                                 s->shape[px][py] * tile->origin[c] * REMAP_FIT_ONE;
+            m[i][NB_TERMS + c] = s->sums[c][px][py];
     }
 
     for (int i = 0; i < NB_TERMS; i++) {
@@ -142,36 +117,30 @@ static void solve(RemapTile *tile, const Survey *s)
     for (int i = 0; i < NB_TERMS; i++)
         for (int c = 0; determined[i] && c < 2; c++)
             tile->poly[c][i] = llrint(m[i][NB_TERMS + c] / m[i][i] *
-                                      (1 << (REMAP_POLY_BITS - REMAP_FIT_BITS)));
+                                      (1 << (REMAP_POLY_BITS - REMAP_POINT_BITS)));
 }
 
 /**
- * Shift a polynomial so that it errs as far up as down, and rounds when truncated.
+ * Shift the polynomials so that they round when truncated.
  *
- * @return the largest error
+ * @return whether they are within the tolerance
  */
-static int center(RemapTile *tile, const RemapFitInput *in, int c)
+static int center(RemapTile *tile, const RemapFitInput *in)
 {
-    const int origin = tile->origin[c] * REMAP_FIT_ONE;
-    int min = INT_MAX, max = INT_MIN;
+    RemapRange e;
+    int accurate;
 
-    for (int y = 0; y < in->h; y++) {
-        const RemapPoint *row = in->points + y * REMAP_FIT_STRIDE;
+    in->dsp->errors(&e, in->points, tile, in->h);
+    accurate = FFMAX(e.max[0] - e.min[0], e.max[1] - e.min[1]) < 2 * TOLERANCE;
 
-        for (int x = 0; x < in->w; x++) {
-            const int error = row[x].pos[c] - origin -
-                              remap_poly(tile->poly[c], x, y, REMAP_FIT_BITS);
+    for (int c = 0; c < 2; c++) {
+        /* Erring only upwards sends all ties between two pixels the same way. */
+        const unsigned shift = accurate && !in->bits ? e.max[c] : (e.min[c] + e.max[c]) / 2;
 
-            if (is_outside(&row[x]))
-                continue;
-            min = FFMIN(min, error);
-            max = FFMAX(max, error);
-        }
+        tile->poly[c][0] += shift << (REMAP_POLY_BITS - REMAP_POINT_BITS);
+        tile->poly[c][0] += 1 << (REMAP_POLY_BITS - in->bits - 1);
     }
-
-    tile->poly[c][0] += (unsigned)((min + max) / 2) << (REMAP_POLY_BITS - REMAP_FIT_BITS);
-    tile->poly[c][0] += 1 << (REMAP_POLY_BITS - in->bits - 1);
-    return (max - min + 1) / 2;
+    return accurate;
 }
 
 /** Whether a position, with in->bits of fraction, has no weight on the source. */
@@ -183,125 +152,83 @@ static int misses_source(const RemapFitInput *in, const int pos[2])
     return 0;
 }
 
-/** Work out the corrections and return the type that they call for. */
-static int correct(const RemapTile *tile, int8_t *deltas, const RemapFitInput *in, int accurate)
+/** Whether the polynomial leads into the source where a point is outside. */
+static int fills_too_little(const RemapTile *tile, const RemapFitInput *in)
 {
     const int bits = in->bits;
-    const int origin[2] = { tile->origin[0] * (1 << bits), tile->origin[1] * (1 << bits) };
-    int needed = 0;
 
-    memset(deltas, 0, 2 * REMAP_TILE_W * REMAP_TILE_H);
     for (int y = 0; y < in->h; y++) {
-        const RemapPoint *row = in->points + y * REMAP_FIT_STRIDE;
-        int8_t *delta = deltas + 2 * y * REMAP_TILE_W;
-
         for (int x = 0; x < in->w; x++) {
-            const int pos[2] = { origin[0] + remap_poly(tile->poly[0], x, y, bits),
-                                 origin[1] + remap_poly(tile->poly[1], x, y, bits) };
-            int dx, dy;
+            int pos[2];
 
-            if (is_outside(&row[x])) {
-                delta[2 * x] = REMAP_DELTA_OUTSIDE;
-                needed |= !misses_source(in, pos);
+            if (!remap_is_outside(&in->points[y * REMAP_POINT_STRIDE + x]))
                 continue;
-            }
-            dx = round_position(row[x].pos[0], bits) - pos[0];
-            dy = round_position(row[x].pos[1], bits) - pos[1];
-            if (FFABS(dx) > INT8_MAX || FFABS(dy) > INT8_MAX)
-                return REMAP_TILE_RAW;
-            delta[2 * x]     = dx;
-            delta[2 * x + 1] = dy;
-            needed |= accurate ? 0 : dx | dy;
+            for (int c = 0; c < 2; c++)
+                pos[c] = tile->origin[c] * (1 << bits) + remap_poly(tile->poly[c], x, y, bits);
+            if (!misses_source(in, pos))
+                return 1;
         }
     }
-    return needed ? REMAP_TILE_DELTA : REMAP_TILE_SMOOTH;
+    return 0;
 }
 
-static void store_raw(int *raw, const RemapFitInput *in)
+/** Fit the polynomial, write any corrections, and return the type that they call for. */
+static int fit(RemapTile *tile, int8_t *deltas, const RemapFitInput *in, const RemapBounds *b)
 {
-    const int w = in->w, bits = in->bits;
+    const RemapRange *range = &b->range;
+    int accurate, magnitudes, holes;
+    Moments moments;
 
-    for (int y = 0; y < REMAP_TILE_H; y++, raw += 2 * REMAP_TILE_W) {
-        const RemapPoint *row = in->points + y * REMAP_FIT_STRIDE;
-        int x = 0;
-
-        for (; y < in->h && x < w; x++) {
-            raw[2 * x]     = is_outside(&row[x]) ? REMAP_OUTSIDE : round_position(row[x].pos[0], bits);
-            raw[2 * x + 1] = is_outside(&row[x]) ? REMAP_OUTSIDE : round_position(row[x].pos[1], bits);
-        }
-        for (; x < REMAP_TILE_W; x++)
-            raw[2 * x] = raw[2 * x + 1] = REMAP_OUTSIDE;
+    for (int c = 0; c < 2; c++) {
+        if (range->max[c] - range->min[c] >= MAX_DISTANCE)
+            return REMAP_TILE_RAW;
+        tile->origin[c] = range->min[c] >> REMAP_POINT_BITS;
     }
+
+    add_up(&moments, tile, in, b->count == REMAP_TILE_W * REMAP_TILE_H);
+    solve(tile, &moments);
+    accurate = center(tile, in) && b->fractions;
+    holes    = b->count < in->w * in->h && fills_too_little(tile, in);
+    if (accurate && !holes)
+        return REMAP_TILE_SMOOTH;
+
+    magnitudes = in->dsp->deltas(deltas, in->points, tile, in->h, in->bits);
+    return magnitudes > INT8_MAX ? REMAP_TILE_RAW : magnitudes || holes ? REMAP_TILE_DELTA : REMAP_TILE_SMOOTH;
 }
 
-/** @param slack how far the stored positions may be from the rounded ones */
-static int is_inside(const Survey *s, const RemapFitInput *in, int slack)
+/** @param slack how far the stored positions may be from the points, before rounding */
+static int is_inside(const RemapBounds *b, const RemapFitInput *in, int slack)
 {
     for (int c = 0; c < 2; c++) {
-        const int first = (round_position(s->min[c], in->bits) - slack) >> in->bits;
-        const int last  = (round_position(s->max[c], in->bits) + slack) >> in->bits;
+        const int first = remap_round_point(b->range.min[c] - slack, in->bits) >> in->bits;
+        const int last  = remap_round_point(b->range.max[c] + slack, in->bits) >> in->bits;
 
         if (first < in->margin || last + !!in->bits + in->margin >= in->src_size[c])
             return 0;
     }
-    return s->count == in->w * in->h;
-}
-
-/** The part of a survey that a raw tile needs. */
-static void glance(Survey *s, const RemapFitInput *in)
-{
-    int min_x = INT_MAX, max_x = INT_MIN, min_y = INT_MAX, max_y = INT_MIN;
-
-    /* REMAP_OUTSIDE is far enough outside to speak for itself. */
-    for (int y = 0; y < in->h; y++) {
-        const RemapPoint *row = in->points + y * REMAP_FIT_STRIDE;
-
-        for (int x = 0; x < in->w; x++) {
-            min_x = FFMIN(min_x, row[x].pos[0]);
-            max_x = FFMAX(max_x, row[x].pos[0]);
-            min_y = FFMIN(min_y, row[x].pos[1]);
-            max_y = FFMAX(max_y, row[x].pos[1]);
-        }
-    }
-    s->count  = max_x == REMAP_OUTSIDE ? 0 : in->w * in->h;
-    s->min[0] = min_x;
-    s->max[0] = max_x;
-    s->min[1] = min_y;
-    s->max[1] = max_y;
+    return b->count == in->w * in->h;
 }
 
 int ff_remap_fit(RemapTile *tile, uint8_t *data, const RemapFitInput *in)
 {
-    int accurate = 0;
-    Survey s;
+    int row_size = 0;
+    RemapBounds b;
 
     *tile = (RemapTile){ .type = REMAP_TILE_FILL };
-    if (in->fleeting)
-        glance(&s, in);
-    else
-        survey(&s, in);
-    if (!s.count)
+    in->dsp->bounds(&b, in->points, in->h);
+    if (!b.count)
         return 0;
 
-    tile->type = REMAP_TILE_RAW;
-    if (!in->fleeting && s.max[0] - s.min[0] < MAX_DISTANCE && s.max[1] - s.min[1] < MAX_DISTANCE) {
-        tile->origin[0] = s.min[0] >> REMAP_FIT_BITS;
-        tile->origin[1] = s.min[1] >> REMAP_FIT_BITS;
-        solve(tile, &s);
-        accurate  = center(tile, in, 0) <= TOLERANCE;
-        accurate &= center(tile, in, 1) <= TOLERANCE;
-        accurate &= in->bits && s.fractions;
-        if (accurate && s.count == in->w * in->h)
-            tile->type = REMAP_TILE_SMOOTH;
-        else
-            tile->type = correct(tile, (int8_t *)data, in, accurate);
-    }
-
+    tile->type = fit(tile, (int8_t *)data, in, &b);
     if (tile->type == REMAP_TILE_RAW) {
-        *tile = (RemapTile){ .type = REMAP_TILE_RAW, .inside = is_inside(&s, in, 0) };
-        store_raw((int *)data, in);
-        return REMAP_TILE_MAX_DATA;
+        *tile = (RemapTile){ .type = REMAP_TILE_RAW };
+        in->dsp->raw((int *)data, in->points, in->h, in->bits);
+        row_size = 2 * REMAP_TILE_W * sizeof(int);
+    } else if (tile->type == REMAP_TILE_DELTA) {
+        row_size = 2 * REMAP_TILE_W;
     }
-    tile->inside = is_inside(&s, in, accurate ? 2 : 0);
-    return tile->type == REMAP_TILE_DELTA ? 2 * REMAP_TILE_W * REMAP_TILE_H : 0;
+    tile->inside = is_inside(&b, in, !row_size && b.fractions ? 2 * TOLERANCE : 0);
+
+    memset(data + in->h * row_size, 0, (REMAP_TILE_H - in->h) * row_size);
+    return REMAP_TILE_H * row_size;
 }

@@ -21,36 +21,28 @@
 
 #include <stdint.h>
 
+#include "remap_mapdsp.h"
 #include "remap_tile.h"
-
-/** Fractional bits of the positions that are given to ff_remap_fit(). */
-#define REMAP_FIT_BITS   12
-#define REMAP_FIT_ONE    (1 << REMAP_FIT_BITS)
-#define REMAP_FIT_STRIDE (2 * REMAP_TILE_W)
 
 /** The most data that a tile can have. */
 #define REMAP_TILE_MAX_DATA (REMAP_TILE_W * REMAP_TILE_H * 2 * sizeof(int))
 
-typedef struct RemapPoint {
-    /** In the source. pos[0] is REMAP_OUTSIDE if the sample is to be filled. */
-    int pos[2];
-} RemapPoint;
-
 typedef struct RemapFitInput {
-    const RemapPoint *points;   ///< rows of REMAP_FIT_STRIDE
+    const RemapPoint *points;   ///< in a RemapBlock
     int w, h;                   ///< of this tile
     int src_size[2];
     int bits;                   ///< 0 or REMAP_FRAC_BITS
     int margin;                 ///< see RemapGeometry
     int border;
-    int fleeting;               ///< see RemapSource
+    const RemapMapDSPContext *dsp;
 } RemapFitInput;
 
 /**
  * Find the smallest description of a tile.
  *
- * With nearest sampling, or if all positions are whole numbers, it gives the
- * rounded positions exactly. Otherwise each is off by less than 1/64 pixel.
+ * If all positions are whole numbers, it gives them exactly. Otherwise each is off
+ * by less than 1/64 pixel or, with nearest sampling, raised by at most that much
+ * before it is rounded.
  *
  * @param tile everything but the offset is set
  * @param data room for REMAP_TILE_MAX_DATA bytes

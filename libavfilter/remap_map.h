@@ -22,13 +22,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "remap_mapdsp.h"
 #include "remap_source.h"
 #include "remap_tile.h"
 
 /** All that a compiled map depends on, besides its source. */
 typedef struct RemapGeometry {
     int src_size[2];
-    int log2_chroma[2];     ///< 0 or 1 each
+    int log2_chroma[2];     ///< 0 or 1 each; the second is not above the first
     int chroma_location;    ///< enum AVChromaLocation
     int bits;               ///< 0 for nearest sampling, or REMAP_FRAC_BITS
     int margin;             ///< taps on each side of bilinear's: 1 for cubic, 3 for Lanczos
@@ -55,6 +56,7 @@ typedef struct RemapMap {
 } RemapMap;
 
 /** @param map zeroed or compiled before; free it with av_freep(&map->data) */
-int ff_remap_map_compile(RemapMap *map, const RemapSource *source, const RemapGeometry *geometry);
+int ff_remap_map_compile(RemapMap *map, const RemapSource *source, const RemapGeometry *geometry,
+                         const RemapMapDSPContext *dsp);
 
 #endif /* AVFILTER_REMAP_MAP_H */

@@ -20,102 +20,219 @@
 #include <string.h>
 
 #include "libavutil/common.h"
+#include "libavutil/intfloat.h"
 #include "libavutil/pixdesc.h"
 
+#include "remap_mapdsp.h"
 #include "remap_source.h"
 
-static float from_half(unsigned bits)
+/* A lens is evaluated at columns this far apart, wherever that is enough. */
+#define LENS_STEP 16
+
+static av_always_inline float from_half(unsigned bits)
 {
-    const int exponent = bits >> 10 & 31, mantissa = bits & 1023;
-    const float value  = exponent == 31 ? NAN : ldexpf(mantissa + 1024 * !!exponent, FFMAX(exponent, 1) - 25);
+    const unsigned magnitude = bits & 0x7FFF;
+    const float value = magnitude >= 0x7C00 ? NAN : magnitude < 0x400 ? magnitude * 0x1p-24f :
+                        av_int2float((magnitude << 13) + ((127 - 15) << 23));
 
     return bits & 0x8000 ? -value : value;
 }
 
-static float sample_at(const RemapSource *s, int c, int x, int y)
+/** One coordinate of a map. */
+typedef struct Channel {
+    const uint8_t *data;
+    ptrdiff_t linesize;
+    int size[2];
+    int step;
+    int is_float, is_half;
+    float divisor;      ///< of integers
+} Channel;
+
+static Channel get_channel(const RemapSource *s, int c)
 {
     const AVFrame *frame = s->frames[c];
     const AVPixFmtDescriptor *desc    = av_pix_fmt_desc_get(frame->format);
     const int is_st = s->kind >= REMAP_KIND_ST;
     const AVComponentDescriptor *comp = &desc->comp[is_st * c];
-    const void *p = frame->data[comp->plane] + (ptrdiff_t)y * frame->linesize[comp->plane] +
-                    x * comp->step + comp->offset;
 
-    if (comp->depth == 32)
-        return *(const float *)p;
-    if (desc->flags & AV_PIX_FMT_FLAG_FLOAT)
-        return from_half(*(const uint16_t *)p);
-    return *(const uint16_t *)p / (is_st ? 65535.0f : 1.0f);
+    return (Channel){
+        .data     = frame->data[comp->plane] + comp->offset,
+        .linesize = frame->linesize[comp->plane],
+        .size     = { frame->width, frame->height },
+        .step     = comp->step,
+        .is_float = comp->depth == 32,
+        .is_half  = comp->depth == 16 && desc->flags & AV_PIX_FMT_FLAG_FLOAT,
+        .divisor  = is_st ? 65535 : 1,
+    };
 }
 
-/** Where output pixel i lies in the map: after *index by the fraction that is returned. */
-static double locate(const RemapSource *s, int *index, int i, int map_size, int size)
+static av_always_inline float sample_at(const Channel *map, int x, int y)
 {
-    const double pos = s->kind == REMAP_KIND_ST ? (i + 0.5) * map_size / size - 0.5
-                                                : (double)i * (map_size - 1) / FFMAX(size - 1, 1);
+    const void *p = map->data + y * map->linesize + x * map->step;
 
-    *index = av_clip(pos, 0, FFMAX(map_size - 2, 0));
-    return map_size > 1 ? pos - *index : 0;
+    return map->is_float ? *(const float *)p                :
+           map->is_half  ? from_half(*(const uint16_t *)p)  : *(const uint16_t *)p / map->divisor;
 }
 
-static double stretched_at(const RemapSource *s, int c, int x, int y)
+/** An output pixel lies rest / unit after the point index of a stretched map. */
+typedef struct Place {
+    int index;
+    int64_t rest, unit;
+    int64_t step;       ///< what the next pixel adds to rest
+} Place;
+
+static Place find_place(const RemapSource *s, int i, int64_t map_size, int64_t size)
 {
-    const double fx = locate(s, &x, x, s->frames[c]->width,  s->size[0]);
-    const double fy = locate(s, &y, y, s->frames[c]->height, s->size[1]);
-    double sum = 0;
+    const int edges = s->kind == REMAP_KIND_ST;
+    Place p = { .unit = edges ? 2 * size : FFMAX(size - 1, 1), .step = edges ? 2 * map_size : map_size - 1 };
 
-    /* A point without weight may be missing, or NaN. */
-    for (int i = 0; i < 4; i++) {
-        const double weight = (i & 1 ? fx : 1 - fx) * (i & 2 ? fy : 1 - fy);
+    if (map_size == 1)
+        return (Place){ .unit = 1 };
+    p.rest  = i * p.step + (edges ? map_size - size : 0);
+    p.index = av_clip(p.rest / p.unit, 0, map_size - 2);
+    p.rest -= p.index * p.unit;
+    return p;
+}
 
-        if (weight)
-            sum += weight * sample_at(s, c, x + i % 2, y + i / 2);
+/* A point without weight may be NaN. */
+static av_always_inline double blend(double a, double b, const Place *p, double reciprocal)
+{
+    return !p->rest ? a : p->rest == p->unit ? b : a + (b - a) * reciprocal * p->rest;
+}
+
+static double column_at(const Channel *map, int x, const Place *y)
+{
+    x = FFMIN(x, map->size[0] - 1);
+    return blend(sample_at(map, x, y->index), sample_at(map, x, FFMIN(y->index + 1, map->size[1] - 1)),
+                 y, 1.0 / y->unit);
+}
+
+static void read_stretched(const RemapSource *s, const Channel *map, float *out, int x0, int y0, int count)
+{
+    const Place y = find_place(s, y0, map->size[1], s->size[1]);
+
+    for (int i = 0; i < count; ) {
+        Place x = find_place(s, x0 + i, map->size[0], s->size[0]);
+        const double a = column_at(map, x.index, &y), b = column_at(map, x.index + 1, &y);
+        const double reciprocal = 1.0 / x.unit;
+        const int64_t end = x.index + 2 < map->size[0] ? x.unit : INT64_MAX;
+        const double slope = (b - a) * reciprocal;
+
+        if (isfinite(slope))
+            for (; i < count && x.rest < end; i++, x.rest += x.step)
+                out[i] = a + slope * x.rest;
+        for (; i < count && x.rest < end; i++, x.rest += x.step)
+            out[i] = blend(a, b, &x, reciprocal);
     }
-    return sum;
 }
 
 static void read_map(const RemapSource *s, float *out, int c, int x0, int y, int count)
 {
-    const AVFrame *frame = s->frames[c];
-    const uint8_t *line  = frame->data[0];
+    const Channel map   = get_channel(s, c);
+    const uint8_t *line = map.data + y * map.linesize;
 
-    if (frame->width != s->size[0] || frame->height != s->size[1]) {
-        for (int i = 0; i < count; i++)
-            out[i] = stretched_at(s, c, x0 + i, y);
-    } else if (frame->format == AV_PIX_FMT_GRAYF32) {
-        memcpy(out, line + (ptrdiff_t)y * frame->linesize[0] + x0 * sizeof(*out), count * sizeof(*out));
-    } else if (frame->format == AV_PIX_FMT_GRAY16) {
-        line += (ptrdiff_t)y * frame->linesize[0];
+    if (map.size[0] != s->size[0] || map.size[1] != s->size[1]) {
+        read_stretched(s, &map, out, x0, y, count);
+    } else if (map.is_float && map.step == sizeof(*out)) {
+        memcpy(out, line + x0 * sizeof(*out), count * sizeof(*out));
+    } else if (s->frames[c]->format == AV_PIX_FMT_GRAY16) {
         for (int i = 0; i < count; i++)
             out[i] = ((const uint16_t *)line)[x0 + i];
     } else {
         for (int i = 0; i < count; i++)
-            out[i] = sample_at(s, c, x0 + i, y);
+            out[i] = sample_at(&map, x0 + i, y);
     }
 
-    for (int i = 0; s->kind != REMAP_KIND_PIXEL && i < count; i++) {
+    if (s->kind == REMAP_KIND_RELATIVE) {
+        for (int i = 0; i < count; i++)
+            out[i] += c ? y : x0 + i;
+    } else if (s->kind != REMAP_KIND_PIXEL) {
+        const int edges = s->kind == REMAP_KIND_ST;
         /* An ST map starts at the bottom. */
-        const double unit = c ? 1.0 - out[i] : out[i];
+        const double length = s->src_size[c] - !edges, scale = c ? -length : length;
+        const double start  = c * length - 0.5 * edges;
 
-        out[i] = s->kind == REMAP_KIND_RELATIVE ? out[i] + (c ? y : x0 + i)   :
-                 s->kind == REMAP_KIND_ST       ? unit * s->src_size[c] - 0.5 :
-                                                  unit * (s->src_size[c] - 1);
+        for (int i = 0; i < count; i++)
+            out[i] = start + out[i] * scale;
+    }
+}
+
+/** Whether a cubic through the middle four of six nodes is off by under 1/1000 pixel. */
+static int is_smooth(const double nodes[6][2])
+{
+    for (int i = 0; i < 4; i++) {
+        const double (*n)[2] = nodes + i / 2;
+        const int c = i % 2;
+
+        /* The error is 3/128 of the fourth difference. NaN fails the comparison. */
+        if (!(fabs(n[0][c] - 4 * n[1][c] + 6 * n[2][c] - 4 * n[3][c] + n[4][c]) < 1.0 / 32))
+            return 0;
+    }
+    return 1;
+}
+
+/** Get the value and the forward differences of the cubic, at the third of six nodes. */
+static av_always_inline void start_cubic(double d[4], const double nodes[6][2], int c)
+{
+    const double p0 = nodes[1][c], p1 = nodes[2][c], p2 = nodes[3][c], p3 = nodes[4][c], h = 1.0 / LENS_STEP;
+    const double cubic  = (p3 - p0) * (1.0 / 6) + (p1 - p2) / 2, square = (p0 + p2) / 2 - p1;
+    const double linear = p2 - p1 - square - cubic;
+
+    d[0] = p1;
+    d[1] = ((cubic * h + square) * h + linear) * h;
+    d[3] = cubic * (6 * h * h * h);
+    d[2] = square * (2 * h * h) + d[3];
+}
+
+static av_always_inline double step_cubic(double d[4])
+{
+    const double value = d[0];
+
+    d[0] += d[1];
+    d[1] += d[2];
+    d[2] += d[3];
+    return value;
+}
+
+/* Projecting every pixel would take longer than all the rest of compiling. */
+static void read_lens(const RemapProjection *p, float *xs, float *ys, int x0, int y, int count)
+{
+    double nodes[REMAP_BLOCK_W / LENS_STEP + 5][2];
+
+    for (int i = 0; i < (count + LENS_STEP - 1) / LENS_STEP + 5; i++)
+        ff_remap_project(p, x0 + (i - 2) * LENS_STEP, y, nodes[i]);
+
+    for (int x = 0; x < count; x += LENS_STEP) {
+        const double (*around)[2] = (const double (*)[2])nodes + x / LENS_STEP;
+        const int n = FFMIN(count - x, LENS_STEP);
+
+        if (is_smooth(around)) {
+            double u[4], v[4];
+
+            start_cubic(u, around, 0);
+            start_cubic(v, around, 1);
+            for (int i = x; i < x + n; i++) {
+                xs[i] = step_cubic(u);
+                ys[i] = step_cubic(v);
+            }
+            continue;
+        }
+        for (int i = x; i < x + n; i++) {
+            double pos[2];
+
+            ff_remap_project(p, x0 + i, y, pos);
+            xs[i] = pos[0];
+            ys[i] = pos[1];
+        }
     }
 }
 
 void ff_remap_source_read(const RemapSource *s, float *xs, float *ys, int x0, int y, int count)
 {
-    if (!s->projection) {
+    if (s->projection) {
+        read_lens(s->projection, xs, ys, x0, y, count);
+    } else {
         read_map(s, xs, 0, x0, y, count);
         read_map(s, ys, 1, x0, y, count);
-        return;
-    }
-
-    for (int i = 0; i < count; i++) {
-        double pos[2];
-
-        ff_remap_project(s->projection, x0 + i, y, pos);
-        xs[i] = pos[0];
-        ys[i] = pos[1];
     }
 }

@@ -42,11 +42,9 @@ typedef struct RemapSource {
     const AVFrame *frames[2];
     int src_size[2];
     const RemapProjection *projection;  ///< takes the place of frames
-    /** It will serve one frame, so a small result is not worth the time. */
-    int fleeting;
 } RemapSource;
 
-/** Get the positions of count output pixels, from (x0, y) on. */
+/** Get the positions of up to REMAP_BLOCK_W output pixels, from (x0, y) on. */
 void ff_remap_source_read(const RemapSource *source, float *xs, float *ys, int x0, int y, int count);
 
 #endif /* AVFILTER_REMAP_SOURCE_H */

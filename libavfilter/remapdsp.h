@@ -16,13 +16,84 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+/**
+ * @file
+ * The inner loops that apply a compiled map on the CPU, a tile at a time.
+ */
+
 #ifndef AVFILTER_REMAPDSP_H
 #define AVFILTER_REMAPDSP_H
 
-#include "remap.h"
+#include <stddef.h>
+#include <stdint.h>
 
-/** Render one of nb_jobs horizontal slices of out on the CPU. */
-void ff_remap_slice(const RemapContext *s, AVFrame *out, const AVFrame *in,
-                    int jobnr, int nb_jobs);
+#include "libavutil/mem_internal.h"
+
+#include "remap_tile.h"
+
+/** Pixels of one byte or of three samples may be read this far beyond the last tap. */
+#define REMAP_OVERREAD 2
+
+/** In a level tile, each run of 8 bytes reads this many from the source, in taps + 1 rows. */
+#define REMAP_LEVEL_W 16
+
+/* Assembly knows the layout of the structures below. */
+
+/** Where the samples of one row of a tile come from. */
+typedef struct RemapTaps {
+    /** Of the top left tap, in bytes. */
+    DECLARE_ALIGNED(32, int, offsets)[REMAP_TILE_W];
+    /** For x and then y: REMAP_FRAC_ONE less the fraction, and the fraction. */
+    uint8_t fractions[REMAP_TILE_W][4];
+    /** A bit for each sample whose taps had to be moved into the window. */
+    uint32_t moved;
+    uint32_t padding[7];
+} RemapTaps;
+
+/** Where in a plane reading may start. */
+typedef struct RemapWindow {
+    int last[2];    ///< the last such column and row; not negative
+    int step[2];    ///< in bytes, to the next column and row
+    int margin;     ///< see RemapGeometry
+    int bits;
+    /** For level tiles: the least that a polynomial gains within a run; not positive. */
+    int dip[2];
+} RemapWindow;
+
+typedef struct RemapSampling {
+    const uint8_t *map;     ///< the start of the compiled map
+    int depth, shift;       ///< of samples of two bytes
+} RemapSampling;
+
+typedef void (*remap_sample_func)(uint8_t *dst, ptrdiff_t dst_linesize,
+                                  const uint8_t *src, ptrdiff_t src_linesize,
+                                  const RemapTaps *taps, const RemapSampling *sampling, int h);
+
+typedef void (*remap_level_func)(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,
+                                 const RemapTile *tile, const RemapWindow *window, int h);
+
+/** Every function does h rows of REMAP_TILE_W pixels, each with its RemapTaps. Planes need no alignment. */
+typedef struct RemapDSPContext {
+    /**
+     * For each RemapTileType but REMAP_TILE_FILL.
+     *
+     * @param map the start of the compiled map
+     */
+    void (*locate[4])(RemapTaps *taps, const RemapTile *tile, const uint8_t *map,
+                      const RemapWindow *window, int h);
+
+    /** For each RemapInterp, bytes in a sample less one, and samples in a pixel less one. */
+    remap_sample_func sample[4][2][4];
+
+    /**
+     * Both steps in one, for a smooth tile that is inside and level: the taps of
+     * each run fit into the bytes that REMAP_LEVEL_W describes.
+     * For nearest and linear sampling, and for pixels of one and of two 8-bit samples.
+     */
+    remap_level_func level[2][2];
+} RemapDSPContext;
+
+/** Set the C functions. */
+void ff_remap_dsp_init(RemapDSPContext *dsp);
 
 #endif /* AVFILTER_REMAPDSP_H */

@@ -33,6 +33,7 @@
 #include "vf_remap_cuda.h"
 
 #include "cuda/load_helper.h"
+#include "x86/remap.h"
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(ctx, s->hwctx->internal->cuda_dl, x)
 
@@ -305,6 +306,9 @@ static av_cold int config_output(AVFilterLink *outlink)
         return ret;
     s->remap.map_changed = upload_map;
     s->remap.render      = render;
+#if ARCH_X86 && HAVE_X86ASM
+    ff_remap_map_dsp_init_x86(&s->remap.map_dsp);
+#endif
 
     s->device_ref = av_buffer_ref(in_frames->device_ref);
     if (!s->device_ref)

@@ -10,6 +10,7 @@ import pytest
 import accuracy
 from harness import CHECK, DEFAULT, ffmpeg, run
 from lens import Lens, write_maps
+from project import ROOT
 
 ENGINES = {
     "remap": "[v][1][2]remap{}",
@@ -110,3 +111,19 @@ def test_frames_that_are_upside_down_in_memory(maps, interp):
     on_gpu = f"{source},hwupload,split=1,vflip{graph.format('remap_cuda')},hwdownload,format=rgba"
     on_cpu = ffmpeg(files, [f"{source},vflip{graph.format('remap')}"], "-").stdout
     assert on_cpu and ffmpeg("-init_hw_device cuda", files, [on_gpu], "-").stdout == on_cpu
+
+
+def test_the_assembly_agrees_with_c_and_stays_within_the_planes(tmp_path):
+    rule = "program:\n\t$(CC) $(CPPFLAGS) $(CFLAGS) -Werror $(LDFLAGS) -o $(OUT) $(FILE) "
+    (tmp_path / "mak").write_text(rule + "$(FF_EXTRALIBS)\n")
+    files = [f"FILE={ROOT}/tests/remap_bounds.c", f"OUT={tmp_path}/program"]
+    run("make -f Makefile -f", tmp_path / "mak", "program -C", CHECK, files)
+    run(tmp_path / "program", "1500")
+
+
+@pytest.mark.parametrize("size, kept", [("64x32", True), ("32x32", False)])
+def test_side_data_that_depends_on_the_size_goes_when_that_changes(size, kept):
+    graph = f"testsrc2=s=64x32:d=0.04,addroi,remap=camera_matrix=50|50|30|15:size={size},showinfo"
+    assert (
+        "Regions Of Interest" in ffmpeg(["-lavfi", graph], "-f null -", build=DEFAULT).log
+    ) == kept

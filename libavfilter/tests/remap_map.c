@@ -33,7 +33,7 @@
 #define W 641
 #define H 479
 
-enum Kind { IDENTITY, TURN, LENS, FISHEYE, STAIRS, HOLES, NOISE, NB_KINDS };
+enum Kind { IDENTITY, TURN, TIES, LENS, FISHEYE, STAIRS, HOLES, NOISE, NB_KINDS };
 
 static const struct {
     const char *name;
@@ -41,7 +41,8 @@ static const struct {
 } kinds[NB_KINDS] = {
     [IDENTITY] = { "identity", { 0.2, 0.2 } },
     [TURN]     = { "turn",     { 0.3, 0.3 } },
-    [LENS]     = { "lens",     { 3.0, 0.5 } },
+    [TIES]     = { "ties",     { 0.3, 0.3 } },
+    [LENS]     = { "lens",     { 0.5, 0.5 } },
     [FISHEYE]  = { "fisheye",  { 3.0, 3.0 } },
     [STAIRS]   = { "stairs",   { 3.0, 4.0 } },
     [HOLES]    = { "holes",    { 3.0, 3.0 } },
@@ -65,6 +66,7 @@ static void make_maps(AVFrame *maps[2], enum Kind kind, AVLFG *lfg)
                 switch (kind) {
                 case IDENTITY: pos[c] = c ? y : x;                              break;
                 case TURN:     pos[c] = c ? W - 1 - x : y;                      break;
+                case TIES:     pos[c] = (c ? y : x) * 0.75 + 0.5;               break;
                 case STAIRS:   pos[c] = rint(pos[c]);                           break;
                 case HOLES:    pos[c] = av_lfg_get(lfg) % 99 ? pos[c] : NAN;    break;
                 case NOISE:    pos[c] = av_lfg_get(lfg) % 700000 / 1000.0 - 20; break;
@@ -101,7 +103,7 @@ static int look_up(double result[2], const RemapMap *map, const RemapGrid *grid,
 static const char *check_luma(const RemapMap *map, AVFrame *maps[2], enum Kind kind)
 {
     const int nearest = !map->geometry.bits;
-    const int exact   = nearest || kind == IDENTITY || kind == TURN || kind == STAIRS;
+    const int exact   = kind == IDENTITY || kind == TURN || kind == STAIRS;
 
     for (int y = 0; y < H; y++) {
         for (int x = 0; x < W; x++) {
@@ -109,8 +111,13 @@ static const char *check_luma(const RemapMap *map, AVFrame *maps[2], enum Kind k
 
             if (look_up(got, map, &map->grids[0], x, y))
                 return "an inside tile reaches outside";
-            for (int c = 0; c < 2; c++)
-                want[c] = nearest ? floor(*at(maps[c], x, y) + 0.5) : *at(maps[c], x, y);
+            for (int c = 0; c < 2; c++) {
+                const double pos = *at(maps[c], x, y);
+
+                want[c] = nearest ? floor(pos + 0.5) : pos;
+                if (nearest && want[c] >= 0 && got[c] == floor(pos + 0.5 + 1 / 64.0))
+                    want[c] = got[c];
+            }
 
             if (is_outside(want) && !is_outside(got))
                 return "a sample is not filled";
@@ -144,8 +151,10 @@ static int test(RemapMap *map, AVFrame *maps[2], enum Kind kind, int linear, int
     const RemapGeometry geometry = { { W, H }, { 1, 1 }, siting, linear * REMAP_FRAC_BITS };
     const RemapSource source     = { { W, H }, .frames = { maps[0], maps[1] } };
     const char *error = NULL;
+    RemapMapDSPContext dsp;
 
-    if (ff_remap_map_compile(map, &source, &geometry) < 0)
+    ff_remap_map_dsp_init(&dsp);
+    if (ff_remap_map_compile(map, &source, &geometry, &dsp) < 0)
         error = "compiling failed";
     else if (map->size > kinds[kind].max_size[linear] * W * H)
         error = "the map is too large";

@@ -21,5 +21,7 @@ def draw(title: str, names: Sequence[str], groups: Mapping[str, Sequence[float]]
             y += BAR
         y += 8
     size = f'width="{LEFT + WIDTH + 130}" height="{y}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">'
+    )
     return "\n".join([head, f'<rect {size} fill="white"/>', *parts, "</svg>\n"])

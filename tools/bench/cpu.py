@@ -132,6 +132,18 @@ def compiling(folder: Path) -> None:
             cells.append(f"{np.median([c.first - c.median for c in runs]):.0f}")
         table.row([name, *cells])
 
+    # The first frame also pays for fresh memory, which a random map needs much of.
+    first = cases.maps(picture, "random")
+    cells = []
+    for method in cases.METHODS:
+        medians = []
+        for frames in ([first], [first, [m[::-1] for m in first]]):
+            inputs = [source, *map_inputs(folder, *frames)]
+            race([contender := ffmpeg("our", f"remap=interp={method}", inputs, folder / "ours")])
+            medians.append(contender.median)
+        cells.append(f"{medians[1] - medians[0]:.0f}")
+    table.row(["random, replacing another", *cells])
+
 
 def main(words: list[str]) -> None:
     """A word is the name of a table, or else part of the names of the first table's cases."""

@@ -1,0 +1,300 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Apply a compiled map on the CPU: pick the fastest way for each tile, and
+ * redo the samples that are too close to the source's edge for it.
+ */
+
+#include <limits.h>
+#include <string.h>
+
+#include "libavutil/common.h"
+#include "libavutil/intmath.h"
+
+#include "filters.h"
+#include "remap_pixel.h"
+#include "remap_render.h"
+
+#define MAX_STEP    8
+#define CACHE_LINE  64
+#define TILES_AHEAD 2
+
+typedef struct Plane Plane;
+
+/** Render the pixels of a tile's row y that have their bit set, wherever their taps are. */
+typedef void (*edge_func)(const Plane *plane, uint8_t *dst, const RemapTile *tile, int y, uint32_t mask);
+
+struct Plane {
+    uint8_t *dst;
+    const uint8_t *src;
+    ptrdiff_t dst_linesize, src_linesize;
+    int src_size[2];
+    int step;
+    int border;
+    uint16_t fill[REMAP_TILE_W * MAX_STEP / 2];     ///< a tile's row, as it is stored
+    RemapSampling sampling;
+    size_t map_size;
+
+    RemapWindow window, level_window;
+    edge_func edge;
+    remap_sample_func sample;   ///< NULL if the source has no window
+    remap_level_func level;     ///< likewise, or if there is none for the format
+};
+
+static av_always_inline void edge(const Plane *plane, uint8_t *dst, const RemapTile *tile, int y,
+                                  uint32_t mask, int size, int n, int taps)
+{
+    const int step = size * n, bits = taps > 1 ? REMAP_FRAC_BITS : 0;
+
+    for (; mask; mask &= mask - 1) {
+        const int x = ff_ctz(mask);
+        uint16_t pixels[REMAP_MAX_TAPS * REMAP_MAX_TAPS * MAX_STEP / 2];
+        uint8_t *pixel = (uint8_t *)pixels;
+        int pos[2], first[2], columns[REMAP_MAX_TAPS], missed = 0;
+
+        remap_position(pos, tile, tile->type, plane->sampling.map, x, y, bits);
+        for (int c = 0; c < 2; c++) {
+            first[c] = tile->origin[c] + (pos[c] >> bits) - (taps - 1) / 2;
+            missed  |= first[c] <= -taps || first[c] >= plane->src_size[c];
+        }
+        if (pos[0] == REMAP_OUTSIDE || (missed && plane->border == REMAP_BORDER_FILL)) {
+            memcpy(dst + x * step, plane->fill, step);
+            continue;
+        }
+
+        for (int i = 0; i < taps; i++)
+            columns[i] = remap_fold(first[0] + i, plane->src_size[0], plane->border);
+        for (int j = 0; j < taps; j++) {
+            const int row = remap_fold(first[1] + j, plane->src_size[1], plane->border);
+
+            for (int i = 0; i < taps; i++, pixel += step)
+                memcpy(pixel, (row | columns[i]) < 0 ? (const uint8_t *)plane->fill :
+                              plane->src + row * plane->src_linesize + (ptrdiff_t)columns[i] * step, step);
+        }
+        remap_pixel(dst + x * step, (const uint8_t *)pixels, taps * step, pos[0], pos[1],
+                    &plane->sampling, size, n, taps);
+    }
+}
+
+#define DEFINE_EDGE(taps, size, n)                                                              \
+static void edge##taps##_##size##x##n(const Plane *plane, uint8_t *dst, const RemapTile *tile,  \
+                                      int y, uint32_t mask)                                     \
+{                                                                                               \
+    edge(plane, dst, tile, y, mask, size, n, taps);                                             \
+}
+
+REMAP_VARIANTS(DEFINE_EDGE)
+
+#define LIST_EDGE(taps, size, n) edge##taps##_##size##x##n,
+static const edge_func edges[] = { REMAP_VARIANTS(LIST_EDGE) };
+
+/** @return whether the source is large enough to read w x h pixels, and small enough for offsets */
+static int init_window(RemapWindow *window, const Plane *plane, const RemapGeometry *g, int w, int h)
+{
+    *window = (RemapWindow){
+        .last   = { plane->src_size[0] - w, plane->src_size[1] - h },
+        .step   = { plane->step, plane->src_linesize },
+        .margin = g->margin,
+        .bits   = g->bits,
+    };
+    return window->last[0] >= 0 && window->last[1] >= 0 &&
+           FFABS((int64_t)plane->src_linesize) * plane->src_size[1] <= INT_MAX;
+}
+
+static void init_plane(Plane *plane, const RemapContext *s, const RemapDSPContext *dsp,
+                       AVFrame *out, const AVFrame *in, int p)
+{
+    const RemapGrid *grid = &s->map.grids[s->planes[p].grid];
+    const int size = s->sample_size, n = s->planes[p].nb_samples, taps = 1 << s->method;
+    const int overread = taps > 1 && (size * n == 1 || n == 3) ? REMAP_OVERREAD : 0;
+
+    *plane = (Plane){
+        .dst      = out->data[p], .dst_linesize = out->linesize[p],
+        .src      = in->data[p],  .src_linesize = in->linesize[p],
+        .src_size = { grid->src_w, grid->src_h },
+        .step     = size * n,
+        .border   = s->border,
+        .sampling = { s->map.data, s->depth, s->shift },
+        .map_size = s->map.size,
+        .edge     = edges[(s->method * 2 + size - 1) * 4 + n - 1],
+    };
+    for (int i = 0; i < REMAP_TILE_W * n; i++)
+        remap_put_sample((uint8_t *)plane->fill, i, size, s->planes[p].fill[i % n]);
+
+    if (init_window(&plane->window, plane, &s->map.geometry, taps + overread, taps))
+        plane->sample = dsp->sample[s->method][size - 1][n - 1];
+    if (taps <= 2 && size == 1 && n <= 2 &&
+        init_window(&plane->level_window, plane, &s->map.geometry, REMAP_LEVEL_W / n, taps + 1))
+        plane->level = dsp->level[s->method][n - 1];
+}
+
+/** See RemapDSPContext.level. This also sets the window's dip for the tile. */
+static int is_level(RemapWindow *window, const RemapTile *tile)
+{
+    const int run = 8 >> (window->step[0] - 1);
+    const int room[2] = { 2 * run - 2, 1 };
+
+    if (tile->type != REMAP_TILE_SMOOTH || !tile->inside)
+        return 0;
+
+    for (int c = 0; c < 2; c++) {
+        /* The slope along a row is linear in x and y, so its extremes are in the corners. */
+        const int64_t slope  = (int)tile->poly[c][1];
+        const int64_t across = (int)tile->poly[c][3] * (int64_t)(2 * REMAP_TILE_W - 2);
+        const int64_t down   = (int)tile->poly[c][4] * (int64_t)(REMAP_TILE_H - 1);
+        const int64_t dip    = (run - 1) * FFMIN(slope + FFMIN(across, 0) + FFMIN(down, 0), 0);
+        const int64_t rise   = (run - 1) * FFMAX(slope + FFMAX(across, 0) + FFMAX(down, 0), 0);
+
+        if (rise - dip > room[c] << REMAP_POLY_BITS)
+            return 0;
+        window->dip[c] = dip;
+    }
+    return 1;
+}
+
+static av_always_inline void prefetch(const uint8_t *start, ptrdiff_t size)
+{
+#if AV_HAS_BUILTIN(__builtin_prefetch)
+    for (uintptr_t line = (uintptr_t)start & -CACHE_LINE; line < (uintptr_t)start + size; line += CACHE_LINE)
+        __builtin_prefetch((const void *)line, 0, 2);
+#endif
+}
+
+static void sample_tile(const Plane *p, uint8_t *dst, ptrdiff_t linesize,
+                        const RemapTile *tile, const RemapTaps *taps, int h)
+{
+    const int row_size = REMAP_TILE_W * sizeof(int[2]);
+
+    if (tile->type != REMAP_TILE_RAW || tile->offset + 2 * REMAP_TILE_H * row_size > p->map_size) {
+        p->sample(dst, linesize, p->src, p->src_linesize, taps, &p->sampling, h);
+        return;
+    }
+    /* The next tile's data follows. Asked for bit by bit, it arrives while this one is sampled. */
+    for (int y = 0; y < h; y++) {
+        prefetch(p->sampling.map + tile->offset + (REMAP_TILE_H + y) * row_size, row_size);
+        p->sample(dst + y * linesize, linesize, p->src, p->src_linesize, taps + y, &p->sampling, 1);
+    }
+}
+
+/** @param x,y,w,h of the tile, in pixels */
+static void render_tile(Plane *planes, int nb_planes, const RemapDSPContext *dsp,
+                        const RemapTile *tile, int x, int y, int w, int h)
+{
+    const uint32_t columns = UINT32_MAX >> (REMAP_TILE_W - w);
+    const Plane *located   = NULL;
+    uint16_t spare[REMAP_TILE_H * REMAP_TILE_W * MAX_STEP / 2];
+    RemapTaps taps[REMAP_TILE_H];
+
+    for (Plane *p = planes; p < planes + nb_planes; p++) {
+        uint8_t *out = p->dst + y * p->dst_linesize + x * p->step;
+        /* The DSP functions write whole rows of a tile. */
+        uint8_t *dst = w < REMAP_TILE_W ? (uint8_t *)spare : out;
+        const ptrdiff_t linesize = w < REMAP_TILE_W ? REMAP_TILE_W * MAX_STEP : p->dst_linesize;
+
+        if (tile->type == REMAP_TILE_FILL) {
+            for (int i = 0; i < h; i++)
+                memcpy(dst + i * linesize, p->fill, w * p->step);
+        } else if (w == REMAP_TILE_W && p->level && is_level(&p->level_window, tile)) {
+            p->level(dst, linesize, p->src, tile, &p->level_window, h);
+        } else if (p->sample) {
+            if (!located || memcmp(&located->window, &p->window, sizeof(p->window))) {
+                dsp->locate[tile->type](taps, tile, p->sampling.map, &p->window, h);
+                located = p;
+            }
+            sample_tile(p, dst, linesize, tile, taps, h);
+            for (int i = 0; i < h; i++)
+                if (taps[i].moved & columns)
+                    p->edge(p, dst + i * linesize, tile, i, taps[i].moved & columns);
+        } else {
+            for (int i = 0; i < h; i++)
+                p->edge(p, dst + i * linesize, tile, i, columns);
+        }
+
+        for (int i = 0; dst != out && i < h; i++)
+            memcpy(out + i * p->dst_linesize, dst + i * linesize, w * p->step);
+    }
+}
+
+/* A CPU does not foresee short reads from as many rows as a tile has. */
+static void prefetch_source(const Plane *planes, int nb_planes, const RemapTile *tile)
+{
+    int first[2], size[2];
+
+    if (tile->type != REMAP_TILE_SMOOTH && tile->type != REMAP_TILE_DELTA)
+        return;
+
+    for (int c = 0; c < 2; c++) {
+        const int across = (int)tile->poly[c][1] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_W);
+        const int down   = (int)tile->poly[c][2] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_H);
+        const int extent = FFABS(across) + FFABS(down) + 2 + 2 * planes->window.margin;
+
+        first[c] = av_clip(tile->origin[c] - planes->window.margin, 0, planes->src_size[c] - 1);
+        size[c]  = FFMIN3(extent, planes->src_size[c] - first[c], 2 * REMAP_TILE_W);
+    }
+    for (const Plane *p = planes; p < planes + nb_planes; p++)
+        for (int y = first[1]; y < first[1] + size[1]; y++)
+            prefetch(p->src + y * p->src_linesize + first[0] * p->step, size[0] * p->step);
+}
+
+/** Prefetch the index-th run of a tile's size in the output, counting from row y. */
+static void prefetch_output(const Plane *planes, int nb_planes, const RemapGrid *grid, int y, int index)
+{
+    const int pixel = index * REMAP_TILE_H, x = pixel % grid->tiles_x * REMAP_TILE_W;
+
+    y += pixel / grid->tiles_x;
+    for (const Plane *p = planes; y < grid->h && p < planes + nb_planes; p++)
+        prefetch(p->dst + y * p->dst_linesize + x * p->step, REMAP_TILE_W * REMAP_TILE_H * p->step);
+}
+
+static void render_rows(Plane *planes, int nb_planes, const RemapDSPContext *dsp,
+                        const RemapGrid *grid, int start, int end)
+{
+    const RemapTile *tile = (const RemapTile *)planes->sampling.map + grid->first_tile + start * grid->tiles_x;
+
+    for (int row = start; row < end; row++) {
+        for (int column = 0; column < grid->tiles_x; column++, tile++) {
+            const int x = column * REMAP_TILE_W, y = row * REMAP_TILE_H;
+
+            if (column + TILES_AHEAD < grid->tiles_x || (row + 1 < end && grid->tiles_x >= TILES_AHEAD))
+                prefetch_source(planes, nb_planes, tile + TILES_AHEAD);
+            if (row + 1 < end)
+                prefetch_output(planes, nb_planes, grid, y + REMAP_TILE_H, column);
+            render_tile(planes, nb_planes, dsp, tile, x, y,
+                        FFMIN(grid->w - x, REMAP_TILE_W), FFMIN(grid->h - y, REMAP_TILE_H));
+        }
+    }
+}
+
+void ff_remap_slice(const RemapContext *s, const RemapDSPContext *dsp, AVFrame *out, const AVFrame *in,
+                    int jobnr, int nb_jobs)
+{
+    for (int i = 0; i < FF_ARRAY_ELEMS(s->map.grids); i++) {
+        const RemapGrid *grid = &s->map.grids[i];
+        Plane planes[4];
+        int nb_planes = 0;
+
+        for (int p = 0; p < s->nb_planes; p++)
+            if (s->planes[p].grid == i)
+                init_plane(&planes[nb_planes++], s, dsp, out, in, p);
+        if (nb_planes)
+            render_rows(planes, nb_planes, dsp, grid, ff_slice_pos(grid->tiles_y, jobnr,     nb_jobs),
+                                                      ff_slice_pos(grid->tiles_y, jobnr + 1, nb_jobs));
+    }
+}

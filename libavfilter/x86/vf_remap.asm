@@ -1,0 +1,750 @@
+;******************************************************************************
+;* This file is part of FFmpeg.
+;*
+;* FFmpeg is free software; you can redistribute it and/or
+;* modify it under the terms of the GNU Lesser General Public
+;* License as published by the Free Software Foundation; either
+;* version 2.1 of the License, or (at your option) any later version.
+;*
+;* FFmpeg is distributed in the hope that it will be useful,
+;* but WITHOUT ANY WARRANTY; without even the implied warranty of
+;* MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+;* Lesser General Public License for more details.
+;*
+;* You should have received a copy of the GNU Lesser General Public
+;* License along with FFmpeg; if not, write to the Free Software
+;* Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+;******************************************************************************
+
+%include "libavutil/x86/x86util.asm"
+%include "libavfilter/x86/remap_tile.asm"
+
+%if ARCH_X86_64 && HAVE_AVX2_EXTERNAL
+
+%define WEIGHT_BITS 14
+
+struc Taps
+    .offsets:   resd TILE_W
+    .fractions: resd TILE_W
+    .moved:     resd 8
+endstruc
+
+struc Window
+    .last:   resd 2
+    .step:   resd 2
+    .margin: resd 1
+    .bits:   resd 1
+    .dip:    resd 2
+endstruc
+
+struc Sampling
+    .map:   resq 1
+    .depth: resd 1
+    .shift: resd 1
+endstruc
+
+SECTION_RODATA 32
+
+pd_0to7:  dd 0, 1, 2, 3, 4, 5, 6, 7
+pd_m128:  times 8 dd -128
+pd_128:   times 8 dd 1 << 7
+pd_8192:  times 8 dd 1 << 13
+pd_2p19:  times 8 dd 1 << 19
+pw_127:   times 16 dw 127
+pw_128:   times 16 dw 128
+pw_255:   times 16 dw 255
+pw_m255:  times 16 dw -255
+pw_256:   times 16 dw 256
+pw_32768: times 16 dw 32768
+
+; For level tiles of one sample a pixel, and of two
+run_columns_1: dd 0, 8, 16, 24, 0, 8, 16, 24
+run_columns_2: dd 0, 4, 8, 12, 16, 20, 24, 28
+even_columns:  dd 0, 2, 4, 6, 8, 10, 12, 14
+pair_scale_1:  times 16 dw 0x0101
+pair_scale_2:  times 16 dw 0x0202
+pair_start_1:  times 16 dw 0x0100
+pair_start_2:  times 8  dw 0x0200, 0x0301
+run_start_x:   times 8 db 0, 1
+               times 8 db 4, 5
+run_start_y:   times 8 db 2, 3
+               times 8 db 6, 7
+high_words:    times 2 db 2, 3, 2, 3, 6, 7, 6, 7, 10, 11, 10, 11, 14, 15, 14, 15
+
+; The samplers compute a sample in each dword. A pixel takes this many, so that
+; one of three samples leaves one unused.
+%define SLOTS(n) ((n) + ((n) == 3))
+
+; Gives each dword two neighboring taps as words, from what GATHER has loaded.
+%macro PAIR_SHUFFLE 3 ; bytes in a sample, samples in a pixel, first tap
+pairs_%1x%2_%3:
+%assign %%i 0
+%rep 16
+    %assign %%slot %%i / 2 % 4
+    %assign %%byte %%slot / SLOTS(%2) * SLOTS(%2) * 4 + (%%slot % SLOTS(%2) + (%3 + %%i % 2) * %2) * %1
+    %if %1 == 1
+        db %%byte, -1
+    %else
+        db %%byte, %%byte + 1
+    %endif
+    %assign %%i %%i + 1
+%endrep
+%endmacro
+
+; Gives each dword its pixel's two linear weights as words, from Taps.fractions.
+%macro WEIGHT_SHUFFLE 2 ; slots, axis
+weights_%1_%2:
+%assign %%i 0
+%rep 8
+    %assign %%byte %%i / %1 % 4 * 4 + 2 * %2
+    db %%byte, -1, %%byte + 1, -1
+    %assign %%i %%i + 1
+%endrep
+%endmacro
+
+%assign n 1
+%rep 4
+    PAIR_SHUFFLE 1, n, 0
+    PAIR_SHUFFLE 1, n, 2
+    PAIR_SHUFFLE 2, n, 0
+    %if n != 3
+        WEIGHT_SHUFFLE n, 0
+        WEIGHT_SHUFFLE n, 1
+    %endif
+    %assign n n + 1
+%endrep
+%undef n
+
+drop_fourth_1: db 0, 1, 2, 4, 5, 6
+               times 10 db -1
+drop_fourth_2: db 0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13
+               times 4 db -1
+
+SECTION .text
+
+INIT_YMM avx2
+
+%macro LOAD_COEFF 3 ; dst, polynomial, coefficient
+    vpbroadcastd  %1, [%2 + %3]
+%endmacro
+
+; Pack two coordinates into the words of dwords.
+%macro PACK_XY 2 ; x and dst, y
+    pslld         %2, 16
+    pblendw       %1, %2, 0xaa
+%endmacro
+
+;------------------------------------------------------------------------------
+; locate
+;------------------------------------------------------------------------------
+
+; Takes the positions in m0 and m1, which it clobbers along with m2 and m3.
+%macro STORE_TAPS 0
+    pslld         m2, m1, 16
+    pblendw       m2, m0, 0x55
+    pand          m2, [pw_127]
+    pmullw        m2, [pw_255]
+    paddw         m2, [pw_128]
+    mova [rowq + Taps.fractions + xq * 4], m2
+    vpsravd       m0, m0, m9
+    vpsravd       m1, m1, m9
+    paddd         m0, m10
+    paddd         m1, m11
+    pminud        m2, m0, m12
+    pminud        m3, m1, m13
+    pcmpeqd       m0, m2
+    pcmpeqd       m1, m3
+    pmulld        m2, m14
+    pmulld        m3, m15
+    pand          m0, m1
+    paddd         m2, m3
+    movmskps    tmpd, m0
+    mova [rowq + Taps.offsets + xq * 4], m2
+    not         tmpd
+    mov [rowq + Taps.moved + groupq], tmpb
+%endmacro
+
+%macro LOCATE_START 0
+    vpbroadcastd  m0, [windowq + Window.margin]
+    vpbroadcastd  m9, [windowq + Window.bits]
+    vpbroadcastd m10, [tileq + Tile.origin]
+    vpbroadcastd m11, [tileq + Tile.origin + 4]
+    vpbroadcastd m12, [windowq + Window.last]
+    vpbroadcastd m13, [windowq + Window.last + 4]
+    vpbroadcastd m14, [windowq + Window.step]
+    vpbroadcastd m15, [windowq + Window.step + 4]
+    psubd        m10, m0
+    psubd        m11, m0
+    mov         tmpd, [tileq + Tile.offset]
+    add         mapq, tmpq
+%endmacro
+
+%macro LOCATE_POLY 1 ; smooth or delta
+cglobal remap_locate_%1, 5, 10, 16, 2 * 32, taps, tile, map, window, h, x, group, tmp, row, i
+    LOCATE_START
+    mov         tmpd, POLY_BITS
+    sub         tmpd, [windowq + Window.bits]
+    movd         xm8, tmpd
+    vpbroadcastd  m8, xm8
+    imul          hd, 2 * TILE_W
+    xor           xd, xd
+.column:
+    movd         xm0, xd
+    vpbroadcastd  m0, xm0
+    paddd         m0, [pd_0to7]
+    POLY_START    m4, m5, m1, m0, LOAD_COEFF, tileq + Tile.poly_x
+    POLY_START    m6, m7, m2, m0, LOAD_COEFF, tileq + Tile.poly_y
+    mova       [rsp], m1
+    mova [rsp + mmsize], m2
+    mov       groupd, xd
+    shr       groupd, 3
+    mov         rowq, tapsq
+    xor           id, id
+.row:
+    vpsravd       m0, m4, m8
+    vpsravd       m1, m6, m8
+    paddd         m4, m5
+    paddd         m6, m7
+    paddd         m5, [rsp]
+    paddd         m7, [rsp + mmsize]
+%ifidn %1, delta
+    pmovsxwd      m2, [mapq + iq]
+    psrad         m3, m2, 8
+    pslld         m2, 24
+    paddd         m1, m3
+    psrad         m2, 24
+    pcmpeqd       m3, m2, [pd_m128]
+    paddd         m0, m2
+    pandn         m0, m3, m0
+    pslld         m3, 28                ; OUTSIDE
+    por           m0, m3
+%endif
+    STORE_TAPS
+    add         rowq, Taps_size
+    add           id, 2 * TILE_W
+    cmp           id, hd
+    jl .row
+    add         mapq, 2 * 8
+    add           xd, 8
+    cmp           xd, TILE_W
+    jl .column
+    RET
+%endmacro
+
+LOCATE_POLY smooth
+LOCATE_POLY delta
+
+cglobal remap_locate_raw, 5, 8, 16, row, tile, map, window, h, x, group, tmp
+    LOCATE_START
+.row:
+    xor       groupd, groupd
+.loop:
+    lea           xd, [groupq * 8]
+    movu         xm1, [mapq]
+    movu         xm2, [mapq + 16]
+    vinserti128   m1, [mapq + 32], 1
+    vinserti128   m2, [mapq + 48], 1
+    shufps        m0, m1, m2, q2020
+    shufps        m1, m2, q3131
+    STORE_TAPS
+    add         mapq, 2 * mmsize
+    inc       groupd
+    cmp       groupd, TILE_W / 8
+    jl .loop
+    add         rowq, Taps_size
+    dec           hd
+    jg .row
+    RET
+
+;------------------------------------------------------------------------------
+; sample
+;
+; Broadcasts and blends stand in for vpgatherdd, which is slower on most CPUs.
+; r7 to r14 hold an index or an offset for each pixel of a register.
+;------------------------------------------------------------------------------
+
+%macro LOAD_PART 4 ; dst, broadcast, address, the dwords that it goes to
+%if (%4) & 1
+    %2           m%1, [%3]
+%else
+    %2            m3, [%3]
+    vpblendd     m%1, m3, %4
+%endif
+%endmacro
+
+; Give the dwords of each pixel the bytes at its offset. Clobbers m3.
+%macro GATHER 2 ; dst, address
+%if slots == 4 && nb_taps * pixel > 8
+    movu        xm%1, [%2 + r7]
+    vinserti128  m%1, [%2 + r8], 1
+%else
+    %assign %%i 0
+    %rep 8 / slots
+        %assign %%r 7 + %%i
+        %if slots == 1 || nb_taps * pixel <= 4
+            LOAD_PART %1, vpbroadcastd, %2 + r %+ %%r, ((1 << slots) - 1) << %%i * slots
+        %else
+            LOAD_PART %1, vpbroadcastq, %2 + r %+ %%r, ((1 << slots) - 1) << %%i * slots
+        %endif
+        %assign %%i %%i + 1
+    %endrep
+%endif
+%endmacro
+
+%macro GATHER_QWORDS 6 ; dst, address, four indices
+    LOAD_PART     %1, vpbroadcastq, %2 + %3 * 8, 0x03
+    LOAD_PART     %1, vpbroadcastq, %2 + %4 * 8, 0x0c
+    LOAD_PART     %1, vpbroadcastq, %2 + %5 * 8, 0x30
+    LOAD_PART     %1, vpbroadcastq, %2 + %6 * 8, 0xc0
+%endmacro
+
+; Four weights for each pixel from the table, as two pairs
+%macro FOUR_WEIGHTS 3 ; first pair, second pair, address
+%if slots == 1
+    GATHER_QWORDS  0, %3, r7, r8,  r11, r12
+    GATHER_QWORDS  1, %3, r9, r10, r13, r14
+    shufps       m%1, m0, m1, q2020
+    shufps       m%2, m0, m1, q3131
+%else
+%if slots == 2
+    GATHER_QWORDS  0, %3, r7, r8, r9, r10
+%else
+    LOAD_PART      0, vpbroadcastq, %3 + r7 * 8, 0x0f
+    LOAD_PART      0, vpbroadcastq, %3 + r8 * 8, 0xf0
+%endif
+    pshufd       m%1, m0, q2200
+    pshufd       m%2, m0, q3311
+%endif
+%endmacro
+
+%macro TABLE_WEIGHTS 5 ; axis, four registers for pairs
+%assign %%i 0
+%rep 8 / slots
+    %assign %%r 7 + %%i
+    movzx  r %+ %%r %+ d, byte [tapsq + Taps.fractions + iq * 4 + %%i * 4 + 2 * %1 + 1]
+    add    r %+ %%r %+ d, r %+ %%r %+ d
+    %assign %%i %%i + 1
+%endrep
+    FOUR_WEIGHTS  %2, %3, tableq
+%if nb_taps == 8
+    FOUR_WEIGHTS  %4, %5, tableq + 8
+%endif
+%endmacro
+
+; Put the pairs of horizontal weights in m8 on, and the vertical ones in m12 on.
+%macro LOAD_WEIGHTS 0
+%if nb_taps > 2
+    TABLE_WEIGHTS  0,  8,  9, 10, 11
+    TABLE_WEIGHTS  1, 12, 13, 14, 15
+%else
+%if slots == 1
+    mova         m12, [tapsq + Taps.fractions + iq * 4]
+%elif slots == 2
+    vbroadcasti128 m12, [tapsq + Taps.fractions + iq * 4]
+%else
+    vpbroadcastq m12, [tapsq + Taps.fractions + iq * 4]
+%endif
+    pshufb        m8, m12, m9
+    pshufb       m12, m13
+%endif
+%endmacro
+
+; Sum up a row of taps, and go on to the next. Clobbers m0, m1 and m3.
+%macro SUM_ROW 1 ; dst
+%assign %%tap 0
+%rep nb_taps / 2
+    %assign %%within %%tap % (4 / bytes)
+    %assign %%weights 8 + %%tap / 2
+    %if %%within == 0
+        GATHER     0, rowq + %%tap * pixel
+        %if bytes == 2
+            pand  m0, sample_mask
+            pxor  m0, [pw_32768]        ; as pmaddwd is signed
+        %endif
+    %endif
+    %if pixel == 2 && bytes == 2
+        %define %%pairs m0
+    %else
+        %define %%pairs m1
+        pshufb    m1, m0, pairs_ %+ %%within
+    %endif
+    %if %%tap == 0
+        pmaddwd   %1, %%pairs, m8
+    %else
+        pmaddwd   m1, %%pairs, m %+ %%weights
+        paddd     %1, m1
+    %endif
+    %assign %%tap %%tap + 2
+%endrep
+    add         rowq, src_linesizeq
+%endmacro
+
+; The weighted sum of two rows. Clobbers m0 to m3.
+%macro SUM_TWO_ROWS 2 ; dst, weights
+    SUM_ROW       %1
+    SUM_ROW       m2
+%if bytes == 1
+%if nb_taps == 2
+    PACK_XY       %1, m2
+%else
+    paddd         %1, [pd_128]
+    paddd         m2, [pd_128]
+    psrad         %1, 8
+    pslld         m2, 8
+    pblendw       %1, m2, 0xaa
+%endif
+    pmaddwd       %1, %2
+%else
+%if nb_taps > 2
+    paddd         %1, row_rounding
+    paddd         m2, row_rounding
+    vpsravd       %1, %1, row_shift
+    vpsravd       m2, m2, row_shift
+%endif
+    pslld         m0, %2, 16
+    psrad         m1, %2, 16
+    psrad         m0, 16
+    pmulld        m2, m1
+    pmulld        %1, m0
+    paddd         %1, m2
+%endif
+%endmacro
+
+%macro STORE_CONSTANT 2 ; dst, 32-bit register
+    movd         xm0, %2
+    vpbroadcastd  m0, xm0
+    mova          %1, m0
+%endmacro
+
+; Samples stay where they are in their words, and the roundings make up for that.
+%macro SETUP_16_BITS 0
+    mov          r7d, [tableq + Sampling.depth]
+    mov          r8d, [tableq + Sampling.shift]
+    mov          r9d, 1
+    movd         xm0, r8d
+    mova  unused_bits, xm0
+%if nb_taps == 2
+    mov          r7d, 16
+    sub          r7d, r8d
+    lea         r11d, [r8 + 2 * FRAC_BITS]
+%endif
+    shlx        r10d, r9d, r7d
+    dec         r10d
+    imul        r10d, 0x10001
+    STORE_CONSTANT maximum, r10d
+    shlx        r10d, r10d, r8d
+    STORE_CONSTANT sample_mask, r10d
+%if nb_taps > 2
+    mov         r10d, WEIGHT_BITS
+    cmp          r7d, r10d
+    cmovg        r7d, r10d
+    lea         r11d, [r7 + r8]
+    STORE_CONSTANT row_shift, r11d
+%endif
+    shlx        r10d, r9d, r11d
+    shr         r10d, 1
+    add         r10d, 32768 << WEIGHT_BITS
+%if nb_taps > 2
+    STORE_CONSTANT row_rounding, r10d
+    mov         r11d, 2 * WEIGHT_BITS
+    sub         r11d, r7d
+    shlx        r10d, r9d, r11d
+    shr         r10d, 1
+%endif
+    STORE_CONSTANT final_rounding, r10d
+    STORE_CONSTANT final_shift, r11d
+%endmacro
+
+%macro STORE_SAMPLES 0
+%if bytes == 2
+    paddd         m4, final_rounding
+    vpsravd       m4, m4, final_shift
+%elif nb_taps == 2
+    paddd         m4, [pd_8192]
+    psrad         m4, 2 * FRAC_BITS
+%else
+    paddd         m4, [pd_2p19]
+    psrad         m4, 2 * WEIGHT_BITS - 8
+%endif
+    vextracti128 xm0, m4, 1
+%if bytes == 2
+    packusdw     xm4, xm0
+%if nb_taps > 2
+    pminuw       xm4, maximum
+%endif
+    psllw        xm4, unused_bits
+%else
+    packssdw     xm4, xm0
+    packuswb     xm4, xm4
+%endif
+%if pixel == 3
+    pshufb       xm4, [drop_fourth_1]
+    movd      [dstq], xm4
+    pextrw [dstq + 4], xm4, 2
+%elif pixel == 6
+    pshufb       xm4, [drop_fourth_2]
+    movq      [dstq], xm4
+    pextrd [dstq + 8], xm4, 2
+%elif bytes == 1
+    movq      [dstq], xm4
+%else
+    movu      [dstq], xm4
+%endif
+%endmacro
+
+%define sample_mask    [rsp]
+%define row_rounding   [rsp + 32]
+%define row_shift      [rsp + 2 * 32]
+%define final_rounding [rsp + 3 * 32]
+%define final_shift    [rsp + 4 * 32]
+%define maximum        [rsp + 5 * 32]
+%define unused_bits    [rsp + 6 * 32]
+%define dst_gap        [rsp + 6 * 32 + 16]
+%define nb_rows        dword [rsp + 6 * 32 + 24]
+
+%macro SAMPLE 3 ; taps, bytes in a sample, samples in a pixel
+; The negative size leaves the last register free.
+cglobal remap_sample%1_%2x%3, 7, 15, 16, 0 - 7 * 32, dst, row, src, src_linesize, taps, table, i
+%assign nb_taps  %1
+%assign bytes  %2
+%assign pixel %2 * %3
+%assign slots SLOTS(%3)
+    sub         rowq, TILE_W * pixel
+    mov      dst_gap, rowq
+    mov      nb_rows, id
+%if bytes == 2
+    SETUP_16_BITS
+%endif
+%if nb_taps == 2
+    mova          m9, [weights_ %+ slots %+ _0]
+    mova         m13, [weights_ %+ slots %+ _1]
+%else
+    mov       tableq, [tableq + Sampling.map]
+%endif
+    %define pairs_0 m6
+    %define pairs_2 m7
+    mova          m6, [pairs_%2x%3_0]
+%if bytes == 1 && nb_taps > 2
+    mova          m7, [pairs_1x%3_2]
+%endif
+.row:
+    xor           id, id
+.loop:
+    LOAD_WEIGHTS
+%assign %%i 0
+%rep 8 / slots
+    %assign %%r 7 + %%i
+    movsxd  r %+ %%r, dword [tapsq + Taps.offsets + iq * 4 + %%i * 4]
+    %assign %%i %%i + 1
+%endrep
+    mov         rowq, srcq
+    SUM_TWO_ROWS  m4, m12
+%assign %%i 13
+%rep nb_taps / 2 - 1
+    SUM_TWO_ROWS  m5, m %+ %%i
+    paddd         m4, m5
+    %assign %%i %%i + 1
+%endrep
+    STORE_SAMPLES
+    add         dstq, 8 / slots * pixel
+    add           id, 8 / slots
+    cmp           id, TILE_W
+    jl .loop
+    add         dstq, dst_gap
+    add        tapsq, Taps_size
+    dec      nb_rows
+    jg .row
+    RET
+%endmacro
+
+%macro SAMPLE_LAYOUTS 1 ; taps
+    SAMPLE %1, 1, 1
+    SAMPLE %1, 1, 2
+    SAMPLE %1, 1, 3
+    SAMPLE %1, 1, 4
+    SAMPLE %1, 2, 1
+    SAMPLE %1, 2, 2
+    SAMPLE %1, 2, 3
+    SAMPLE %1, 2, 4
+%endmacro
+
+SAMPLE_LAYOUTS 2
+SAMPLE_LAYOUTS 4
+SAMPLE_LAYOUTS 8
+
+;------------------------------------------------------------------------------
+; level
+;
+; Each lane renders a run of 8 bytes, a sample a word, by shuffling the three rows
+; of its window. Positions are kept modulo 512 pixels, which is enough relative to
+; the window.
+;------------------------------------------------------------------------------
+
+%define run_offsets rsp                 ; of the windows in the source
+%define run_starts  rsp + 16 * 32       ; their positions, as two words
+%define second_x    rsp + 32 * 32       ; the polynomials' second differences
+%define second_y    rsp + 33 * 32
+
+%macro RUNS_START 6 ; value, difference, second difference, axis, polynomial, samples in a pixel
+    POLY_START    %1, %2, %3, m0, LOAD_COEFF, tileq + %5
+    vpbroadcastd  m1, [windowq + Window.dip + 4 * %4]
+    paddd         %1, m1
+%if %6 == 1                             ; a register holds two rows
+    paddd         m1, %1, %2
+    vpblendd      %1, m1, 0xf0
+    paddd         m1, %2, %3
+    vpblendd      %2, m1, 0xf0
+    paddd         %2, %2
+    paddd         %2, %3
+    pslld         %3, 2
+%endif
+%endmacro
+
+%macro FIND_WINDOWS 1 ; samples in a pixel
+    mova          m0, [run_columns_%1]
+    RUNS_START    m4, m5, m6, 0, Tile.poly_x, %1
+    RUNS_START    m7, m8, m9, 1, Tile.poly_y, %1
+    vpbroadcastd m11, [tileq + Tile.origin]
+    vpbroadcastd m12, [tileq + Tile.origin + 4]
+    vpbroadcastd m13, [windowq + Window.last]
+    vpbroadcastd m14, [windowq + Window.last + 4]
+    vpbroadcastd m15, [windowq + Window.step + 4]
+    mova         m10, m11
+    mova          m0, m12
+    PACK_XY      m10, m0
+    pxor          m3, m3
+    xor           id, id
+%%loop:
+    psrad         m0, m4, POLY_BITS
+    psrad         m1, m7, POLY_BITS
+    paddd         m4, m5
+    paddd         m7, m8
+    paddd         m5, m6
+    paddd         m8, m9
+    paddd         m0, m11
+    paddd         m1, m12
+    CLIPD         m0, m3, m13
+    CLIPD         m1, m3, m14
+    pmulld        m2, m1, m15
+%rep %1
+    paddd         m2, m0
+%endrep
+    PACK_XY       m0, m1
+    psubw         m0, m10
+    psllw         m0, FRAC_BITS
+    mova [run_offsets + iq], m2
+    mova [run_starts + iq], m0
+    add           id, mmsize
+    cmp           id, 8 * %1 * mmsize
+    jl %%loop
+%endmacro
+
+; Scaled so that the high word is the position.
+%macro LOAD_SCALED 3 ; dst, polynomial, coefficient
+    LOAD_COEFF    %1, %2, %3
+    pslld         %1, 16 + FRAC_BITS - POLY_BITS
+%endmacro
+
+%macro POSITIONS 8 ; dst, even and its difference, odd and its difference, second, start, samples
+%if %8 == 1
+    psrld         %1, %2, 16
+    pblendw       %1, %4, 0xaa
+    paddd         %4, %5
+    paddd         %5, [%6]
+%else
+    pshufb        %1, %2, [high_words]
+%endif
+    paddd         %2, %3
+    paddd         %3, [%6]
+    pshufb        m3, m2, [%7]
+    psubw         %1, m3
+%endmacro
+
+%macro WINDOW_ROW 2 ; dst, address
+    movu        xm%1, [%2 + leftq]
+    vinserti128  m%1, [%2 + rightq], 1
+    pshufb       m%1, m2
+%endmacro
+
+%macro LEVEL 2 ; taps, samples in a pixel
+cglobal remap_level%1_%2, 6, 14, 16, 34 * 32, dst, dst_linesize, src, tile, window, h, \
+                                              i, x, out, rows, middle, bottom, left, right
+    FIND_WINDOWS  %2
+    movsxd   bottomq, dword [windowq + Window.step + 4]
+    lea      middleq, [srcq + bottomq]
+    add      bottomq, middleq
+    mova          m7, [pw_127]
+    xor           xd, xd                ; in runs
+.column:
+    imul       leftd, xd, 8 / %2
+    movd         xm0, leftd
+    vpbroadcastd  m0, xm0
+%if %2 == 1
+    paddd         m0, [even_columns]
+    pcmpeqd       m1, m1
+    psubd         m1, m0, m1
+    POLY_START   m10, m11, m2, m1, LOAD_SCALED, tileq + Tile.poly_x
+    POLY_START   m14, m15, m3, m1, LOAD_SCALED, tileq + Tile.poly_y
+%else
+    paddd         m0, [pd_0to7]
+%endif
+    POLY_START    m8,  m9, m2, m0, LOAD_SCALED, tileq + Tile.poly_x
+    POLY_START   m12, m13, m3, m0, LOAD_SCALED, tileq + Tile.poly_y
+    mova  [second_x], m2
+    mova  [second_y], m3
+    lea         outq, [dstq + xq * 8]
+    lea           id, [xq * 4]
+    mov        rowsd, hd
+.row:
+    vpbroadcastq  m2, [run_starts + iq]
+    movsxd     leftq, dword [run_offsets + iq]
+    movsxd    rightq, dword [run_offsets + iq + 4]
+    POSITIONS     m0,  m8,  m9, m10, m11, second_x, run_start_x, %2
+    POSITIONS     m1, m12, m13, m14, m15, second_y, run_start_y, %2
+    psrlw         m2, m0, FRAC_BITS
+    pmullw        m2, [pair_scale_%2]
+    paddw         m2, [pair_start_%2]
+    pcmpgtw       m6, m1, m7            ; it is the lower two rows
+    WINDOW_ROW     3, srcq
+    WINDOW_ROW     4, middleq
+    vpblendvb     m3, m3, m4, m6
+%if %1 == 1
+    pand          m3, [pw_255]
+%else
+    WINDOW_ROW     5, bottomq
+    vpblendvb     m4, m4, m5, m6
+    ; The weights are negated, since 128 is not a signed byte.
+    pand          m0, m7
+    pmullw        m0, [pw_m255]
+    paddw         m0, [pw_128]
+    pmaddubsw     m3, m0
+    pmaddubsw     m4, m0
+    ; A fraction of 1/2 or more turns negative here, so start from the lower row.
+    psllw         m1, 16 - FRAC_BITS
+    psubw         m4, m3, m4
+    psraw         m0, m1, 15
+    pmulhw        m1, m4
+    pand          m0, m4
+    psubw         m3, m0, m3
+    paddw         m3, m1
+    pmulhrsw      m3, [pw_256]
+%endif
+    vextracti128 xm4, m3, 1
+    packuswb     xm3, xm4
+    movu      [outq], xm3
+    add         outq, dst_linesizeq
+    add           id, 16 * %2
+    dec        rowsd
+    jg .row
+    add           xd, 2
+    cmp           xd, 4 * %2
+    jl .column
+    RET
+%endmacro
+
+LEVEL 1, 1
+LEVEL 1, 2
+LEVEL 2, 1
+LEVEL 2, 2
+
+%endif ; ARCH_X86_64 && HAVE_AVX2_EXTERNAL

@@ -1,0 +1,74 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include "config.h"
+
+#include "libavutil/attributes.h"
+#include "libavutil/common.h"
+#include "libavutil/cpu.h"
+#include "libavutil/x86/cpu.h"
+#include "libavfilter/remap_pixel.h"
+
+#include "remap.h"
+
+#define DECLARE_LOCATE(type)                                                                    \
+void ff_remap_locate_##type##_avx2(RemapTaps *taps, const RemapTile *tile, const uint8_t *map,  \
+                                   const RemapWindow *window, int h);
+
+#define DECLARE_SAMPLE(nb_taps, size, n)                                                        \
+void ff_remap_sample##nb_taps##_##size##x##n##_avx2(uint8_t *dst, ptrdiff_t dst_linesize,       \
+                                                    const uint8_t *src, ptrdiff_t src_linesize, \
+                                                    const RemapTaps *taps,                      \
+                                                    const RemapSampling *sampling, int h);
+
+#define DECLARE_LEVEL(taps, n)                                                                  \
+void ff_remap_level##taps##_##n##_avx2(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,\
+                                       const RemapTile *tile, const RemapWindow *window, int h);
+
+/* Nearest sampling is a load and a store for each pixel, which C does as fast. */
+#define INTERPOLATING(F) REMAP_LAYOUTS(F, 2) REMAP_LAYOUTS(F, 4) REMAP_LAYOUTS(F, 8)
+
+DECLARE_LOCATE(smooth)
+DECLARE_LOCATE(delta)
+DECLARE_LOCATE(raw)
+INTERPOLATING(DECLARE_SAMPLE)
+DECLARE_LEVEL(1, 1)
+DECLARE_LEVEL(1, 2)
+DECLARE_LEVEL(2, 1)
+DECLARE_LEVEL(2, 2)
+
+#define SET_SAMPLE(taps, size, n) \
+    dsp->sample[av_log2(taps)][size - 1][n - 1] = ff_remap_sample##taps##_##size##x##n##_avx2;
+
+av_cold void ff_remap_dsp_init_x86(RemapDSPContext *dsp)
+{
+#if ARCH_X86_64 && HAVE_AVX2_EXTERNAL
+    if (EXTERNAL_AVX2_FAST(av_get_cpu_flags())) {
+        dsp->locate[REMAP_TILE_SMOOTH] = ff_remap_locate_smooth_avx2;
+        dsp->locate[REMAP_TILE_DELTA]  = ff_remap_locate_delta_avx2;
+        dsp->locate[REMAP_TILE_RAW]    = ff_remap_locate_raw_avx2;
+
+        INTERPOLATING(SET_SAMPLE)
+
+        dsp->level[0][0] = ff_remap_level1_1_avx2;
+        dsp->level[0][1] = ff_remap_level1_2_avx2;
+        dsp->level[1][0] = ff_remap_level2_1_avx2;
+        dsp->level[1][1] = ff_remap_level2_2_avx2;
+    }
+#endif
+}

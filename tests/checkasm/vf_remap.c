@@ -1,0 +1,222 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include <string.h>
+
+#include "checkasm.h"
+
+#include "libavfilter/x86/remap.h"
+#include "libavutil/common.h"
+#include "libavutil/mem_internal.h"
+
+#define SRC_W    96
+#define SRC_H    64
+#define LINESIZE (SRC_W * 8 + 6)
+#define ONE      (1 << REMAP_POLY_BITS)
+
+static int between(int min, int max)
+{
+    return min + rnd() % (max - min + 1);
+}
+
+/** Noise, or only the two extremes, which make filters overshoot the most. */
+static void randomize(void *buffer, size_t size, int extremes)
+{
+    uint8_t *bytes = buffer;
+
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = !extremes ? rnd() : i & 1 && extremes == 2 ? bytes[i - 1] : -(rnd() & 1);
+}
+
+static void check_locate(const RemapDSPContext *dsp, int type, const char *name)
+{
+    static const int margins[] = { 0, 0, 1, 3 };
+    static int map[16 + REMAP_TILE_H * REMAP_TILE_W * 2];
+    static RemapTaps taps[2][REMAP_TILE_H];
+
+    declare_func(void, RemapTaps *, const RemapTile *, const uint8_t *, const RemapWindow *, int);
+
+    if (!check_func(dsp->locate[type], "locate_%s", name))
+        return;
+
+    for (int h = 1; h <= REMAP_TILE_H; h++) {
+        const RemapWindow window = {
+            .last = { between(0, 4000), between(0, 4000) }, .step = { between(1, 8), between(-99999, 99999) },
+            .margin = margins[h % 4], .bits = h % 4 ? REMAP_FRAC_BITS : 0,
+        };
+        RemapTile tile = { .offset = 16 * sizeof(int) };
+
+        randomize(map, sizeof(map), 0);
+        if (type == REMAP_TILE_RAW) {
+            for (int i = 0; i < FF_ARRAY_ELEMS(map); i++)
+                map[i] = rnd() % 16 ? between(-9, 3000 << window.bits) : REMAP_OUTSIDE;
+        } else {
+            randomize(tile.poly, sizeof(tile.poly), 0);
+            tile.origin[0] = between(-9, 3000);
+            tile.origin[1] = between(-9, 3000);
+        }
+
+        memset(taps, 0xaa, sizeof(taps));
+        call_ref(taps[0], &tile, (const uint8_t *)map, &window, h);
+        call_new(taps[1], &tile, (const uint8_t *)map, &window, h);
+        if (memcmp(taps[0], taps[1], sizeof(*taps)))
+            fail();
+        if (h == REMAP_TILE_H)
+            bench_new(taps[1], &tile, (const uint8_t *)map, &window, h);
+    }
+}
+
+/** Weights that sum to one, and overshoot by up to as much as Lanczos does. */
+static void make_weights(int16_t weights[REMAP_FRAC_ONE][REMAP_MAX_TAPS], int nb_taps)
+{
+    for (int f = 0; f < REMAP_FRAC_ONE; f++) {
+        int rest = 1 << REMAP_WEIGHT_BITS;
+
+        for (int i = 0; i < nb_taps; i++)
+            rest -= weights[f][i] = between(-5600 / nb_taps, 5600 / nb_taps);
+        weights[f][rnd() % nb_taps] += rest;
+    }
+}
+
+static void check_sample(const RemapDSPContext *dsp, int interp, int size, int n)
+{
+    static const int depths[][2] = { { 9, 0 }, { 10, 0 }, { 10, 6 }, { 12, 4 }, { 14, 0 }, { 16, 0 } };
+    static int16_t weights[REMAP_FRAC_ONE][REMAP_MAX_TAPS];
+    static uint16_t plane[SRC_H * LINESIZE / 2];
+    static RemapTaps taps[REMAP_TILE_H];
+    const int nb_taps = 1 << interp;
+    BUF_RECT(uint8_t, ref, REMAP_TILE_W * 8, REMAP_TILE_H);
+    BUF_RECT(uint8_t, new, REMAP_TILE_W * 8, REMAP_TILE_H);
+
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, ptrdiff_t, const RemapTaps *,
+                 const RemapSampling *, int);
+
+    if (!check_func(dsp->sample[interp][size - 1][n - 1], "sample%d_%dx%d", nb_taps, size, n))
+        return;
+
+    make_weights(weights, nb_taps);
+    for (int h = 1; h <= REMAP_TILE_H; h++) {
+        const RemapSampling sampling = { (const uint8_t *)weights, depths[h / 2 % 6][0], depths[h / 2 % 6][1] };
+        const ptrdiff_t linesize = h % 3 ? LINESIZE : -LINESIZE;
+        const uint8_t *src = (const uint8_t *)plane + (linesize < 0) * (SRC_H - 1) * LINESIZE;
+
+        randomize(plane, sizeof(plane), h % 2 * size);
+        for (int y = 0; y < REMAP_TILE_H; y++) {
+            for (int x = 0; x < REMAP_TILE_W; x++) {
+                taps[y].offsets[x] = between(0, SRC_H - nb_taps) * linesize +
+                                     between(0, SRC_W - nb_taps - REMAP_OVERREAD) * size * n;
+                for (int c = 0; c < 4; c += 2) {
+                    taps[y].fractions[x][c + 1] = rnd() % REMAP_FRAC_ONE;
+                    taps[y].fractions[x][c]     = REMAP_FRAC_ONE - taps[y].fractions[x][c + 1];
+                }
+            }
+        }
+
+        CLEAR_BUF_RECT(ref);
+        CLEAR_BUF_RECT(new);
+        call_ref(ref, ref_stride, src, linesize, taps, &sampling, h);
+        call_new(new, new_stride, src, linesize, taps, &sampling, h);
+        checkasm_check_padded(uint8_t, ref, ref_stride, new, new_stride,
+                              REMAP_TILE_W * size * n, h, "dst", 1, 1, 8);
+        if (h == REMAP_TILE_H)
+            bench_new(new, new_stride, src, linesize, taps, &sampling, h);
+    }
+}
+
+/** Make one coordinate of a level tile, which touches the source's edge now and then. */
+static void make_level(RemapTile *tile, RemapWindow *window, int c, int run, int room, int last)
+{
+    const int steepest = room * ONE / (run - 1), bend = rnd() % 2 * ONE / 2048;
+    const int limit = steepest - 77 * bend, slope = rnd() % 2 ? between(-limit, limit) : rnd() % 2 ? limit : -limit;
+    unsigned *poly = tile->poly[c];
+    int min = INT_MAX, max = INT_MIN;
+
+    poly[0] = between(-300 * ONE, 300 * ONE);
+    poly[1] = slope;
+    poly[2] = between(-ONE, ONE);
+    for (int i = 3; i < 6; i++)
+        poly[i] = between(-bend, bend);
+    window->dip[c] = (run - 1) * FFMIN(slope - 77 * bend, 0);
+
+    for (int i = 0; i < REMAP_TILE_W * REMAP_TILE_H; i++) {
+        const int pos = remap_poly(poly, i % REMAP_TILE_W, i / REMAP_TILE_W, 0);
+
+        min = FFMIN(min, pos);
+        max = FFMAX(max, pos);
+    }
+    tile->origin[c] = rnd() % 2 ? between(-min, last - max) : rnd() % 2 ? -min : last - max;
+}
+
+static void check_level(const RemapDSPContext *dsp, int linear, int n)
+{
+    static uint8_t plane[SRC_H * LINESIZE];
+    BUF_RECT(uint8_t, ref, REMAP_TILE_W * 2, REMAP_TILE_H);
+    BUF_RECT(uint8_t, new, REMAP_TILE_W * 2, REMAP_TILE_H);
+
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, const RemapTile *, const RemapWindow *, int);
+
+    if (!check_func(dsp->level[linear][n - 1], "level%d_%d", 1 + linear, n))
+        return;
+
+    for (int i = 0; i < 8 * REMAP_TILE_H; i++) {
+        const int h = 1 + i % REMAP_TILE_H, linesize = i % 3 ? LINESIZE : -LINESIZE, run = 8 / n;
+        const uint8_t *src = plane + (linesize < 0) * (SRC_H - 1) * LINESIZE;
+        RemapWindow window = { { SRC_W - REMAP_LEVEL_W / n, SRC_H - 2 - linear }, { n, linesize } };
+        RemapTile tile     = { 0 };
+
+        if (h == 1)
+            randomize(plane, sizeof(plane), i / REMAP_TILE_H % 2);
+        make_level(&tile, &window, 0, run, 2 * run - 2, SRC_W - 1 - linear);
+        make_level(&tile, &window, 1, run, 1,           SRC_H - 1 - linear);
+
+        CLEAR_BUF_RECT(ref);
+        CLEAR_BUF_RECT(new);
+        call_ref(ref, ref_stride, src, &tile, &window, h);
+        call_new(new, new_stride, src, &tile, &window, h);
+        checkasm_check_padded(uint8_t, ref, ref_stride, new, new_stride,
+                              REMAP_TILE_W * n, h, "dst", 1, 1, 8);
+        if (i == REMAP_TILE_H - 1)
+            bench_new(new, new_stride, src, &tile, &window, h);
+    }
+}
+
+void checkasm_check_vf_remap(void)
+{
+    RemapDSPContext dsp;
+
+    ff_remap_dsp_init(&dsp);
+#if ARCH_X86 && HAVE_X86ASM
+    ff_remap_dsp_init_x86(&dsp);
+#endif
+
+    check_locate(&dsp, REMAP_TILE_SMOOTH, "smooth");
+    check_locate(&dsp, REMAP_TILE_DELTA,  "delta");
+    check_locate(&dsp, REMAP_TILE_RAW,    "raw");
+    report("locate");
+
+    for (int interp = 0; interp < 4; interp++)
+        for (int size = 1; size <= 2; size++)
+            for (int n = 1; n <= 4; n++)
+                check_sample(&dsp, interp, size, n);
+    report("sample");
+
+    for (int linear = 0; linear < 2; linear++)
+        for (int n = 1; n <= 2; n++)
+            check_level(&dsp, linear, n);
+    report("level");
+}
