@@ -69,7 +69,8 @@ def build() -> set[str]:
     places = [f"OUT={SIMULATOR}", f"TREE={SOURCE}", f"FFMPEG={OBJECTS}"]
     run(*MAKE, "-C", ROOT / "tests/cudasim", *places, SIMULATOR / "libcuda.so.1")
     names = run(*MAKE, "-C", OBJECTS, "fate-list").decode().split()
-    return {name for name in names if name.startswith(("fate-cuda-", "fate-filter-remap"))}
+    ours = ("fate-cuda-", "fate-filter-remap", "fate-checkasm-vf_remap")
+    return {name for name in names if name.startswith(ours)}
 
 
 def passes(names: set[str]) -> bool:

@@ -73,7 +73,7 @@ def against_stock(folder: Path) -> None:
         inputs = [source_input(folder, picture), *map_inputs(folder, *frames)]
         pair = [ffmpeg(n, f"remap,format={layout}", inputs, folder / n) for n in ("our", "stock")]
         race(pair)
-        require_agreement(picture, *pair, np.inf if layout == "yuv444p" else 40)
+        require_agreement(picture, pair[0], pair[1], np.inf if layout == "yuv444p" else 40)
         name = f"remap, {layout}, {'changing' if changing else 'constant'} gray16 maps"
         ours, stock = (contender.median for contender in pair)
         table.row([name, f"{ours:.2f}", f"{stock:.2f}", f"{stock / ours:.1f}"])
