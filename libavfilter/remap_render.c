@@ -27,6 +27,7 @@
 
 #include "libavutil/common.h"
 #include "libavutil/intmath.h"
+#include "libavutil/mem_internal.h"
 
 #include "filters.h"
 #include "remap_pixel.h"
@@ -199,13 +200,13 @@ static void render_tile(Plane *planes, int nb_planes, const RemapDSPContext *dsp
 {
     const uint32_t columns = UINT32_MAX >> (REMAP_TILE_W - w);
     const Plane *located   = NULL;
-    uint16_t spare[REMAP_TILE_H * REMAP_TILE_W * MAX_STEP / 2];
     RemapTaps taps[REMAP_TILE_H];
+    LOCAL_ALIGNED_16(uint8_t, spare, [REMAP_TILE_H * REMAP_TILE_W * MAX_STEP]);
 
     for (Plane *p = planes; p < planes + nb_planes; p++) {
         uint8_t *out = p->dst + y * p->dst_linesize + x * p->step;
         /* The DSP functions write whole rows of a tile. */
-        uint8_t *dst = w < REMAP_TILE_W ? (uint8_t *)spare : out;
+        uint8_t *dst = w < REMAP_TILE_W ? spare : out;
         const ptrdiff_t linesize = w < REMAP_TILE_W ? REMAP_TILE_W * MAX_STEP : p->dst_linesize;
 
         if (tile->type == REMAP_TILE_FILL) {

@@ -3,7 +3,8 @@
  * cannot see into it, so each plane of the source lies against an unreadable page.
  */
 
-#include <math.h>
+#define _DEFAULT_SOURCE
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

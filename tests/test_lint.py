@@ -30,6 +30,7 @@ def test_shell():
 def test_c_compiles_without_warnings(tmp_path):
     rules = f"lint: $(addprefix lint/,{' '.join(NEW_C)})\n"
     rules += "lint/lib%: CPPFLAGS += -DHAVE_AV_CONFIG_H\n"
+    rules += "lint/tests/checkasm/%: CPPFLAGS += -Isrc/tests/checkasm/ext/include\n"
     rules += "lint/%:\n\t$(CC) $(CPPFLAGS) $(CFLAGS) -Werror -O2 -fno-sanitize=all "
     rules += "-S -o /dev/null src/$*\n"
     (tmp_path / "lint.mak").write_text(rules)
@@ -44,6 +45,8 @@ def test_cppcheck():
         "cppcheck -q -j2 --enable=warning,performance,portability --inline-suppr",
         # Frames are arrays of bytes, whatever their samples are.
         "--suppress=invalidPointerCast",
+        # It lists functions with a macro from a header that cppcheck is not given.
+        "--suppress=unknownMacro:*/x86/vf_remap_init.c",
         "--template={file}:{line}:{id}:{message} -DHAVE_THREADS=1 -DCONFIG_CUDA=1",
         ["-I", BUILD / "ffnvcodec/include", *ours],
     )

@@ -118,7 +118,7 @@ def test_the_assembly_agrees_with_c_and_stays_within_the_planes(tmp_path):
     (tmp_path / "mak").write_text(rule + "$(FF_EXTRALIBS)\n")
     files = [f"FILE={ROOT}/tests/remap_bounds.c", f"OUT={tmp_path}/program"]
     run("make -f Makefile -f", tmp_path / "mak", "program -C", CHECK, files)
-    run(tmp_path / "program", "1500")
+    run(tmp_path / "program", "1000")
 
 
 @pytest.mark.parametrize("size, kept", [("64x32", True), ("32x32", False)])

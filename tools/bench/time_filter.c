@@ -46,6 +46,7 @@ static void transfer(AVFrame *frame, FILE *file, int writing)
         for (int y = 0; y < AV_CEIL_RSHIFT(frame->height, p ? desc->log2_chroma_h : 0); y++) {
             uint8_t *row = frame->data[p] + (ptrdiff_t)y * frame->linesize[p];
 
+            // cppcheck-suppress IOWithoutPositioning ; it does only one of the two
             require(writing ? fwrite(row, size, 1, file) : fread(row, size, 1, file), "transfer a frame");
         }
     }
