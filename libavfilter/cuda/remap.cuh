@@ -78,19 +78,23 @@ struct Renderer {
         return Samples == 2 ? pairs[0] : __byte_perm(pairs[0], pairs[1], 0x5410);
     }
 
-    REMAP_INLINE unsigned lerp(const RemapCUDAGrid &grid, unsigned a, unsigned b, unsigned c,
-                               unsigned d, const int pos[2])
+    REMAP_INLINE unsigned lerp_each(const RemapCUDAGrid &grid, unsigned a, unsigned b, unsigned c,
+                                    unsigned d, const int pos[2])
     {
         const unsigned mask = (1 << Size) - 1;
         unsigned pixel = 0;
 
-        if (Size == 8 && Samples > 1)
-            return lerp_bytes(a, b, c, d, pos);
 #pragma unroll
         for (int i = 0; i < Samples * Size; i += Size)
             pixel |= remap_lerp(a >> i & mask, b >> i & mask, c >> i & mask, d >> i & mask,
                                 pos[0], pos[1], Shift < 0 ? grid.shift : Shift) << i;
         return pixel;
+    }
+
+    REMAP_INLINE unsigned lerp(const RemapCUDAGrid &grid, unsigned a, unsigned b, unsigned c,
+                               unsigned d, const int pos[2])
+    {
+        return Size == 8 && Samples > 1 ? lerp_bytes(a, b, c, d, pos) : lerp_each(grid, a, b, c, d, pos);
     }
 
     /** The sums for cubic and Lanczos interpolation. */
