@@ -204,10 +204,10 @@ static int render(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
     pushed = ff_cuda_enter(ctx, s->hwctx);
     if (pushed < 0)
         return pushed;
-    ret = CHECK_CU(cu->cuLaunchKernel(s->kernel, (grids[0].w + REMAP_BLOCK_W - 1) / REMAP_BLOCK_W,
+    ret = CHECK_CU(cu->cuLaunchKernel(s->kernel, (grids[0].w + REMAP_LAUNCH_W - 1) / REMAP_LAUNCH_W,
                                       grids[0].tiles_y + (s->by_plane ? 0 : grids[1].tiles_y),
                                       s->by_plane ? s->remap.nb_planes : 1,
-                                      REMAP_BLOCK_W, 1, 1, 0, s->hwctx->stream, args, NULL));
+                                      REMAP_LAUNCH_W, 1, 1, 0, s->hwctx->stream, args, NULL));
     return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
 }
 

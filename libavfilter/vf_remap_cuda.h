@@ -29,7 +29,7 @@
 /** A thread renders this many pixels of a column, from one load of their tile. */
 #define REMAP_THREAD_H REMAP_TILE_H
 /** A block is this many threads wide, and one high. The kernels take any shape. */
-#define REMAP_BLOCK_W  (4 * REMAP_TILE_W)
+#define REMAP_LAUNCH_W (4 * REMAP_TILE_W)
 
 /** Pixel (x, y) is at base + (first + y * pitch + x) * step. */
 typedef struct RemapCUDAImage {

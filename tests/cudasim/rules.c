@@ -209,7 +209,7 @@ static CUmodule launch(CUdeviceptr dst, int grid_size)
     cuMemcpyHtoDAsync_v2(memory, &tile, sizeof(tile), stream);
     cuModuleLoadData(&module, ptx);
     cuModuleGetFunction(&function, module, "remap_near_rgb32");
-    cuLaunchKernel(function, 1, 1, 1, REMAP_BLOCK_W, 1, 1, 0, stream, params, NULL);
+    cuLaunchKernel(function, 1, 1, 1, REMAP_LAUNCH_W, 1, 1, 0, stream, params, NULL);
     return module;
 }
 
