@@ -209,6 +209,14 @@ static int compile(AVFilterContext *ctx, AVFrame *const *frames)
     };
     int ret;
 
+    if (FFMAX(source.src_size[0], source.src_size[1]) > REMAP_MAX_SIZE &&
+        !(s->nb_maps && s->kind == REMAP_KIND_PIXEL &&
+          frames[0]->format == AV_PIX_FMT_GRAY16 && frames[1]->format == AV_PIX_FMT_GRAY16)) {
+        av_log(ctx, AV_LOG_ERROR, "A source of over %d pixels in one direction only works with "
+               "gray16 maps of coordinates.\n", REMAP_MAX_SIZE);
+        return AVERROR(EINVAL);
+    }
+
     if (!s->nb_maps) {
         ff_remap_projection_init(&projection, &s->lens, &s->view, source.src_size, source.size);
         source.projection = &projection;

@@ -24,12 +24,9 @@
 
 #include "remap_block.h"
 
-/* Larger coordinates would overflow, and count as outside. */
-#define MAX_COORDINATE (1 << 18)
-
 static const RemapPoint outside = { { REMAP_OUTSIDE, REMAP_OUTSIDE } };
 
-/* Interpolation is symmetric, so this changes nothing, and keeps chroma with luma. */
+/* Interpolation is symmetric, so this gives the same samples, and keeps chroma with luma. */
 static double fold(double pos, int size, const RemapGeometry *g)
 {
     const double start  = g->border == REMAP_BORDER_MIRROR ? 0 : -0.5;
@@ -40,13 +37,17 @@ static double fold(double pos, int size, const RemapGeometry *g)
 
     pos  = fmod(pos - start, 2 * length);
     pos += pos < 0 ? 2 * length : 0;
-    return start + (pos < length ? pos : g->border == REMAP_BORDER_WRAP ? pos - length : 2 * length - pos);
+    if (pos < length || g->border == REMAP_BORDER_WRAP)
+        return start + (pos < length ? pos : pos - length);
+
+    /* Ties between two pixels go up, which in a reflection is down. */
+    return start + 2 * length - pos - (g->bits ? 0 : 1.0 / 64);
 }
 
 void ff_remap_block_load(RemapBlock *block, const RemapSource *source, int x0, int y0,
                          const RemapGeometry *g, const RemapMapDSPContext *dsp)
 {
-    const int size[2] = { FFMIN(g->src_size[0], MAX_COORDINATE), FFMIN(g->src_size[1], MAX_COORDINATE) };
+    const int size[2] = { FFMIN(g->src_size[0], REMAP_MAX_SIZE), FFMIN(g->src_size[1], REMAP_MAX_SIZE) };
     /* Positions this far outside still have weight on the source. */
     const float reach = g->border != REMAP_BORDER_FILL ? 0 : g->bits ? 1 + g->margin : 0.5f;
     const float min   = reach < 1 ? -reach : 1.0f / REMAP_POINT_ONE - reach;
@@ -105,7 +106,7 @@ void ff_remap_block_subsample(RemapBlock *chroma, const RemapBlock *luma,
         site[0] = site[1] = 128;
 
     for (int c = 0; c < 2; c++) {
-        const int size = FFMIN(g->src_size[c], MAX_COORDINATE), log2 = g->log2_chroma[c];
+        const int size = FFMIN(g->src_size[c], REMAP_MAX_SIZE), log2 = g->log2_chroma[c];
 
         site[c]              *= log2;
         siting.between[c]     = site[c] == 128;

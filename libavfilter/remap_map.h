@@ -26,6 +26,9 @@
 #include "remap_source.h"
 #include "remap_tile.h"
 
+/** Only this much of a source can be addressed, in each direction. */
+#define REMAP_MAX_SIZE (1 << 18)
+
 /** All that a compiled map depends on, besides its source. */
 typedef struct RemapGeometry {
     int src_size[2];

@@ -26,6 +26,7 @@
 #include <string.h>
 
 #include "libavutil/common.h"
+#include "libavutil/imgutils.h"
 #include "libavutil/intmath.h"
 #include "libavutil/mem_internal.h"
 
@@ -36,6 +37,9 @@
 #define MAX_STEP    8
 #define CACHE_LINE  64
 #define TILES_AHEAD 2
+
+/* A plane of this size would leave the cache before it is used. */
+#define STREAMED_SIZE (16 << 20)
 
 typedef struct Plane Plane;
 
@@ -57,6 +61,7 @@ struct Plane {
     edge_func edge;
     remap_sample_func sample;   ///< NULL if the source has no window
     remap_level_func level;     ///< likewise, or if there is none for the format
+    int streamed;               ///< it is written past the cache
 };
 
 static av_always_inline void edge(const Plane *plane, uint8_t *dst, const RemapTile *tile, int y,
@@ -141,9 +146,14 @@ static void init_plane(Plane *plane, const RemapContext *s, const RemapDSPContex
 
     if (init_window(&plane->window, plane, &s->map.geometry, taps + overread, taps))
         plane->sample = dsp->sample[s->method][size - 1][n - 1];
-    if (taps <= 2 && size == 1 && n <= 2 &&
-        init_window(&plane->level_window, plane, &s->map.geometry, REMAP_LEVEL_W / n, taps + 1))
-        plane->level = dsp->level[s->method][n - 1];
+    if (taps <= 2 && size * n <= 2 && (size == 1 || taps == 1) &&
+        init_window(&plane->level_window, plane, &s->map.geometry, REMAP_LEVEL_W / plane->step, taps + 1))
+        plane->level = dsp->level[s->method][plane->step - 1];
+
+    /* Otherwise the time does not go into waiting for memory, and the extra copy only costs. */
+    plane->streamed = dsp->stream && taps * size <= 2 && plane->step >= 4 &&
+                      (int64_t)grid->w * grid->h * plane->step >= STREAMED_SIZE &&
+                      !(((uintptr_t)plane->dst | plane->dst_linesize) & 31);
 }
 
 /** See RemapDSPContext.level. This also sets the window's dip for the tile. */
@@ -201,13 +211,14 @@ static void render_tile(Plane *planes, int nb_planes, const RemapDSPContext *dsp
     const uint32_t columns = UINT32_MAX >> (REMAP_TILE_W - w);
     const Plane *located   = NULL;
     RemapTaps taps[REMAP_TILE_H];
-    LOCAL_ALIGNED_16(uint8_t, spare, [REMAP_TILE_H * REMAP_TILE_W * MAX_STEP]);
+    LOCAL_ALIGNED_32(uint8_t, spare, [REMAP_TILE_H * REMAP_TILE_W * MAX_STEP]);
 
     for (Plane *p = planes; p < planes + nb_planes; p++) {
         uint8_t *out = p->dst + y * p->dst_linesize + x * p->step;
         /* The DSP functions write whole rows of a tile. */
-        uint8_t *dst = w < REMAP_TILE_W ? spare : out;
-        const ptrdiff_t linesize = w < REMAP_TILE_W ? REMAP_TILE_W * MAX_STEP : p->dst_linesize;
+        const int direct = w == REMAP_TILE_W && !p->streamed;
+        uint8_t *dst = direct ? out : spare;
+        const ptrdiff_t linesize = direct ? p->dst_linesize : REMAP_TILE_W * MAX_STEP;
 
         if (tile->type == REMAP_TILE_FILL) {
             for (int i = 0; i < h; i++)
@@ -228,8 +239,10 @@ static void render_tile(Plane *planes, int nb_planes, const RemapDSPContext *dsp
                 p->edge(p, dst + i * linesize, tile, i, columns);
         }
 
-        for (int i = 0; dst != out && i < h; i++)
-            memcpy(out + i * p->dst_linesize, dst + i * linesize, w * p->step);
+        if (w < REMAP_TILE_W)
+            av_image_copy_plane(out, p->dst_linesize, dst, linesize, w * p->step, h);
+        else if (p->streamed)
+            dsp->stream(out, p->dst_linesize, dst, linesize, w * p->step, h);
     }
 }
 
@@ -261,7 +274,8 @@ static void prefetch_output(const Plane *planes, int nb_planes, const RemapGrid 
 
     y += pixel / grid->tiles_x;
     for (const Plane *p = planes; y < grid->h && p < planes + nb_planes; p++)
-        prefetch(p->dst + y * p->dst_linesize + x * p->step, REMAP_TILE_W * REMAP_TILE_H * p->step);
+        if (!p->streamed)
+            prefetch(p->dst + y * p->dst_linesize + x * p->step, REMAP_TILE_W * REMAP_TILE_H * p->step);
 }
 
 static void render_rows(Plane *planes, int nb_planes, const RemapDSPContext *dsp,
@@ -298,4 +312,6 @@ void ff_remap_slice(const RemapContext *s, const RemapDSPContext *dsp, AVFrame *
             render_rows(planes, nb_planes, dsp, grid, ff_slice_pos(grid->tiles_y, jobnr,     nb_jobs),
                                                       ff_slice_pos(grid->tiles_y, jobnr + 1, nb_jobs));
     }
+    if (dsp->end_streaming)
+        dsp->end_streaming();
 }

@@ -128,16 +128,17 @@ static void read_stretched(const RemapSource *s, const Channel *map, float *out,
 
 static void read_map(const RemapSource *s, float *out, int c, int x0, int y, int count)
 {
-    const Channel map   = get_channel(s, c);
-    const uint8_t *line = map.data + y * map.linesize;
+    const Channel map = get_channel(s, c);
 
     if (map.size[0] != s->size[0] || map.size[1] != s->size[1]) {
         read_stretched(s, &map, out, x0, y, count);
     } else if (map.is_float && map.step == sizeof(*out)) {
-        memcpy(out, line + x0 * sizeof(*out), count * sizeof(*out));
+        memcpy(out, map.data + y * map.linesize + x0 * sizeof(*out), count * sizeof(*out));
     } else if (s->frames[c]->format == AV_PIX_FMT_GRAY16) {
+        const uint16_t *line = (const uint16_t *)(map.data + y * map.linesize);
+
         for (int i = 0; i < count; i++)
-            out[i] = ((const uint16_t *)line)[x0 + i];
+            out[i] = line[x0 + i];
     } else {
         for (int i = 0; i < count; i++)
             out[i] = sample_at(&map, x0 + i, y);

@@ -51,7 +51,10 @@
 /** The horizontal correction that stands for REMAP_OUTSIDE. */
 #define REMAP_DELTA_OUTSIDE (-128)
 
-/** Fractional bits of the weights for cubic and Lanczos interpolation. */
+/**
+ * Fractional bits of the weights for cubic and Lanczos interpolation. With samples
+ * of 16 bits, the largest sum is 98.5% of INT_MAX.
+ */
 #define REMAP_WEIGHT_BITS 14
 /** Those weights, a row of this many for each fraction, start the compiled map. */
 #define REMAP_MAX_TAPS    8

@@ -38,8 +38,10 @@ static av_always_inline void locate(RemapTaps *restrict taps, const RemapTile *t
 
                 moved  |= (uint32_t)(first > last) << x;
                 offset += (int)FFMIN(first, last) * window->step[c];
-                taps[y].fractions[x][2 * c]     = REMAP_FRAC_ONE - fraction;
-                taps[y].fractions[x][2 * c + 1] = fraction;
+                if (window->bits) {
+                    taps[y].fractions[x][2 * c]     = REMAP_FRAC_ONE - fraction;
+                    taps[y].fractions[x][2 * c + 1] = fraction;
+                }
             }
             taps[y].offsets[x] = offset;
         }
@@ -111,4 +113,7 @@ av_cold void ff_remap_dsp_init(RemapDSPContext *dsp)
     dsp->level[0][1] = level1_2_c;
     dsp->level[1][0] = level2_1_c;
     dsp->level[1][1] = level2_2_c;
+
+    dsp->stream        = NULL;
+    dsp->end_streaming = NULL;
 }

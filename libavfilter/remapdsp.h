@@ -31,7 +31,7 @@
 
 #include "remap_tile.h"
 
-/** Pixels of one byte or of three samples may be read this far beyond the last tap. */
+/** With one byte or three samples a pixel, this many pixels after the last tap may be read. */
 #define REMAP_OVERREAD 2
 
 /** In a level tile, each run of 8 bytes reads this many from the source, in taps + 1 rows. */
@@ -43,7 +43,7 @@
 typedef struct RemapTaps {
     /** Of the top left tap, in bytes. */
     DECLARE_ALIGNED(32, int, offsets)[REMAP_TILE_W];
-    /** For x and then y: REMAP_FRAC_ONE less the fraction, and the fraction. */
+    /** For x and then y: REMAP_FRAC_ONE less the fraction, and the fraction. Not for nearest. */
     uint8_t fractions[REMAP_TILE_W][4];
     /** A bit for each sample whose taps had to be moved into the window. */
     uint32_t moved;
@@ -72,7 +72,7 @@ typedef void (*remap_sample_func)(uint8_t *dst, ptrdiff_t dst_linesize,
 typedef void (*remap_level_func)(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,
                                  const RemapTile *tile, const RemapWindow *window, int h);
 
-/** Every function does h rows of REMAP_TILE_W pixels, each with its RemapTaps. Planes need no alignment. */
+/** These do h rows of REMAP_TILE_W pixels, each with its RemapTaps. Planes need no alignment. */
 typedef struct RemapDSPContext {
     /**
      * For each RemapTileType but REMAP_TILE_FILL.
@@ -88,9 +88,18 @@ typedef struct RemapDSPContext {
     /**
      * Both steps in one, for a smooth tile that is inside and level: the taps of
      * each run fit into the bytes that REMAP_LEVEL_W describes.
-     * For nearest and linear sampling, and for pixels of one and of two 8-bit samples.
+     * For nearest and linear sampling, and for pixels of one and of two bytes. Linear
+     * sampling takes each byte as a sample.
      */
     remap_level_func level[2][2];
+
+    /**
+     * Optional. Copy h rows past the cache. The addresses, linesizes and size are
+     * multiples of 32. Other threads see the result after end_streaming().
+     */
+    void (*stream)(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src, ptrdiff_t src_linesize,
+                   int size, int h);
+    void (*end_streaming)(void);
 } RemapDSPContext;
 
 /** Set the C functions. */

@@ -127,3 +127,10 @@ def test_side_data_that_depends_on_the_size_goes_when_that_changes(size, kept):
     assert (
         "Regions Of Interest" in ffmpeg(["-lavfi", graph], "-f null -", build=DEFAULT).log
     ) == kept
+
+
+def test_a_picture_too_large_for_the_cache():
+    graph = "testsrc2=s=2100x2010:d=0.04,format=rgba,remap=camera_matrix=900|900|1050|1005"
+    options = ["-lavfi", f"{graph}:roll=9:interp=near", "-f", "framecrc", "-"]
+    plain = ffmpeg("-cpuflags 0", options, build=DEFAULT).stdout
+    assert b"16884000" in plain and ffmpeg(options, build=DEFAULT).stdout == plain

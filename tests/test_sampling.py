@@ -30,6 +30,23 @@ def test_against_float64(tmp_path, depth, size, interp, border):
     assert abs(found - wanted).max() <= 0.55 + top / 4096
 
 
+@pytest.mark.parametrize("border", PADDING)
+def test_halves_round_up_beyond_the_border_too(tmp_path, border):
+    plane = np.arange(80, dtype="u1")[None]
+    x = np.arange(-128, 192)[None] + 0.5
+    source = raw_input(tmp_path / "in", "gbrp", *[plane] * 3)
+    graph = f"-lavfi remap=interp=near:border={border}"
+    output = ffmpeg(source, float_maps(tmp_path, x, 0 * x), graph, "-f rawvideo -").stdout
+    assert list(output[: x.size]) == list(reference(plane, x + 0.5, 0 * x, "near", border)[0])
+
+
+@pytest.mark.parametrize("maps, works", [("gray16", True), ("grayf32", False)])
+def test_a_source_beyond_the_reach_of_a_map(maps, works):
+    graph = f"nullsrc=s=300000x1,format=gbrp[v];nullsrc=s=2x2,format={maps},geq=1,split[x][y]"
+    done = ffmpeg(["-lavfi", f"{graph};[v][x][y]remap"], "-frames:v 1 -f null -", check=works)
+    assert ("over 262144 pixels" in done.log) != works
+
+
 @pytest.mark.parametrize("pixels, down", [("yuv420p10le", 2), ("yuv422p10le", 1)])
 @pytest.mark.parametrize(
     "siting, offset",

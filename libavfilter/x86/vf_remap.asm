@@ -115,6 +115,16 @@ weights_%1_%2:
 %endrep
 %undef n
 
+rgba_pairs:     db 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15
+rgba_weights:   times 4 db 0, 1
+                times 4 db 4, 5
+                times 4 db 8, 9
+                times 4 db 12, 13
+rgba_fractions: times 4 db -1, 3
+                times 4 db -1, 7
+                times 4 db -1, 11
+                times 4 db -1, 15
+
 drop_fourth_1: db 0, 1, 2, 4, 5, 6
                times 10 db -1
 drop_fourth_2: db 0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13
@@ -134,12 +144,27 @@ INIT_YMM avx2
     pblendw       %1, %2, 0xaa
 %endmacro
 
+; Finish linear interpolation of 8-bit samples in words. Takes the negated sums of
+; two rows, and the fraction in the top bits. From 1/2 on that is negative, and so
+; leads up from the lower row.
+%macro BLEND_ROWS 4 ; upper and dst, lower, fraction, temporary
+    psubw         %2, %1, %2
+    psraw         %4, %3, 15
+    pmulhw        %3, %2
+    pand          %4, %2
+    psubw         %1, %4, %1
+    paddw         %1, %3
+    pmulhrsw      %1, [pw_256]
+%endmacro
+
 ;------------------------------------------------------------------------------
 ; locate
 ;------------------------------------------------------------------------------
 
 ; Takes the positions in m0 and m1, which it clobbers along with m2 and m3.
 %macro STORE_TAPS 0
+    cmp dword [windowq + Window.bits], 0
+    je %%whole
     pslld         m2, m1, 16
     pblendw       m2, m0, 0x55
     pand          m2, [pw_127]
@@ -148,6 +173,7 @@ INIT_YMM avx2
     mova [rowq + Taps.fractions + xq * 4], m2
     vpsravd       m0, m0, m9
     vpsravd       m1, m1, m9
+%%whole:
     paddd         m0, m10
     paddd         m1, m11
     pminud        m2, m0, m12
@@ -291,23 +317,23 @@ cglobal remap_locate_raw, 5, 8, 16, row, tile, map, window, h, x, group, tmp
 %endif
 %endmacro
 
-%macro GATHER_QWORDS 6 ; dst, address, four indices
-    LOAD_PART     %1, vpbroadcastq, %2 + %3 * 8, 0x03
-    LOAD_PART     %1, vpbroadcastq, %2 + %4 * 8, 0x0c
-    LOAD_PART     %1, vpbroadcastq, %2 + %5 * 8, 0x30
-    LOAD_PART     %1, vpbroadcastq, %2 + %6 * 8, 0xc0
+%macro GATHER_QWORDS 6 ; dst, address, four offsets
+    LOAD_PART     %1, vpbroadcastq, %2 + %3, 0x03
+    LOAD_PART     %1, vpbroadcastq, %2 + %4, 0x0c
+    LOAD_PART     %1, vpbroadcastq, %2 + %5, 0x30
+    LOAD_PART     %1, vpbroadcastq, %2 + %6, 0xc0
 %endmacro
 
 ; Four weights for each pixel from the table, as two pairs
 %macro FOUR_WEIGHTS 3 ; first pair, second pair, address
 %if slots == 1
-    GATHER_QWORDS  0, %3, r7, r8,  r11, r12
-    GATHER_QWORDS  1, %3, r9, r10, r13, r14
+    GATHER_QWORDS  0, %3, r7 * 8,  r8 * 8, r11 * 8, r12 * 8
+    GATHER_QWORDS  1, %3, r9 * 8, r10 * 8, r13 * 8, r14 * 8
     shufps       m%1, m0, m1, q2020
     shufps       m%2, m0, m1, q3131
 %else
 %if slots == 2
-    GATHER_QWORDS  0, %3, r7, r8, r9, r10
+    GATHER_QWORDS  0, %3, r7 * 8, r8 * 8, r9 * 8, r10 * 8
 %else
     LOAD_PART      0, vpbroadcastq, %3 + r7 * 8, 0x0f
     LOAD_PART      0, vpbroadcastq, %3 + r8 * 8, 0xf0
@@ -561,7 +587,9 @@ cglobal remap_sample%1_%2x%3, 7, 15, 16, 0 - 7 * 32, dst, row, src, src_linesize
     SAMPLE %1, 1, 1
     SAMPLE %1, 1, 2
     SAMPLE %1, 1, 3
+%if %1 > 2
     SAMPLE %1, 1, 4
+%endif
     SAMPLE %1, 2, 1
     SAMPLE %1, 2, 2
     SAMPLE %1, 2, 3
@@ -571,6 +599,51 @@ cglobal remap_sample%1_%2x%3, 7, 15, 16, 0 - 7 * 32, dst, row, src, src_linesize
 SAMPLE_LAYOUTS 2
 SAMPLE_LAYOUTS 4
 SAMPLE_LAYOUTS 8
+
+; Linear RGBA is common enough for a version with a sample a word. Each lane does
+; two of its four pixels at a time.
+%macro TWO_PIXELS 4 ; dst, first pixel, shuffles for the weights and for the fraction
+    movsxd        r7, dword [tapsq + Taps.offsets + iq + %2 * 4]
+    movsxd        r8, dword [tapsq + Taps.offsets + iq + %2 * 4 + 4]
+    movsxd        r9, dword [tapsq + Taps.offsets + iq + %2 * 4 + 16]
+    movsxd       r10, dword [tapsq + Taps.offsets + iq + %2 * 4 + 20]
+    GATHER_QWORDS %1, srcq,   r7, r8, r9, r10
+    GATHER_QWORDS  2, belowq, r7, r8, r9, r10
+    pshufb        m3, m5, %3
+    pshufb        m4, m6, %4
+    pshufb       m%1, m7
+    pshufb        m2, m7
+    pmaddubsw    m%1, m3
+    pmaddubsw     m2, m3
+    BLEND_ROWS   m%1, m2, m4, m3
+%endmacro
+
+cglobal remap_sample2_1x4, 7, 11, 13, dst, dst_linesize, src, below, taps, i, h
+    add       belowq, srcq
+    vbroadcasti128  m7, [rgba_pairs]
+    vbroadcasti128  m8, [rgba_weights]
+    vbroadcasti128  m9, [rgba_weights + 16]
+    vbroadcasti128 m10, [rgba_fractions]
+    vbroadcasti128 m11, [rgba_fractions + 16]
+    pxor         m12, m12
+.row:
+    xor           id, id
+.loop:
+    mova          m6, [tapsq + Taps.fractions + iq]
+    psubb         m5, m12, m6
+    paddb         m6, m6
+    TWO_PIXELS     0, 0, m8, m10
+    TWO_PIXELS     1, 2, m9, m11
+    packuswb      m0, m1
+    movu [dstq + iq], m0
+    add           id, mmsize
+    cmp           id, 4 * TILE_W
+    jl .loop
+    add         dstq, dst_linesizeq
+    add        tapsq, Taps_size
+    dec           hd
+    jg .row
+    RET
 
 ;------------------------------------------------------------------------------
 ; level
@@ -719,15 +792,8 @@ cglobal remap_level%1_%2, 6, 14, 16, 34 * 32, dst, dst_linesize, src, tile, wind
     paddw         m0, [pw_128]
     pmaddubsw     m3, m0
     pmaddubsw     m4, m0
-    ; A fraction of 1/2 or more turns negative here, so start from the lower row.
     psllw         m1, 16 - FRAC_BITS
-    psubw         m4, m3, m4
-    psraw         m0, m1, 15
-    pmulhw        m1, m4
-    pand          m0, m4
-    psubw         m3, m0, m3
-    paddw         m3, m1
-    pmulhrsw      m3, [pw_256]
+    BLEND_ROWS    m3, m4, m1, m0
 %endif
     vextracti128 xm4, m3, 1
     packuswb     xm3, xm4
@@ -746,5 +812,28 @@ LEVEL 1, 1
 LEVEL 1, 2
 LEVEL 2, 1
 LEVEL 2, 2
+
+;------------------------------------------------------------------------------
+; stream
+;------------------------------------------------------------------------------
+
+cglobal remap_stream, 6, 7, 1, dst, dst_linesize, src, src_linesize, w, h, x
+.row:
+    xor           xd, xd
+.loop:
+    mova          m0, [srcq + xq]
+    movnta [dstq + xq], m0
+    add           xd, mmsize
+    cmp           xd, wd
+    jl .loop
+    add         dstq, dst_linesizeq
+    add         srcq, src_linesizeq
+    dec           hd
+    jg .row
+    RET
+
+cglobal remap_end_streaming, 0, 0, 0
+    sfence
+    RET
 
 %endif ; ARCH_X86_64 && HAVE_AVX2_EXTERNAL

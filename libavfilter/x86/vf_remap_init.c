@@ -52,6 +52,10 @@ DECLARE_LEVEL(1, 2)
 DECLARE_LEVEL(2, 1)
 DECLARE_LEVEL(2, 2)
 
+void ff_remap_stream_avx2(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src, ptrdiff_t src_linesize,
+                          int size, int h);
+void ff_remap_end_streaming_avx2(void);
+
 #define SET_SAMPLE(taps, size, n) \
     dsp->sample[av_log2(taps)][size - 1][n - 1] = ff_remap_sample##taps##_##size##x##n##_avx2;
 
@@ -69,6 +73,9 @@ av_cold void ff_remap_dsp_init_x86(RemapDSPContext *dsp)
         dsp->level[0][1] = ff_remap_level1_2_avx2;
         dsp->level[1][0] = ff_remap_level2_1_avx2;
         dsp->level[1][1] = ff_remap_level2_2_avx2;
+
+        dsp->stream        = ff_remap_stream_avx2;
+        dsp->end_streaming = ff_remap_end_streaming_avx2;
     }
 #endif
 }

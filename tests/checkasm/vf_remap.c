@@ -16,6 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <limits.h>
 #include <string.h>
 
 #include "checkasm.h"
@@ -81,15 +82,34 @@ static void check_locate(const RemapDSPContext *dsp, int type, const char *name)
     }
 }
 
-/** Weights that sum to one, and overshoot by up to as much as Lanczos does. */
+/** Weights that sum to one. Those for one half are the real ones, which overshoot the most. */
 static void make_weights(int16_t weights[REMAP_FRAC_ONE][REMAP_MAX_TAPS], int nb_taps)
 {
+    static const int16_t halfway[2][REMAP_MAX_TAPS] = {
+        { -1024, 9216, 9216, -1024 }, { -207, 982, -2720, 10137, 10137, -2720, 982, -207 },
+    };
+
     for (int f = 0; f < REMAP_FRAC_ONE; f++) {
         int rest = 1 << REMAP_WEIGHT_BITS;
 
         for (int i = 0; i < nb_taps; i++)
             rest -= weights[f][i] = between(-5600 / nb_taps, 5600 / nb_taps);
         weights[f][rnd() % nb_taps] += rest;
+    }
+    memcpy(weights[REMAP_FRAC_ONE / 2], halfway[nb_taps == 8], sizeof(*weights));
+}
+
+/** Give the first two samples the largest sum that there can be, and the smallest. */
+static void make_worst(uint8_t *src, ptrdiff_t linesize, RemapTaps *taps, const int16_t *weights,
+                       int nb_taps, int step)
+{
+    for (int i = 0; i < 2; i++) {
+        taps->offsets[i] = i * nb_taps * step;
+        memset(taps->fractions[i], REMAP_FRAC_ONE / 2, sizeof(taps->fractions[i]));
+        for (int y = 0; y < nb_taps; y++)
+            for (int x = 0; x < nb_taps; x++)
+                memset(src + taps->offsets[i] + y * linesize + x * step,
+                       -((weights[x] * weights[y] > 0) ^ i), step);
     }
 }
 
@@ -113,7 +133,7 @@ static void check_sample(const RemapDSPContext *dsp, int interp, int size, int n
     for (int h = 1; h <= REMAP_TILE_H; h++) {
         const RemapSampling sampling = { (const uint8_t *)weights, depths[h / 2 % 6][0], depths[h / 2 % 6][1] };
         const ptrdiff_t linesize = h % 3 ? LINESIZE : -LINESIZE;
-        const uint8_t *src = (const uint8_t *)plane + (linesize < 0) * (SRC_H - 1) * LINESIZE;
+        uint8_t *src = (uint8_t *)plane + (linesize < 0) * (SRC_H - 1) * LINESIZE;
 
         randomize(plane, sizeof(plane), h % 2 * size);
         for (int y = 0; y < REMAP_TILE_H; y++) {
@@ -126,6 +146,7 @@ static void check_sample(const RemapDSPContext *dsp, int interp, int size, int n
                 }
             }
         }
+        make_worst(src, linesize, taps, weights[REMAP_FRAC_ONE / 2], nb_taps, size * n);
 
         CLEAR_BUF_RECT(ref);
         CLEAR_BUF_RECT(new);
@@ -195,6 +216,30 @@ static void check_level(const RemapDSPContext *dsp, int linear, int n)
     }
 }
 
+static void check_stream(const RemapDSPContext *dsp)
+{
+    BUF_RECT(uint8_t, src, REMAP_TILE_W * 8, REMAP_TILE_H);
+    BUF_RECT(uint8_t, dst, REMAP_TILE_W * 8, REMAP_TILE_H);
+
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, ptrdiff_t, int, int);
+
+    if (!check_func(dsp->stream, "stream"))
+        return;
+
+    for (int h = 1; h <= REMAP_TILE_H; h++) {
+        const int size = 32 + h % 8 * 32;
+
+        CLEAR_BUF_RECT(src);
+        CLEAR_BUF_RECT(dst);
+        for (int y = 0; y < h; y++)
+            randomize(src + y * src_stride, size, 0);
+        call_new(dst, dst_stride, src, src_stride, size, h);
+        dsp->end_streaming();
+        checkasm_check_padded(uint8_t, src, src_stride, dst, dst_stride, size, h, "dst", 1, 1, 8);
+    }
+    bench_new(dst, dst_stride, src, src_stride, REMAP_TILE_W * 4, REMAP_TILE_H);
+}
+
 void checkasm_check_vf_remap(void)
 {
     RemapDSPContext dsp;
@@ -219,4 +264,7 @@ void checkasm_check_vf_remap(void)
         for (int n = 1; n <= 2; n++)
             check_level(&dsp, linear, n);
     report("level");
+
+    check_stream(&dsp);
+    report("stream");
 }
