@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from project import Error
 
 Array = NDArray[Any]
 
@@ -30,6 +33,15 @@ MAPS = ("lens", "fisheye", "turn", "random")
 METHODS = ("near", "linear", "cubic")
 RING = 4
 """Copies of the source that the CPU benchmarks go through, as a decoder has several."""
+
+
+def chosen(words: list[str]) -> list[tuple[str, str, str]]:
+    """The pictures, maps and methods that have all the words, such as 4k, 4k-nv12 or near."""
+    every = itertools.product(PICTURES, MAPS, METHODS)
+    if found := [case for case in every if set(words) <= {*case, *case[0].split("-")}]:
+        return found
+    known = " ".join([*PICTURES, *MAPS, *METHODS])
+    raise Error(f"no case has all of these in its name: {' '.join(words)}\nThe names have: {known}")
 
 
 @lru_cache(maxsize=1)

@@ -78,7 +78,7 @@ def execute(
 
 
 def measure(words: list[str]) -> None:
-    chosen = programs.chosen_cases(words)
+    chosen = cases.chosen(words)
     assemblies = {arch: assemble(programs.REMAP_PTX, arch) for arch in ARCHES}
 
     headings = ["Case", "Map bytes", *ARCHES, "Accesses", "L1 sectors", "L2 sectors"]

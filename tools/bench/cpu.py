@@ -20,17 +20,13 @@ from bench.contenders import (
     time_filter,
 )
 from bench.table import Table
-from project import BUILD, Error, say
+from project import BUILD, say
 
 CHARTED = ("lens linear", "nv12 fisheye linear", "nv12 lens cubic")
 
 
 def against_opencv(folder: Path, words: list[str]) -> None:
-    every = itertools.product(cases.PICTURES, cases.MAPS, cases.METHODS)
-    chosen = [case for case in every if all(word in " ".join(case) for word in words)]
-    if not chosen:
-        raise Error(f"no case has all of these in its name: {' '.join(words)}")
-
+    chosen = cases.chosen(words)
     peers = [f"OpenCV {version}" for version in OPENCV]
     ratios = [f"{version} / ours" for version in OPENCV]
     table = Table("Milliseconds a frame, on one thread", ["Case", "Ours", *peers, *ratios])

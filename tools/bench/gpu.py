@@ -219,7 +219,7 @@ def sweep(gpu: Gpu, chosen: list[tuple[str, str, str]]) -> None:
 
 def measure(words: list[str]) -> None:
     # The case that has targets comes first, in case time runs out.
-    chosen = sorted(programs.chosen_cases(words), key=lambda c: (c[1] != "lens", c[0] != "4k-nv12"))
+    chosen = sorted(cases.chosen(words), key=lambda c: (c[1] != "lens", c[0] != "4k-nv12"))
     lenses = [case for case in chosen if case[1] == "lens"]
     tuned = [case for case in lenses if case[2] == "linear" and "yuv420p" not in case[0]]
     with ExitStack() as stack:

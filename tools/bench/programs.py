@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import subprocess
 import sys
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import builds
 import gpu
-from bench import cases
 from project import BUILD, ROOT, Error, run, say
 
 PROGRAMS = gpu.FOLDER / "bench"
@@ -27,14 +25,6 @@ STOCK_FLAGS = [
     *("--enable-demuxer=h264", "--enable-protocol=file", "--enable-filter=null,scale_cuda"),
     *builds.PORTABLE,
 ]
-
-
-def chosen_cases(words: list[str]) -> list[tuple[str, str, str]]:
-    """The pictures, maps and methods in whose names all the words are."""
-    every = itertools.product(cases.PICTURES, cases.MAPS, cases.METHODS)
-    if chosen := [case for case in every if all(word in " ".join(case) for word in words)]:
-        return chosen
-    raise Error(f"no case has all of these in its name: {' '.join(words)}")
 
 
 def install_nvidia(*packages: str) -> None:
