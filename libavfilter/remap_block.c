@@ -41,7 +41,7 @@ static double fold(double pos, int size, const RemapGeometry *g)
         return start + (pos < length ? pos : pos - length);
 
     /* Ties between two pixels go up, which in a reflection is down. */
-    return start + 2 * length - pos - (g->bits ? 0 : 1.0 / 64);
+    return start + 2 * length - pos - (g->bits ? 0 : 1.0 / 1024);
 }
 
 void ff_remap_block_load(RemapBlock *block, const RemapSource *source, int x0, int y0,
@@ -54,7 +54,7 @@ void ff_remap_block_load(RemapBlock *block, const RemapSource *source, int x0, i
     const float limits[4] = { min, min, size[0] - 1 + reach, size[1] - 1 + reach };
     /* Enough for whole tiles of chroma too. */
     const int w = block->size[0], padded = FFALIGN(w, 2 * REMAP_TILE_W);
-    float line[2][REMAP_BLOCK_W];
+    float line[2][REMAP_BATCH_W];
 
     for (int x = w; x < padded; x++)
         line[0][x] = line[1][x] = NAN;

@@ -134,8 +134,8 @@ int ff_remap_map_compile(RemapMap *map, const RemapSource *source, const RemapGe
     map->size     = nb_tiles * sizeof(RemapTile);
 
     for (int y = 0; ret >= 0 && y < source->size[1]; y += block_h) {
-        for (int x = 0; ret >= 0 && x < source->size[0]; x += REMAP_BLOCK_W) {
-            luma->size[0] = FFMIN(source->size[0] - x, REMAP_BLOCK_W);
+        for (int x = 0; ret >= 0 && x < source->size[0]; x += REMAP_BATCH_W) {
+            luma->size[0] = FFMIN(source->size[0] - x, REMAP_BATCH_W);
             luma->size[1] = FFMIN(source->size[1] - y, block_h);
             ff_remap_block_load(luma, source, x, y, g, dsp);
             ret = add_tiles(map, &map->grids[0], luma, x, y, dsp);

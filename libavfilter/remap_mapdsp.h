@@ -33,9 +33,9 @@
 #define REMAP_POINT_ONE  (1 << REMAP_POINT_BITS)
 
 /** How many points of a row are compiled at a time. */
-#define REMAP_BLOCK_W      512
+#define REMAP_BATCH_W      512
 /** From one row of points to the next. The padding keeps rows in different cache sets. */
-#define REMAP_POINT_STRIDE (REMAP_BLOCK_W + 8)
+#define REMAP_POINT_STRIDE (REMAP_BATCH_W + 8)
 
 /** Neighbors that are farther apart in the source lie on two sides of a seam. */
 #define REMAP_SEAM_DISTANCE (16 * REMAP_POINT_ONE)

@@ -198,7 +198,7 @@ static av_always_inline double step_cubic(double d[4])
 /* Projecting every pixel would take longer than all the rest of compiling. */
 static void read_lens(const RemapProjection *p, float *xs, float *ys, int x0, int y, int count)
 {
-    double nodes[REMAP_BLOCK_W / LENS_STEP + 5][2];
+    double nodes[REMAP_BATCH_W / LENS_STEP + 5][2];
 
     for (int i = 0; i < (count + LENS_STEP - 1) / LENS_STEP + 5; i++)
         ff_remap_project(p, x0 + (i - 2) * LENS_STEP, y, nodes[i]);

@@ -44,7 +44,7 @@ typedef struct RemapSource {
     const RemapProjection *projection;  ///< takes the place of frames
 } RemapSource;
 
-/** Get the positions of up to REMAP_BLOCK_W output pixels, from (x0, y) on. */
+/** Get the positions of up to REMAP_BATCH_W output pixels, from (x0, y) on. */
 void ff_remap_source_read(const RemapSource *source, float *xs, float *ys, int x0, int y, int count);
 
 #endif /* AVFILTER_REMAP_SOURCE_H */

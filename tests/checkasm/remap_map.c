@@ -54,16 +54,16 @@ static void check_quantize(const RemapMapDSPContext *dsp)
 {
     static const float limits[4] = { -0.5, -1, 262143.5, 1080 };
     static const float special[] = { NAN, INFINITY, -INFINITY, 1e30, -1e30, -0.0, -0.5, -1, 262143.5, 1080 };
-    static RemapPoint dst[2][REMAP_BLOCK_W + 8];
-    float lines[2][REMAP_BLOCK_W];
+    static RemapPoint dst[2][REMAP_BATCH_W + 8];
+    float lines[2][REMAP_BATCH_W];
 
     declare_func(void, RemapPoint *, const float *, const float *, const float *, int);
 
     if (!check_func(dsp->quantize, "quantize"))
         return;
 
-    for (int n = 32; n <= REMAP_BLOCK_W; n += 32) {
-        for (int i = 0; i < 2 * REMAP_BLOCK_W; i++)
+    for (int n = 32; n <= REMAP_BATCH_W; n += 32) {
+        for (int i = 0; i < 2 * REMAP_BATCH_W; i++)
             lines[i % 2][i / 2] = rnd() % 4 ? rnd() % 1200000 / 997.0 - 20
                                             : special[rnd() % FF_ARRAY_ELEMS(special)];
         memset(dst, 0xaa, sizeof(dst));
@@ -72,12 +72,12 @@ static void check_quantize(const RemapMapDSPContext *dsp)
         if (memcmp(dst[0], dst[1], sizeof(*dst)))
             fail();
     }
-    bench_new(dst[1], lines[0], lines[1], limits, REMAP_BLOCK_W);
+    bench_new(dst[1], lines[0], lines[1], limits, REMAP_BATCH_W);
 }
 
 static void check_halve(const RemapMapDSPContext *dsp)
 {
-    static RemapPoint dst[2][REMAP_BLOCK_W / 2 + 8];
+    static RemapPoint dst[2][REMAP_BATCH_W / 2 + 8];
     RemapSiting siting;
     RemapTile tile;
     int result[2];
@@ -108,7 +108,7 @@ static void check_halve(const RemapMapDSPContext *dsp)
         if (!result[0] != !result[1] || memcmp(dst[0], dst[1], sizeof(*dst)))
             fail();
     }
-    bench_new(dst[1], points, &siting, REMAP_BLOCK_W / 2);
+    bench_new(dst[1], points, &siting, REMAP_BATCH_W / 2);
 }
 
 static void check_bounds(const RemapMapDSPContext *dsp)
