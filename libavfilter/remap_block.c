@@ -35,10 +35,15 @@ static double fold(double pos, int size, const RemapGeometry *g)
     if (g->border == REMAP_BORDER_CLAMP || !length)
         return av_clipd(pos, -2 - 2 * g->margin, size + 1 + 2 * g->margin);
 
+    if (g->border == REMAP_BORDER_WRAP) {
+        pos = fmod(pos - start, length);
+        return start + pos + (pos < 0 ? length : 0);
+    }
+
     pos  = fmod(pos - start, 2 * length);
-    pos += pos < 0 ? 2 * length : 0;
-    if (pos < length || g->border == REMAP_BORDER_WRAP)
-        return start + (pos < length ? pos : pos - length);
+    pos += pos <= 0 ? 2 * length : 0;
+    if (pos < length)
+        return start + pos;
 
     /* Ties between two pixels go up, which in a reflection is down. */
     return start + 2 * length - pos - (g->bits ? 0 : 1.0 / 1024);
