@@ -12,9 +12,9 @@ from project import TREE
 from steps import MAKE, configured, slow
 
 LIBRARIES = ["avcodec", "avdevice", "avfilter", "avformat", "avutil", "swresample", "swscale"]
-# Components add nothing to the API, as test_the_new_functions_are_the_announced_ones confirms.
+# One component is needed for the whole API. If another were, its functions would count as new.
 STOCK = "--enable-shared --disable-static --disable-everything --disable-programs --disable-doc"
-STOCK += " --disable-asm --optflags=-O0"
+STOCK += " --enable-bsf=smpte436m_to_eia608 --disable-asm --optflags=-O0"
 # libavutil allocates this one, so it may grow.
 GROWS = "[suppress_type]\nname = AVCUDADeviceContext\nhas_data_member_inserted_at = end\n"
 
@@ -116,4 +116,5 @@ def test_a_changed_type_would_be_seen(sides, probe, tmp_path, header, line, extr
 def test_only_the_version_macros_are_changed(sides, probe):
     old, new = (set(compile_against(h, "-E -dM", probe).stdout.splitlines()) for _, h in sides)
     assert len(old) > 1000
-    assert [m for m in old - new if not re.search(rb"_VERSION_(MINOR|MICRO) ", m)] == []
+    # AV_HAVE_* come from configure, and follow --disable-asm.
+    assert [m for m in old - new if not re.search(rb"_VERSION_M(INOR|ICRO) | AV_HAVE_", m)] == []
