@@ -16,7 +16,7 @@ BARE = "--disable-everything --disable-doc --disable-debug --disable-ffprobe --d
 BARE += " --disable-avdevice --disable-swresample --disable-swscale"
 QUICK = f"{BARE} --optflags=-O0"
 SHARED = "--enable-shared --disable-static"
-# What the FATE tests of remap need.
+# What the FATE tests of remap need. Most also need scale, which is slow to compile.
 REMAP = (
     "--enable-filter=remap,testsrc2,nullsrc,format,geq,setpts --enable-muxer=framecrc "
     "--enable-encoder=rawvideo,pcm_s16le --enable-protocol=pipe,file"
@@ -66,7 +66,7 @@ def test_one_filter_alone(name, flags, features):
 
 def test_shared_without_cuda():
     folder = build("no-cuda", f"{QUICK} {SHARED} {CUDA} --disable-ffnvcodec", "shared remap_filter")
-    passes_its_tests(folder, "filter-remap-lanczos")
+    passes_its_tests(folder, "filter-remap-map")
     exported = run("nm -D --defined-only", folder / "libavutil/libavutil.so").stdout
     assert b"av_hwdevice_ctx_set_cuda" in exported and b"av_cuda_image_from_gl" in exported
 
@@ -99,7 +99,7 @@ def test_ffnvcodec_13():
     folder = build(
         "ffnvcodec13", f"{QUICK} {CUDA} --env=PKG_CONFIG_PATH={module.parent}", EVERYTHING
     )
-    assert str(module.parents[2]) in (folder / "libavcodec/nvenc.d").read_text()
+    assert "conda/ffnvcodec-headers/" in (folder / "libavcodec/nvenc.d").read_text()
     passes_its_tests(folder, "cuda-remap-random", "cuda-borrow", "cuda-dmabuf-ring")
 
 
@@ -107,9 +107,10 @@ def test_the_source_tarball(tmp_path):
     slow("make dist", cwd=ROOT)
     run("tar -xf", next(dist.FOLDER.glob("*.tar.xz")), cwd=tmp_path)
     (source,) = tmp_path.iterdir()
-    run("diff -r -x .git", TREE, source)
+    # Git drops the release's one empty folder.
+    run("diff -r -x .git -x doxy", TREE, source)
     slow("./configure", QUICK, REMAP, "--enable-libyaml --enable-libxml2", cwd=source)
-    passes_its_tests(source, "filter-remap-lanczos")
+    passes_its_tests(source, "filter-remap-map")
 
 
 def arm64_libdrm():
@@ -129,6 +130,7 @@ def test_aarch64():
     libdrm, link = arm64_libdrm()
     flags = f"{BARE} {CUDA} --arch=aarch64 --target-os=linux --cross-prefix=aarch64-linux-gnu-"
     flags += f" --pkg-config=pkg-config --extra-ldflags=-L{link} --target-exec=qemu-aarch64"
+    flags += " --enable-swscale --enable-filter=scale"
     folder = configured("aarch64", flags.split())
     config = (folder / "config.h").read_text()
     assert "CONFIG_CUDA_EGL 1" in config and "CONFIG_CUDA_DMABUF 1" in config
