@@ -44,9 +44,9 @@ def libraries(folder):
     return os.pathsep.join([*map(str, folder.glob("lib*")), environment()["LD_LIBRARY_PATH"]])
 
 
-def passes_its_tests(folder, *wanted, prefixes=("fate-cuda-", "fate-filter-remap-")):
+def passes_its_tests(folder, *wanted, prefixes=("fate-cuda-", "fate-filter-remap-"), without=()):
     listed = run("make -s fate-list -C", folder).stdout.decode().split()
-    tests = [name for name in listed if name.startswith(prefixes)]
+    tests = [name for name in listed if name.startswith(prefixes) and name not in without]
     assert {f"fate-{name}" for name in wanted} <= set(tests)
     path = libraries(folder)
     slow(MAKE, "-k -C", folder, tests, simulated=True, LD_LIBRARY_PATH=path)
@@ -100,7 +100,10 @@ def test_ffnvcodec_13():
         "ffnvcodec13", f"{QUICK} {CUDA} --env=PKG_CONFIG_PATH={module.parent}", EVERYTHING
     )
     assert "conda/ffnvcodec-headers/" in (folder / "libavcodec/nvenc.d").read_text()
-    passes_its_tests(folder, "cuda-remap-random", "cuda-borrow", "cuda-dmabuf-ring")
+    # The simulated NVENC is version 12.1, which this build rightly refuses.
+    encoding = ("fate-cuda-nvenc-bare", "fate-cuda-dmabuf-nvenc")
+    wanted = ("cuda-remap-random", "cuda-borrow", "cuda-dmabuf-ring")
+    passes_its_tests(folder, *wanted, without=encoding)
 
 
 def test_the_source_tarball(tmp_path):
