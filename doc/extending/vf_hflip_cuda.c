@@ -70,8 +70,8 @@ static av_cold int config_output(AVFilterLink *outlink)
     out = (AVHWFramesContext *)outl->hw_frames_ctx->data;
     out->format    = AV_PIX_FMT_CUDA;
     out->sw_format = in->sw_format;
-    out->width     = outlink->w;
-    out->height    = outlink->h;
+    out->width     = inl->pub.w;
+    out->height    = inl->pub.h;
     if ((ret = av_hwframe_ctx_init(outl->hw_frames_ctx)) < 0)
         return ret;
 
