@@ -195,6 +195,11 @@ def out_of_date(folder: Path, flags: list[str], source: Path = TREE) -> bool:
     )
 
 
+def keep_configured(folder: Path, flags: list[str], source: Path = TREE) -> None:
+    if out_of_date(folder, flags, source):
+        run_configure(folder, flags, source)
+
+
 def prepare(name: str, force: bool = False) -> None:
     """Get a build folder ready for make, configuring it only if it is out of date."""
     tree.update()

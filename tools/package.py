@@ -52,8 +52,7 @@ def prepare() -> None:
         if builds.PATH_FLAG.fullmatch(flag) or flag in ("--disable-shared", "--disable-rpath"):
             raise Error(f"PACKAGE_FLAGS: {flag} would break the package's layout in {PREFIX}")
     tree.update()
-    if builds.out_of_date(FOLDER, FLAGS + extra):
-        builds.run_configure(FOLDER, FLAGS + extra)
+    builds.keep_configured(FOLDER, FLAGS + extra)
 
 
 def staged(path: Path | str) -> Path:

@@ -24,8 +24,7 @@ def configured(name, flags, source=TREE):
     """A build folder that is kept from one run to the next."""
     tree.update()
     folder = BUILD / f"full-{name}"
-    if builds.out_of_date(folder, flags, source):
-        builds.run_configure(folder, flags, source)
+    builds.keep_configured(folder, flags, source)
     return folder
 
 

@@ -48,8 +48,7 @@ def time_filter(name: str) -> Path:
     """Build the program on 'our' libraries or on the 'stock' ones."""
     folder = BUILD / f"bench-{name}"
     source = TREE if name == "our" else builds.stock_source()
-    if builds.out_of_date(folder, FLAGS, source):
-        builds.run_configure(folder, FLAGS, source)
+    builds.keep_configured(folder, FLAGS, source)
     say(f"Building build/{folder.name}")
     run("make", f"-j{os.cpu_count()}", "-C", folder)
     libraries = [f"lib{library}/lib{library}.a" for library in ("avfilter", "swscale", "avutil")]

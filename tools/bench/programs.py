@@ -52,9 +52,7 @@ def build() -> None:
 
 def build_stock() -> None:
     """The libraries as released, which the same programs can run on."""
-    flags, source = STOCK_FLAGS, builds.stock_source()
-    if builds.out_of_date(STOCK, flags, source):
-        builds.run_configure(STOCK, flags, source)
+    builds.keep_configured(STOCK, STOCK_FLAGS, builds.stock_source())
     make("-C", STOCK)
 
 
