@@ -65,8 +65,10 @@ def boot(folder, commands):
     run("sh -c 'find . | busybox cpio -o -H newc >../initrd'", cwd=root)
 
     share = "local,security_model=none,multidevs=remap"
+    # The kernel patches its own code. With a second processor, QEMU now and then runs a stale
+    # translation of that, and the kernel dies of an int3 that is no longer there.
     console = run(
-        "qemu-system-x86_64 -accel tcg -cpu Nehalem -smp 2 -m 2048 -nic none -no-reboot",
+        "qemu-system-x86_64 -accel tcg -cpu Nehalem -smp 1 -m 2048 -nic none -no-reboot",
         "-nographic -vga none -device bochs-display,addr=5,xres=640,yres=480",
         ["-kernel", next(KERNEL.glob("boot/vmlinuz*")), "-initrd", folder / "initrd"],
         "-append 'console=ttyS0 quiet panic=-1 vt.global_cursor_default=0'",
