@@ -239,9 +239,13 @@ static void run_ring(int nb_buffers, int nb_frames, int cache, int stable_fds)
         capture.nb_frames = 0;
         for (int i = 0; i < nb_buffers; i++)
             await(&buffers[i]);
-        if (nb_fds)
-            EXPECT(count_fds() == nb_fds && !app.counters[APP_PUSHES]);
-        nb_fds = count_fds();
+        if (nb_fds) {
+            /* GL may keep the fd of a deleted texture for a while. A leak would add 20. */
+            EXPECT(count_fds() < nb_fds + 10);
+            EXPECT(!app.counters[APP_PUSHES]);
+        } else {
+            nb_fds = count_fds();
+        }
         app_reset_counters();
     }
     end();
