@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import builds
-from bench import cases
+from bench import cases, wheels
 from project import BUILD, ROOT, TREE, Error, run, say
 
 OPENCV = {"4.13": "4.13.0.92", "5.0": "5.0.0.93"}
@@ -84,10 +84,7 @@ def ffmpeg(name: str, graph: str, inputs: list[str], output: Path, threads: int 
 
 def opencv(version: str, case: Sequence[str], precision: str, folder: Path) -> Contender:
     packages = BUILD / f"opencv-{OPENCV[version]}"
-    if not packages.exists():
-        say(f"Installing OpenCV {version}")
-        pip = (sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", packages)
-        run(*pip, f"opencv-python-headless=={OPENCV[version]}")
+    wheels.install(packages, "opencv-python-headless", OPENCV[version])
     output = folder / f"opencv-{version}-{precision}"
     command = [sys.executable, "-B", "-m", "bench.opencv", *case, precision, str(output)]
     # NumPy asks for huge pages and libavutil does not. Both get what the system gives.

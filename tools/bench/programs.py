@@ -10,7 +10,8 @@ from pathlib import Path
 
 import builds
 import gpu
-from project import BUILD, ROOT, Error, run, say
+from bench import wheels
+from project import BUILD, ROOT, Error
 
 PROGRAMS = gpu.FOLDER / "bench"
 REMAP_PTX = gpu.FOLDER / "libavfilter/vf_remap_cuda.ptx"
@@ -29,14 +30,8 @@ STOCK_FLAGS = [
 
 def install_nvidia(*packages: str) -> None:
     """Unpack some of NVIDIA's wheels into build/nvidia."""
-    folder = BUILD / "nvidia"
     for package in packages:
-        if not (folder / f"{package.replace('-', '_')}-{PINS[package]}.dist-info").exists():
-            say(f"Installing {package}")
-            pip = (sys.executable, "-m", "pip", "install", "-q", "--no-deps")
-            run(*pip, "--target", folder / "new", f"{package}=={PINS[package]}")
-            run("cp", "-alf", f"{folder}/new/.", folder)
-            run("rm", "-r", folder / "new")
+        wheels.install(BUILD / "nvidia", package, PINS[package])
 
 
 def make(*arguments: str | Path) -> None:
