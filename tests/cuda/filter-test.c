@@ -167,6 +167,25 @@ static void layout(void)
     capture_compare(&captures[0], &captures[1]);
 }
 
+/* For a filter that only moves the pointers. */
+static void bounds(void)
+{
+    AVFrame *frame = av_frame_alloc();
+    Pipeline p;
+
+    EXPECT(frame);
+    begin(&p, 0);
+    EXPECT_OK(pipeline_read(&p, frame));
+    for (int i = 0; i < 3; i++) {
+        const ptrdiff_t first = frame->data[i] - frame->buf[0]->data;
+        const ptrdiff_t last  = first + ((height >> !!i) - 1) * frame->linesize[i];
+
+        EXPECT(FFMIN(first, last) >= 0 && FFMAX(first, last) < frame->buf[0]->size);
+    }
+    av_frame_free(&frame);
+    end(&p);
+}
+
 int main(int argc, char **argv)
 {
     static const AppCase cases[] = {
@@ -176,6 +195,7 @@ int main(int argc, char **argv)
         { "failing-config", failing_config },
         { "failing-run",    failing_run    },
         { "layout",         layout         },
+        { "bounds",         bounds         },
     };
 
     /* The graph follows the case. */
