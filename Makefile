@@ -4,6 +4,9 @@
 TOOL := python3 -B tools/main.py
 JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
+# The tests name one of their own builds here.
+FOLDER := default
+
 export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
 
 OWN       := all check check-patches config demo fuzz gpu-check refresh series simulator tree
@@ -18,34 +21,30 @@ ABSOLUTE := $(foreach v,DESTDIR SAMPLES,$(if $(filter-out /% ~%,$(firstword $($(
 
 all:
 	@tools/packages.sh --check configure
-	@$(TOOL) prepare default
-	@$(MAKE) $(JOBS) -C build/default
+	@$(TOOL) prepare $(FOLDER)
+	@$(MAKE) $(JOBS) -C build/$(FOLDER)
 	@for p in ffmpeg ffplay ffprobe; do \
 	    if [ -e build/default/$$p ]; then ln -sf build/default/$$p $$p; fi; \
 	done
 
 $(FORWARDED):
 	@tools/packages.sh --check configure
-	@$(TOOL) prepare default
-	@$(MAKE) $(JOBS) -C build/default $@ $(ABSOLUTE)
+	@$(TOOL) prepare $(FOLDER)
+	@$(MAKE) $(JOBS) -C build/$(FOLDER) $@ $(ABSOLUTE)
 
 demo:
 	@tools/packages.sh build
 	@$(MAKE) all
-	@python3 -B tools/demo.py
+	@python3 -B tools/demo.py $(FOLDER)
 
 simulator:
 	@tools/packages.sh check
-	@$(TOOL) testbed
-	@$(TOOL) prepare check
-	@$(MAKE) $(JOBS) -C build/check all examples tests/cuda/pipeline-test
-	@$(MAKE) $(JOBS) -C tests/cudasim
+	@$(MAKE) $(JOBS) -f tests/builds.mak simulator
 
-check: simulator build/venv/ready
-	@$(TOOL) prepare check-threads
-	@$(MAKE) $(JOBS) -C build/check-threads ffmpeg
-	@$(MAKE) all
-	@build/venv/bin/python -B -m pytest $(PYTEST_FLAGS)
+check:
+	@tools/packages.sh check
+	@$(MAKE) $(JOBS) -f tests/builds.mak all
+	@build/venv/bin/python -B -m pytest -n auto --dist loadfile --no-loadscope-reorder $(PYTEST_FLAGS)
 
 check-full: simulator build/venv/ready
 	@tools/packages.sh check-full

@@ -8,9 +8,9 @@ from pathlib import Path
 from project import BUILD, ROOT
 
 CHECK = BUILD / "check"
-DEFAULT = BUILD / "default"
+PLAIN = BUILD / "check-plain"
 SIMULATOR = BUILD / "cudasim"
-INDEXES = BUILD / "cudasim-videos"
+INDEXES = BUILD / "cudasim-videos" / os.environ.get("PYTEST_XDIST_WORKER", "main")
 HWACCEL = "-hwaccel cuda -hwaccel_output_format cuda"
 FAULT = 86
 
@@ -60,7 +60,7 @@ def ffmpeg(*parts, build=CHECK, **options):
 
 def index(video: Path):
     """Teach the simulated NVDEC a video."""
-    INDEXES.mkdir(exist_ok=True)
+    INDEXES.mkdir(parents=True, exist_ok=True)
     run(SIMULATOR / "cudasim-index", video, INDEXES / f"{video.name}.index")
     return video
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from harness import DEFAULT, HWACCEL, ffmpeg
+from harness import HWACCEL, PLAIN, ffmpeg
 from pictures import assert_near, positions
 
 SIZE = (320, 240)
@@ -82,7 +82,7 @@ GYROFLOW = {
     "fisheye_params": {"camera_matrix": K.tolist(), "distortion_coeffs": FISHEYE, "limit": None},
 }
 STEREO = {"M1": K * [[2], [2], [1]], "D1": D[:5], "M2": K, "D2": [D[:8]], "R2": R, "P2": P}
-PLAIN = {
+MONO = {
     "camera_matrix": K,
     "distortion_coefficients": D[:5],
     "image_width": 320,
@@ -92,7 +92,7 @@ PLAIN = {
 # The text, further options, and OpenCV's maps.
 FILES = {
     **{
-        f"opencv{kind}": (storage(kind, **PLAIN), "", opencv(D[:5]))
+        f"opencv{kind}": (storage(kind, **MONO), "", opencv(D[:5]))
         for kind in (".yml", ".xml", ".json")
     },
     "other keys": (storage(".yml", K=K, D=[D[:12]], R=R), "", opencv(D[:12])),
@@ -259,7 +259,7 @@ def test_the_view_can_be_changed_while_running(tmp_path):
     commands = "0.03 remap yaw 10;0.07 remap yaw 10;0.11 remap yaw 0, remap pitch 10;"
     commands += "0.15 remap pitch 0, remap roll 10, remap zoom 2"
     graph = f"loop=4:1,setpts=N,sendcmd=c='{commands}',{by_options()}"
-    found = positions(tmp_path, graph, SIZE, build=DEFAULT)
+    found = positions(tmp_path, graph, SIZE, build=PLAIN)
     zoomed = np.array([[2, 0, -159.5], [0, 2, -119.5], [0, 0, 1]]) @ K
     # The camera turns about y to the right, about x upwards and about z clockwise.
     turns = [(0, 0, 0), (0, 10, 0), (0, 10, 0), (10, 0, 0), (0, 0, 10)]

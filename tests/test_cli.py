@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import DEFAULT, HWACCEL, counts, environment, ffmpeg, words
+from harness import HWACCEL, PLAIN, counts, environment, ffmpeg, words
 
 OWN_STREAM = "-init_hw_device cuda=g:0,stream=1,keep_current=1"
 RAW = "-f rawvideo -"
@@ -16,13 +16,13 @@ def inputs(paths):
     return [word for path in paths for word in ("-i", path)]
 
 
-def test_the_main_command_of_a_default_build(clips, maps, tmp_path):
+def test_the_main_command_of_an_unsanitized_build(clips, maps, tmp_path):
     files = inputs([clips["h264"], *maps])
     graph = "-lavfi remap_cuda,hwdownload,format=nv12"
-    ffmpeg(HWACCEL, files, graph, "-c:v ffv1", tmp_path / "out.mkv", build=DEFAULT)
-    on_cpu = ffmpeg(files, "-lavfi remap", RAW, build=DEFAULT).stdout
+    ffmpeg(HWACCEL, files, graph, "-c:v ffv1", tmp_path / "out.mkv", build=PLAIN)
+    on_cpu = ffmpeg(files, "-lavfi remap", RAW, build=PLAIN).stdout
     assert len(on_cpu) == 30 * 208 * 150 * 3 // 2
-    assert ffmpeg("-i", tmp_path / "out.mkv", RAW, build=DEFAULT).stdout == on_cpu
+    assert ffmpeg("-i", tmp_path / "out.mkv", RAW, build=PLAIN).stdout == on_cpu
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_a_hundred_thousand_frames_take_no_more_than_ten_thousand(clips, tmp_pat
         graph = "nullsrc=s=16x8:d=0.04,format=grayf32,geq=X,split[x][y];"
         graph += "[0][x][y]remap_cuda,transpose_cuda"
         command = words(
-            DEFAULT / "ffmpeg", "-v error", OWN_STREAM, HWACCEL, "-threads 1 -stream_loop -1 -i",
+            PLAIN / "ffmpeg", "-v error", OWN_STREAM, HWACCEL, "-threads 1 -stream_loop -1 -i",
             video, ["-lavfi", graph], f"-frames:v {frames} -f null -",
         )  # fmt: skip
         child = subprocess.Popen(command, env=environment(CUDASIM_STATS=stats, CUDASIM_SEED=2))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import CHECK, DEFAULT, counts, ffmpeg, index, run
+from harness import CHECK, PLAIN, counts, ffmpeg, index, run
 from project import BUILD, ROOT
 
 NV12 = "-pix_fmt nv12 -f rawvideo -"
@@ -32,9 +32,7 @@ def test_eight_1080p_feeds_on_nine_streams(feeds, tmp_path, seed):
     program = CHECK / "doc/examples/cuda_multi_stream"
     run(program, output, feeds, CUDASIM_STATS=stats, CUDASIM_SEED=seed)
     files = [word for feed in feeds for word in ("-i", feed)]
-    assert (
-        output.read_bytes() == ffmpeg(files, "-lavfi xstack=grid=4x2", NV12, build=DEFAULT).stdout
-    )
+    assert output.read_bytes() == ffmpeg(files, "-lavfi xstack=grid=4x2", NV12, build=PLAIN).stdout
     calls = counts(stats)
     assert calls["cuStreamCreate"] == 9 and calls["cuCtxCreate_v2"] == 1
     assert not {"cuCtxPushCurrent_v2", "default_stream"} & set(calls)
@@ -49,7 +47,7 @@ def test_an_example_says_that_it_needs_a_gpu(name):
 
 
 def demo(*variables, **options):
-    return run("make demo", list(variables), cwd=ROOT, **options)
+    return run(f"make demo FOLDER={PLAIN.name}", list(variables), cwd=ROOT, **options)
 
 
 def test_the_demo_straightens_its_chessboard_on_the_cpu(tmp_path):
@@ -57,9 +55,7 @@ def test_the_demo_straightens_its_chessboard_on_the_cpu(tmp_path):
 
     def bend(video):
         """How far the first horizontal edge wanders, in rows."""
-        picture = ffmpeg(
-            "-i", video, "-frames:v 1 -pix_fmt gray -f rawvideo -", build=DEFAULT
-        ).stdout
+        picture = ffmpeg("-i", video, "-frames:v 1 -pix_fmt gray -f rawvideo -", build=PLAIN).stdout
         columns = [picture[x::960][:90] for x in range(30, 960, 60)]
         edges = [max(range(4, 89), key=lambda y: abs(c[y + 1] - c[y])) for c in columns]
         return max(edges) - min(edges)
@@ -69,7 +65,7 @@ def test_the_demo_straightens_its_chessboard_on_the_cpu(tmp_path):
 
     # The README has the user try the calibration and the maps that it leaves.
     for how in ("-vf remap=calibration=lens.yaml", "-i x.pfm -i y.pfm -lavfi remap"):
-        options = {"build": DEFAULT, "cwd": BUILD / "demo"}
+        options = {"build": PLAIN, "cwd": BUILD / "demo"}
         ffmpeg("-i distorted.mp4", how, "-frames:v 1 -q:v 2", tmp_path / "out.mp4", **options)
         assert bend(tmp_path / "out.mp4") <= 1
 

@@ -69,8 +69,7 @@ def test_in_other_orders(clips, seed, name):
 @pytest.mark.parametrize("seed", range(1, 9))
 def test_a_hundred_decoders_in_other_orders(clips, seed):
     program = CHECK / "tests/cuda/threads-test"
-    run("make -C", CHECK, "tests/cuda/threads-test")
-    run(program, clips["tiny"], "scale_cuda=32:16:nearest 100", CUDASIM_SEED=seed)
+    run(program, clips["tiny"], "transpose_cuda 100", CUDASIM_SEED=seed)
 
 
 @pytest.mark.parametrize("name", THREADED)

@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 import guest
-from harness import DEFAULT, SIMULATOR, counts, ffmpeg, run
+from harness import PLAIN, SIMULATOR, counts, ffmpeg
 from lens import Lens, write_maps
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the guest is x86-64")
 
 # Emulation is too slow for the sanitizers.
-DMABUF = DEFAULT / "tests/cuda/dmabuf-test"
+DMABUF = PLAIN / "tests/cuda/dmabuf-test"
 ROUTES = {
     "external": "",
     "egl": "CUDASIM_DMABUF=0",
@@ -28,9 +28,9 @@ UDMABUF = {
     "ring-by-kcmp": ["env", OLD_KERNEL, DMABUF, "ring"],
     "identity-by-kcmp": ["env", OLD_KERNEL, DMABUF, "identity"],
     "bad-input": [DMABUF, "bad-input"],
-    "egl-image": [DEFAULT / "tests/cuda/image-test", "egl-image"],
+    "egl-image": [PLAIN / "tests/cuda/image-test", "egl-image"],
 }
-FFMPEG = [DEFAULT / "ffmpeg", "-nostdin", "-v", "verbose"]
+FFMPEG = [PLAIN / "ffmpeg", "-nostdin", "-v", "verbose"]
 GRAB = "-f kmsgrab -i - -i ../x.pfm -i ../y.pfm -frames:v 3 -fps_mode passthrough -c:v ffv1 -lavfi"
 REMAP = "[0]hwmap=derive_device=cuda[v];[v][1][2]remap_cuda,hwdownload,format=bgr0"
 
@@ -38,7 +38,6 @@ REMAP = "[0]hwmap=derive_device=cuda[v];[v][1][2]remap_cuda,hwdownload,format=bg
 @pytest.fixture(scope="module")
 def booted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guest")
-    run("make -j2 tests/cuda/dmabuf-test tests/cuda/image-test examples -C", DEFAULT)
     write_maps(folder, 320, 180, Lens(200, 200, 159.5, 89.5, 0.15).distort)
     screen = ffmpeg("-f lavfi -i testsrc2=s=640x480 -frames:v 1 -pix_fmt bgr0 -f rawvideo -")
     (folder / "screen").write_bytes(screen.stdout)
@@ -51,7 +50,7 @@ def booted(tmp_path_factory):
         ]  # fmt: skip
         commands[f"camera-{route}"] = [
             f"{env} CUDASIM_STATS=camera-{route}.stats",
-            DEFAULT / "doc/examples/cuda_v4l2_remap",
+            PLAIN / "doc/examples/cuda_v4l2_remap",
             f"/dev/video0 320x180 ../x.pfm ../y.pfm camera-{route}.nv12",
         ]
     commands["two-strangers"] = [FFMPEG, GRAB, REMAP, "none.mkv"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import DEFAULT, run
+from harness import PLAIN, run
 from project import BUILD, ROOT, TREE
 
 NO_CUDA = """
@@ -22,7 +22,7 @@ int main(void)
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    run("make install", [f"DESTDIR={folder}"], cwd=ROOT)
+    run(f"make install FOLDER={PLAIN.name}", [f"DESTDIR={folder}"], cwd=ROOT)
     return next(folder.rglob("libavutil.pc")).parent
 
 
@@ -39,10 +39,10 @@ def test_an_example_builds_with_pkg_config(installed, clips, maps, tmp_path):
 
 
 def test_without_cuda_the_function_returns_enosys(tmp_path):
-    config = (DEFAULT / "config.h").read_text()
+    config = (PLAIN / "config.h").read_text()
     assert "#define CONFIG_CUDA 1" in config
     (tmp_path / "config.h").write_text(config.replace("CONFIG_CUDA 1", "CONFIG_CUDA 0"))
     (tmp_path / "main.c").write_text(NO_CUDA)
     source = TREE / "libavutil/hwcontext_cuda_borrow.c"
-    run("gcc -I. -I", TREE, "-I", DEFAULT, "main.c", source, cwd=tmp_path)
+    run("gcc -I. -I", TREE, "-I", PLAIN, "main.c", source, cwd=tmp_path)
     run(tmp_path / "a.out")

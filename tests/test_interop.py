@@ -29,11 +29,6 @@ OLD_KERNEL = {
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def programs():
-    run("make -j2 -C", CHECK, "tests/cuda/dmabuf-test tests/cuda/image-test")
-
-
 @pytest.mark.parametrize("driver", list(DRIVERS)[1:])
 @pytest.mark.parametrize(
     "case",
@@ -114,7 +109,6 @@ def test_an_egl_image_that_cuda_cannot_address(mode):
 @pytest.mark.parametrize("driver", ["external memory", "pitch, by plane"])
 def test_for_data_races(driver):
     build = BUILD / "check-threads"
-    run("make -j2 -C", build, "tests/cuda/dmabuf-test")
     run("setarch -R", build / "tests/cuda/dmabuf-test", "threads", **DRIVERS[driver][0])
 
 

@@ -69,6 +69,16 @@ def test_no_bare_push_or_pop():
     assert "npp" not in (TREE / "libavfilter/Makefile").read_text()
 
 
+@pytest.mark.parametrize("build, mark", [("check", b"__asan_"), ("check-threads", b"__tsan_")])
+def test_every_file_that_the_series_touches_is_instrumented(build, mark):
+    touched = run("git diff --name-only upstream -- lib*.c :!*/tests/*", cwd=TREE).stdout.decode()
+    objects = [(BUILD / build / path).with_suffix(".o") for path in touched.split()]
+    built = [path for path in objects if path.exists()]
+    # check-threads does without assembly and some libraries.
+    assert len(built) > 40 and (built == objects or build != "check")
+    assert [path for path in built if mark not in path.read_bytes()] == []
+
+
 def test_each_patch_has_an_area_and_says_why():
     for patch in series.decode(series.read()):
         assert re.match(r"[\w/.-]+: \S.*\n\n\S", patch.message), patch.name

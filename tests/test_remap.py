@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 import accuracy
-from harness import CHECK, DEFAULT, ffmpeg, run
+from harness import CHECK, PLAIN, ffmpeg, run
 from lens import Lens, write_maps
 from project import ROOT
 
@@ -30,8 +30,8 @@ def test_linear_is_within_58_db_of_float64(tmp_path):
     picture = tmp_path / "picture.pgm"
     ffmpeg("-f lavfi -i testsrc2=s=640x480 -frames:v 1 -pix_fmt gray", picture)
     lens = Lens(536, 536, 342, 236, -0.27, -0.04, 0.002, -0.0003, 0.24)
-    assert accuracy.psnr(DEFAULT / "ffmpeg", picture, lens) >= 58
-    assert accuracy.psnr(DEFAULT / "ffmpeg", picture, lens, "interp=near") < 40
+    assert accuracy.psnr(PLAIN / "ffmpeg", picture, lens) >= 58
+    assert accuracy.psnr(PLAIN / "ffmpeg", picture, lens, "interp=near") < 40
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -47,7 +47,7 @@ def test_coordinates_that_are_nowhere_give_the_fill_colour(tmp_path, engine, int
 
 def test_a_lens_compiles_once_to_under_half_a_byte_a_pixel(tmp_path):
     maps = write_maps(tmp_path, 1920, 1080, Lens(1500, 1500, 960, 540, -0.25, 0.05).distort)
-    log = remap("remap", "testsrc2=s=1920x1080:d=0.12", maps, "nv12", build=DEFAULT).log
+    log = remap("remap", "testsrc2=s=1920x1080:d=0.12", maps, "nv12", build=PLAIN).log
     (size,) = re.findall(r"Compiled the map to (\d+) bytes", log)
     assert int(size) < 1920 * 1080 / 2
 
@@ -85,7 +85,7 @@ def test_a_target_is_rendered_into_or_refused(maps, target, message):
         f"{source},hwupload[v];{target}[t];[v][0][1][t]remap_cuda=target=1,hwdownload,format=nv12"
     )
     files = ["-i", maps[0], "-i", maps[1], "-f", "rawvideo", "-lavfi"]
-    done = ffmpeg("-init_hw_device cuda", files, [graph], "-", check=not message, build=DEFAULT)
+    done = ffmpeg("-init_hw_device cuda", files, [graph], "-", check=not message, build=PLAIN)
     if message:
         assert done.returncode and message in done.log
     else:
@@ -102,13 +102,15 @@ def test_the_kernels_do_not_spill(tmp_path, arch):
     assert len(usage) == ptx.read_text().count(".entry") and set(usage) == {("0", "0", "0")}
 
 
+@pytest.mark.parametrize("pixels", ["rgba", "nv12"])
 @pytest.mark.parametrize("interp", ["linear", "cubic"])
-def test_frames_that_are_upside_down_in_memory(maps, interp):
-    source = "testsrc2=s=208x150:d=0.08,format=rgba"
+def test_frames_that_are_upside_down_in_memory(maps, interp, pixels):
+    source = f"testsrc2=s=208x150:d=0.08,format={pixels}"
     files = ["-i", maps[0], "-i", maps[1], "-f", "rawvideo", "-lavfi"]
     # vflip turns what it is given, and the frames that it lends to the filter before it.
     graph = f"[v];[v][0][1]{{}}=interp={interp},vflip"
-    on_gpu = f"{source},hwupload,split=1,vflip{graph.format('remap_cuda')},hwdownload,format=rgba"
+    on_gpu = f"{source},hwupload,split=1,vflip{graph.format('remap_cuda')}"
+    on_gpu += f",hwdownload,format={pixels}"
     on_cpu = ffmpeg(files, [f"{source},vflip{graph.format('remap')}"], "-").stdout
     assert on_cpu and ffmpeg("-init_hw_device cuda", files, [on_gpu], "-").stdout == on_cpu
 
@@ -125,12 +127,12 @@ def test_the_assembly_agrees_with_c_and_stays_within_the_planes(tmp_path):
 def test_side_data_that_depends_on_the_size_goes_when_that_changes(size, kept):
     graph = f"testsrc2=s=64x32:d=0.04,addroi,remap=camera_matrix=50|50|30|15:size={size},showinfo"
     assert (
-        "Regions Of Interest" in ffmpeg(["-lavfi", graph], "-f null -", build=DEFAULT).log
+        "Regions Of Interest" in ffmpeg(["-lavfi", graph], "-f null -", build=PLAIN).log
     ) == kept
 
 
 def test_a_picture_too_large_for_the_cache():
     graph = "testsrc2=s=2100x2010:d=0.04,format=rgba,remap=camera_matrix=900|900|1050|1005"
     options = ["-lavfi", f"{graph}:roll=9:interp=near", "-f", "framecrc", "-"]
-    plain = ffmpeg("-cpuflags 0", options, build=DEFAULT).stdout
-    assert b"16884000" in plain and ffmpeg(options, build=DEFAULT).stdout == plain
+    plain = ffmpeg("-cpuflags 0", options, build=PLAIN).stdout
+    assert b"16884000" in plain and ffmpeg(options, build=PLAIN).stdout == plain

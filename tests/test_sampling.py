@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import DEFAULT, ffmpeg, run
+from harness import PLAIN, ffmpeg, run
 from pictures import PADDING, assert_near, float_maps, positions, raw_input, reference
 
 SIZE = (101, 57)
@@ -106,12 +106,12 @@ def test_st_maps(tmp_path, kind, name, encoding):
         raw = raw_input(
             tmp_path / "st", "rgb48le", (np.dstack([s, t, t]) * 65535).round().astype("<u2")
         )
-    ffmpeg(raw, encoding, tmp_path / name, build=DEFAULT)
+    ffmpeg(raw, encoding, tmp_path / name, build=PLAIN)
 
     edge = kind == "st"
     x, y = s * (100 + edge) - edge / 2, (1 - t) * (56 + edge) - edge / 2
     found = positions(
-        tmp_path, f"remap=map={kind}", SIZE, inputs=["-i", tmp_path / name], build=DEFAULT
+        tmp_path, f"remap=map={kind}", SIZE, inputs=["-i", tmp_path / name], build=PLAIN
     )
     assert_near(found[0], x, y, SIZE)
 
@@ -128,7 +128,7 @@ def test_a_coarse_grid_is_stretched(tmp_path):
 def test_maps_that_change_start_late_and_end_early(tmp_path):
     shifts = "nullsrc=s=101x57:d=0.12,format=grayf32,geq=N+1,setpts=PTS+2,split[x][y]"
     graph = f"[0]loop=6:1,setpts=N[v];{shifts};[v][x][y]remap=map=relative"
-    found = positions(tmp_path, graph, SIZE, build=DEFAULT)
+    found = positions(tmp_path, graph, SIZE, build=PLAIN)
     assert list(found[:, 0, 0, 0]) == [1, 1, 1, 2, 3, 3, 3]
 
 
@@ -140,7 +140,7 @@ def test_a_map_that_changes_on_every_frame_gives_what_each_would_alone(engine):
         end = ",hwdownload,format=nv12" if "cuda" in engine else ""
         graph = ["-lavfi", f"{still};{bent};{engine}=interp=near{end}"]
         options = f"-init_hw_device cuda -frames:v {frames} -f rawvideo -"
-        return ffmpeg(graph, options, build=DEFAULT).stdout
+        return ffmpeg(graph, options, build=PLAIN).stdout
 
     assert render("N", 8) == b"".join(render(min(n, 4), 1) for n in range(8))
 
@@ -155,9 +155,7 @@ def test_properties_timestamps_and_side_data_pass_through(tmp_path, engine):
 
     def described(graph):
         graph = f"format=nv12,{graph},showinfo=checksum=0"
-        log = run(
-            DEFAULT / "ffmpeg", "-init_hw_device cuda -i", video, "-vf", graph, "-f null -"
-        ).log
+        log = run(PLAIN / "ffmpeg", "-init_hw_device cuda -i", video, "-vf", graph, "-f null -").log
         return [line.partition("] ")[2] for line in log.splitlines() if "Parsed_showinfo" in line]
 
     assert described(engine.format("camera_matrix=50|50|30|15")) == described("null")

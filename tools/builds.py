@@ -16,6 +16,7 @@ from project import BUILD, ROOT, TREE, Error, run, say, write
 FFNVCODEC = BUILD / "ffnvcodec"
 VULKAN = BUILD / "vulkan"
 DEFAULT = BUILD / "default"
+PLAIN = BUILD / "check-plain"
 STOCK_SOURCE = BUILD / "stock-source"
 FLAGS_FILE = "configure-flags.json"
 
@@ -50,6 +51,25 @@ TEST_FLAGS = [
     "setparams,trim,geq,nullsrc,testsrc2,vflip,movie",
 ]
 
+# For the demo, the guest and the long runs. Its libraries are found as they are for a user.
+PLAIN_FLAGS = [
+    "--disable-everything",
+    "--disable-doc",
+    "--disable-network",
+    "--disable-debug",
+    "--disable-ffplay",
+    "--enable-hwaccel=h264_nvdec,hevc_nvdec",
+    "--enable-decoder=exr,ffv1,h264,hevc,mpeg4,pfm,pgm,png,rawvideo,tiff,wrapped_avframe",
+    "--enable-encoder=exr,ffv1,mpeg4,pgm,png,rawvideo,tiff,wrapped_avframe",
+    "--enable-parser=h264,hevc",
+    "--enable-demuxer=image2,matroska,mov,rawvideo",
+    "--enable-muxer=framecrc,image2,matroska,mp4,null,rawvideo",
+    "--enable-protocol=file,pipe",
+    "--enable-indev=kmsgrab,lavfi",
+    "--enable-filter=addroi,geq,hw*,loop,movie,nullsrc,pad,palette*,remap,remap_cuda,scale,"
+    "scale_cuda,sendcmd,setpts,showinfo,split,testsrc2,transpose_cuda,xstack",
+]
+
 # For programs that are carried to another machine. Hiding arc4random_buf() from configure
 # lets those built on glibc 2.36 run on 2.35.
 PORTABLE = [
@@ -81,6 +101,7 @@ PRESETS = {
         f"--extra-cflags=-I{VULKAN}/vulkan-headers/include",
     ],
     "check-threads": [*TEST_FLAGS, *sanitized("thread"), "--disable-asm"],
+    "check-plain": PLAIN_FLAGS,
     "gpu-check": [*TEST_FLAGS, *PORTABLE],
 }
 
@@ -138,7 +159,8 @@ def reader_flags(flags: list[str]) -> list[str]:
 
 def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
     env = dict(os.environ)
-    if folder != DEFAULT or needs_pinned_ffnvcodec(flags):
+    as_user = folder in (DEFAULT, PLAIN)
+    if not as_user or needs_pinned_ffnvcodec(flags):
         search = [str(pinned_ffnvcodec()), env.get("PKG_CONFIG_PATH", "")]
         if flags == PRESETS["check"] or source != TREE:
             search.insert(0, str(ROOT / "tests/cudasim/libvmaf"))
@@ -147,11 +169,14 @@ def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
         env["PKG_CONFIG_PATH"] = os.pathsep.join(filter(None, search))
     folder.mkdir(parents=True, exist_ok=True)
     say(f"Configuring build/{folder.name}")
-    added = reader_flags(flags) if folder == DEFAULT else ["--quiet"]
+    added = reader_flags(flags) if as_user else ["--quiet"]
     if subprocess.run([source / "configure", *added, *flags], cwd=folder, env=env).returncode:
         raise Error(f"FFmpeg's configure failed; see build/{folder.name}/ffbuild/config.log")
+    if folder == PLAIN or (not as_user and "-fsanitize=" in " ".join(flags)):
+        with open(folder / "ffbuild/config.mak", "a") as config:
+            config.write(f"include {os.path.relpath(ROOT / 'tests/bystanders.mak', folder)}\n")
     write(folder / FLAGS_FILE, json.dumps(flags).encode())
-    if folder == DEFAULT and (notes := omissions.explain(folder, flags)):
+    if as_user and (notes := omissions.explain(folder, flags)):
         say(notes)
 
 

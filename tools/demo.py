@@ -14,7 +14,7 @@ import gpu
 from lens import Lens, Point, write_maps
 from project import BUILD, Error, run, say
 
-PROGRAMS = BUILD / "default"
+PROGRAMS = BUILD / sys.argv[1]
 FOLDER = BUILD / "demo"
 DEFAULT_K1 = -0.2
 CLIP_WIDTH, CLIP_HEIGHT = 960, 540

@@ -1,0 +1,39 @@
+# What the tests run on. The Makefile runs this in parallel, so that one folder is
+# compiled while the next is configured.
+
+TOOL := python3 -B tools/main.py
+
+EXAMPLES := $(basename $(wildcard doc/examples/*.c))
+CLIPS    := $(addprefix tests/data/cuda-,h264.mp4 hevc10.mp4 resizing.h264)
+PROGRAMS := $(basename $(wildcard tests/cuda/*-test.c))
+
+all: simulator check-threads check-plain venv
+
+simulator: check testbed
+	@$(MAKE) -C tests/cudasim
+
+# Test modules run side by side, so what two of them need is not left for them to make.
+check: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/lsan-suppressions.txt:print_suppressions=0
+check: prepare-check
+	@$(MAKE) -C build/$@ ffmpeg tests/pixfmts.mak $(EXAMPLES) $(PROGRAMS) $(CLIPS)
+
+check-threads: prepare-check-threads
+	@$(MAKE) -C build/$@ ffmpeg $(patsubst %,tests/cuda/%-test,dmabuf pipeline threads)
+
+check-plain: prepare-check-plain
+	@$(MAKE) -C build/$@ all doc/examples/cuda_v4l2_remap $(patsubst %,tests/cuda/%-test,dmabuf image)
+
+venv:
+	@$(MAKE) build/venv/ready
+
+# The tool runs one command at a time. Two at once would leave a job slot idle.
+testbed: prepare-check
+	@$(TOOL) testbed
+
+prepare-check-threads: testbed
+prepare-check-plain: prepare-check-threads
+prepare-check prepare-check-threads prepare-check-plain:
+	@$(TOOL) prepare $(@:prepare-%=%)
+
+.PHONY: all simulator check check-threads check-plain venv testbed \
+        prepare-check prepare-check-threads prepare-check-plain

@@ -1,0 +1,14 @@
+# Included by the test builds. These parts of FFmpeg hold none of the series and call no driver,
+# but instrumenting and optimising them would be most of the time that a build takes.
+
+SOFTWARE_CODECS := %dct %dctdsp dovi_% ffv1% h264_cabac h264_cavlc h264_loopfilter h264_mb \
+                   h264chroma h264dsp h264idct h264pred h264qpel hevc/cabac hevc/dsp hevc/filter \
+                   hevc/mvs hevc/pred me_cmp x86/%
+
+QUICK := libswresample/%.o libswscale/%.o $(SOFTWARE_CODECS:%=libavcodec/%.o)
+$(QUICK): CFLAGS += -fno-sanitize=all -O1 -g0
+
+# The tests spend next to no time in these.
+IDLE := libavformat/%.o $(patsubst %,libavutil/%.o,camellia cast5 ripemd sha sha512 twofish tx_%) \
+        $(patsubst %,tests/checkasm/%.o,av_tx h264% hevc% sw_%)
+$(IDLE): CFLAGS += -fno-sanitize=all -O0 -g0
