@@ -167,22 +167,23 @@ static void layout(void)
     capture_compare(&captures[0], &captures[1]);
 }
 
-/* For a filter that only moves the pointers. */
-static void bounds(void)
+/* The last row of each plane must be where the pool puts the first. */
+static void flipped(void)
 {
-    AVFrame *frame = av_frame_alloc();
+    AVFrame *frame = av_frame_alloc(), *upright = av_frame_alloc();
     Pipeline p;
 
-    EXPECT(frame);
+    EXPECT(frame && upright);
     begin(&p, 0);
     EXPECT_OK(pipeline_read(&p, frame));
+    EXPECT_OK(av_hwframe_get_buffer(frames, upright, 0));
     for (int i = 0; i < 3; i++) {
-        const ptrdiff_t first = frame->data[i] - frame->buf[0]->data;
-        const ptrdiff_t last  = first + ((height >> !!i) - 1) * frame->linesize[i];
+        const uint8_t *last = frame->data[i] + ((height >> !!i) - 1) * frame->linesize[i];
 
-        EXPECT(FFMIN(first, last) >= 0 && FFMAX(first, last) < frame->buf[0]->size);
+        EXPECT(last - frame->buf[0]->data == upright->data[i] - upright->buf[0]->data);
     }
     av_frame_free(&frame);
+    av_frame_free(&upright);
     end(&p);
 }
 
@@ -195,7 +196,7 @@ int main(int argc, char **argv)
         { "failing-config", failing_config },
         { "failing-run",    failing_run    },
         { "layout",         layout         },
-        { "bounds",         bounds         },
+        { "flipped",        flipped        },
     };
 
     /* The graph follows the case. */
