@@ -6,7 +6,7 @@ from harness import CHECK, INDEXES, ffmpeg, index
 from lens import Lens, write_maps
 from project import BUILD
 
-SLOWEST = ("test_fate.py", "test_guest.py")
+SLOWEST = ("test_failures.py", "test_fate.py", "test_guest.py", "test_tooling.py")
 
 
 @pytest.fixture(scope="session")
