@@ -12,10 +12,12 @@ all: simulator check-threads check-plain venv
 simulator: check testbed
 	@$(MAKE) -C tests/cudasim
 
-# Test modules run side by side, so what two of them need is not left for them to make.
+# Test modules run side by side, and every worker imports them all. So what two of them need,
+# or one needs on import, is not left for them to make.
 check: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/lsan-suppressions.txt:print_suppressions=0
 check: prepare-check
-	@$(MAKE) -C build/$@ ffmpeg tests/pixfmts.mak $(EXAMPLES) $(PROGRAMS) $(CLIPS)
+	@$(MAKE) -C build/$@ -f Makefile -f ../../tests/support/cells.mak \
+	    ffmpeg tests/cells tests/pixfmts.mak $(EXAMPLES) $(PROGRAMS) $(CLIPS)
 
 check-threads: prepare-check-threads
 	@$(MAKE) -C build/$@ ffmpeg $(patsubst %,tests/cuda/%-test,dmabuf pipeline threads)

@@ -9,7 +9,6 @@ import numpy as np
 
 from harness import CHECK, run
 from pictures import reference
-from project import ROOT
 
 ENGINES = ("remap", "remap_cuda")
 SOURCE, OUTPUT = (90, 50), (102, 52)
@@ -40,18 +39,12 @@ V_FIRST = ["YV12"]
 Descriptor = namedtuple("Descriptor", "components depth log2_w log2_h rgb float planes")
 
 
-@functools.cache
-def program():
-    run("make -j2 -C", CHECK, "-f Makefile -f", ROOT / "tests/support/cells.mak", "tests/cells")
-    return CHECK / "tests/cells"
-
-
 def run_jobs(jobs, **settings):
     """Each job is a list of words. The log of a failure ends with the job's line."""
     with tempfile.NamedTemporaryFile("w") as file:
         file.writelines("\t".join(map(str, job)) + "\n" for job in jobs)
         file.flush()
-        return run(program(), [file.name], **settings).stdout
+        return run(CHECK / "tests/cells", [file.name], **settings).stdout
 
 
 @functools.cache
