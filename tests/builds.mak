@@ -6,8 +6,9 @@ TOOL := python3 -B tools/main.py
 EXAMPLES := $(basename $(wildcard doc/examples/*.c))
 CLIPS    := $(addprefix tests/data/cuda-,h264.mp4 hevc10.mp4 resizing.h264)
 PROGRAMS := $(basename $(wildcard tests/cuda/*-test.c))
+FATE     := $(addprefix tests/,audiomatch base64 tiny_psnr tiny_ssim)
 
-all: simulator check-threads check-plain venv
+all: simulator fate-programs check-threads check-plain venv
 
 simulator: check testbed
 	@$(MAKE) -C tests/cudasim
@@ -19,8 +20,12 @@ check: prepare-check
 	@$(MAKE) -C build/$@ -f Makefile -f ../../tests/support/cells.mak \
 	    ffmpeg tests/cells tests/pixfmts.mak $(EXAMPLES) $(PROGRAMS) $(CLIPS)
 
+# Only one module runs these, but the make of another would read their half-written .d files.
+fate-programs: check
+	@$(MAKE) -C build/check checkasm libavfilter/tests/remap_map libavutil/tests/vulkan_cuda $(FATE)
+
 check-threads: prepare-check-threads
-	@$(MAKE) -C build/$@ ffmpeg $(patsubst %,tests/cuda/%-test,dmabuf pipeline threads)
+	@$(MAKE) -C build/$@ ffmpeg $(FATE) $(patsubst %,tests/cuda/%-test,dmabuf pipeline threads)
 
 check-plain: prepare-check-plain
 	@$(MAKE) -C build/$@ all doc/examples/cuda_v4l2_remap $(patsubst %,tests/cuda/%-test,dmabuf image)
@@ -37,5 +42,5 @@ prepare-check-plain: prepare-check-threads
 prepare-check prepare-check-threads prepare-check-plain:
 	@$(TOOL) prepare $(@:prepare-%=%)
 
-.PHONY: all simulator check check-threads check-plain venv testbed \
+.PHONY: all simulator check check-threads check-plain fate-programs venv testbed \
         prepare-check prepare-check-threads prepare-check-plain
