@@ -41,7 +41,7 @@
 
 static const char *argument;
 static AVBufferRef *device, *drm_frames, *frames;
-static int hits, misses, fresh_fds = 1;
+static int hits, misses, through_gl, fresh_fds = 1;
 static char last_error[1024];
 
 static void read_log(void *avcl, int level, const char *format, va_list args)
@@ -53,6 +53,7 @@ static void read_log(void *avcl, int level, const char *format, va_list args)
     vsnprintf(line, sizeof(line), format, args);
     fputs(line, stderr);
     sscanf(line, "dma-buf cache: %d hits, %d misses", &hits, &misses);
+    through_gl |= !!strstr(line, "by route gl");
     if (level <= AV_LOG_ERROR)
         memcpy(last_error, line, sizeof(line));
 }
@@ -241,7 +242,7 @@ static void run_ring(int nb_buffers, int nb_frames, int cache, int stable_fds)
             await(&buffers[i]);
         if (nb_fds) {
             /* GL may keep the fd of a deleted texture for a while. A leak would add 20. */
-            EXPECT(count_fds() < nb_fds + 10);
+            EXPECT(through_gl && cache ? count_fds() < nb_fds + 10 : count_fds() == nb_fds);
             EXPECT(!app.counters[APP_PUSHES]);
         } else {
             nb_fds = count_fds();
