@@ -30,7 +30,6 @@ def prepare() -> None:
         run("git", "clone", "-q", TREE, SOURCE)
     git("fetch", "-q", TREE, "HEAD", cwd=SOURCE)
     (OBJECTS / "tests/data").mkdir(parents=True, exist_ok=True)
-    run(*MAKE, "-C", BUILD / "check", *(f"tests/data/{clip}" for clip in CLIPS), env=ENVIRONMENT)
     for clip in CLIPS:
         copy = shutil.copy(BUILD / "check/tests/data" / clip, OBJECTS / "tests/data")
         run(BUILD / "cudasim/cudasim-index", copy, FOLDER / f"{clip}.index")
