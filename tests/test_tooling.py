@@ -74,6 +74,17 @@ def test_a_commit_in_the_tree_becomes_a_patch(clone):
     assert (clone / "libavutil/new.c").read_text() == "int x;\n"
 
 
+def test_a_new_file_grows_and_can_still_be_edited_in_place(clone):
+    append(clone / "build/ffmpeg" / OURS, "/* later */\n")
+    run(GIT, "commit -am 'avfilter/remap: grow' -m Because.", cwd=clone)
+    run("make refresh", cwd=clone)
+    (clone / OURS).write_text((clone / OURS).read_text().replace("/* later", "/* edited"))
+    run("make tree", cwd=clone)
+    shown = run(GIT, "show --format=%s -U0", cwd=clone).stdout.decode()
+    assert shown.startswith("avfilter/remap: grow") and shown.endswith("\n+/* edited */\n")
+    assert "later" not in shown
+
+
 def test_neither_direction_overwrites_unsaved_work(clone):
     append(clone / OURS, "/* here */\n")
     append(clone / "build/ffmpeg" / OURS, "/* there */\n")

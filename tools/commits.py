@@ -83,8 +83,8 @@ def stage(patch: Patch, index: str) -> str:
 
     if patch.diff.strip():
         indexed("apply", "--cached", "--whitespace=nowarn", stdin=patch.diff)
-    for path, file in patch.new_files.items():
-        if indexed("ls-files", "--", path):
+    for path, file in (patch.new_files | patch.grown_files).items():
+        if path in patch.new_files and indexed("ls-files", "--", path):
             raise Error(f"{path} is listed as a new file, but FFmpeg already has it")
         blob = indexed("hash-object", "-w", "--stdin", stdin=file.data)
         mode = "100755" if file.executable else "100644"
@@ -120,20 +120,24 @@ def to_patches() -> list[Patch]:
         log = git("log", "-1", "--format=%an%n%ae%n%s%n%b", commit).decode()
         name, address, subject, body = log.split("\n", 3)
         new_files: Files = {}
+        grown_files: Files = {}
         fields = git("diff-tree", "-r", "-z", f"{commit}^", commit).decode().split("\0")
         for change, path in zip(fields[::2], fields[1::2]):
             _, mode, _, blob, status = change.split()
-            if path in owners:
+            if path in owners and status == "D":
                 raise Error(
-                    f"{path} is added by '{owners[path]}' and changed by '{subject}'.\n"
-                    "A new file lands whole in one patch: fold the change in with\n"
+                    f"{path} is added by '{owners[path]}' and removed by '{subject}'.\n"
+                    "Take it out of the patches that have it, with\n"
                     f"    git -C build/ffmpeg rebase -i --autosquash {BASE}"
                 )
-            if status == "A":
-                owners[path] = subject
-                new_files[path] = File(git("cat-file", "blob", blob), mode == "100755")
-        diff = git("diff-tree", "-p", "--diff-filter=a", f"{commit}^", commit)
+            if status == "A" or path in owners:
+                files = grown_files if path in owners else new_files
+                files[path] = File(git("cat-file", "blob", blob), mode == "100755")
+                owners.setdefault(path, subject)
+        others = [f":(exclude,literal){path}" for path in grown_files]
+        diff = git("diff-tree", "-p", "--diff-filter=a", f"{commit}^", commit, "--", *others)
         diff = re.sub(rb"^index [0-9a-f]+\.\.[0-9a-f]+.*\n", b"", diff, flags=re.M)
         message = f"{subject}\n\n{body}"
-        patches.append(Patch(name_for(subject), (name, address), message, diff, new_files))
+        author = (name, address)
+        patches.append(Patch(name_for(subject), author, message, diff, new_files, grown_files))
     return patches

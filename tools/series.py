@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+import growth
 from project import ROOT, Error
 
 INDEX = "patches/series"
@@ -31,6 +32,8 @@ class Patch:
     diff: bytes
     """The edits to upstream's files."""
     new_files: Files
+    grown_files: Files
+    """Files that an earlier patch adds, as this one leaves them."""
 
 
 def name_for(subject: str) -> str:
@@ -80,12 +83,28 @@ def read() -> Files:
     for name, owned in parse_index(files[INDEX].data).items():
         for path in (f"patches/{name}", *owned):
             files[path] = read_listed(path)
+        for path in map(growth.ledger_path, owned):
+            if ledger := read_file(path):
+                files[path] = ledger
     return files
+
+
+def versions_of(files: Files, path: str, patches: list[str]) -> Files:
+    """A new file after each patch that changes it, by the patch's name. The first adds it."""
+    whole, ledger = files[path], files.get(growth.ledger_path(path))
+    if not ledger:
+        return {patches[0]: whole}
+    texts = growth.read_versions(path, ledger.data.decode(), whole.data.decode(), patches)
+    return {name: File(text.encode(), whole.executable) for name, text in texts.items()}
 
 
 def decode(files: Files) -> list[Patch]:
     patches = []
-    for name, owned in parse_index(files[INDEX].data).items():
+    index = parse_index(files[INDEX].data)
+    versions: dict[str, Files] = {}
+    for number, (name, owned) in enumerate(index.items()):
+        grown_files = {path: known[name] for path, known in versions.items() if name in known}
+        versions |= {path: versions_of(files, path, list(index)[number:]) for path in owned}
         text, separator, diff = files[f"patches/{name}"].data.partition(b"\n---\n")
         head, _, body = text.decode().partition("\n\n")
         head = re.sub(r"\n[ \t]+", " ", head)
@@ -97,8 +116,9 @@ def decode(files: Files) -> list[Patch]:
                 "and a --- line, with Unix line ends"
             )
         message = f"{subject[1]}\n\n{body}".strip() + "\n"
-        new_files = {path: files[path] for path in owned}
-        patches.append(Patch(name, email.utils.parseaddr(author[1]), message, diff, new_files))
+        new_files = {path: versions[path][name] for path in owned}
+        who = email.utils.parseaddr(author[1])
+        patches.append(Patch(name, who, message, diff, new_files, grown_files))
     return patches
 
 
@@ -114,7 +134,12 @@ def encode(patches: list[Patch]) -> Files:
             raise Error(f"the message of '{subject}' has a --- line, which would cut it short")
         text = f'From: "{patch.author[0]}" <{patch.author[1]}>\nSubject: [PATCH] {subject}\n'
         files[path] = File(f"{text}{body}\n---\n".encode() + patch.diff)
-        files.update(patch.new_files)
+        files.update(patch.new_files | patch.grown_files)
         index += f"\n{patch.name}\n" + "".join(f"    {new}\n" for new in sorted(patch.new_files))
     files[INDEX] = File(index.encode())
+
+    for path in {path for patch in patches for path in patch.grown_files}:
+        after = {patch.name: (patch.new_files | patch.grown_files).get(path) for patch in patches}
+        texts = {name: file.data.decode() for name, file in after.items() if file}
+        files[growth.ledger_path(path)] = File(growth.write_ledger(texts).encode())
     return files
