@@ -19,15 +19,15 @@
 #include <math.h>
 #include <string.h>
 
-#include "libavutil/colorspace.h"
-#include "libavutil/csp.h"
 #include "libavutil/imgutils.h"
 #include "libavutil/mem.h"
 #include "libavutil/pixdesc.h"
+#include "libavutil/stereo3d.h"
 
 #include "filters.h"
-#include "formats.h"
 #include "remap.h"
+#include "remap_format.h"
+#include "remap_warn.h"
 #include "video.h"
 
 static int check_view(AVFilterContext *ctx)
@@ -35,7 +35,8 @@ static int check_view(AVFilterContext *ctx)
     const RemapContext *s = ctx->priv;
     const RemapView *v    = &s->view;
 
-    if (!isfinite(v->alpha + v->zoom + v->yaw + v->pitch + v->roll)) {
+    if (!isfinite(v->alpha) || !isfinite(v->zoom) ||
+        !isfinite(v->yaw) || !isfinite(v->pitch) || !isfinite(v->roll)) {
         av_log(ctx, AV_LOG_ERROR, "alpha, zoom, yaw, pitch and roll must be finite.\n");
         return AVERROR(EINVAL);
     }
@@ -46,37 +47,37 @@ static int check_view(AVFilterContext *ctx)
     return 0;
 }
 
-static av_cold int read_calibration(AVFilterContext *ctx)
+static av_cold int is_calibrated(const RemapCalibration *c)
 {
-    static const RemapNode empty;
-    RemapContext *s   = ctx->priv;
-    RemapDocument doc = { 0 };
-    int ret = 0;
-
-    if (s->kind != REMAP_KIND_PIXEL) {
-        av_log(ctx, AV_LOG_ERROR, "The option map does not go with a calibration.\n");
-        return AVERROR(EINVAL);
-    }
-    if (s->calibration_path)
-        ret = ff_remap_document_read(&doc, s->calibration_path, ctx);
-    if (ret >= 0)
-        ret = ff_remap_calibrate(&s->lens, doc.root || !s->calibration_path ? doc.root : &empty,
-                                 &s->calibration, ctx);
-    ff_remap_document_free(&doc);
-    return ret;
+    for (int i = 0; i < REMAP_NB_FILES; i++)
+        if (c->paths[i])
+            return 1;
+    return c->camera_matrix || c->distortion || c->rectification || c->projection ||
+           c->model || c->camera || c->size[0];
 }
 
-av_cold int ff_remap_init(AVFilterContext *ctx)
+av_cold int ff_remap_init(AVFilterContext *ctx, const char *first_option)
 {
     RemapContext *s = ctx->priv;
-    const RemapCalibration *c = &s->calibration;
-    const int calibrated = s->calibration_path || c->camera_matrix || c->distortion || c->rectification ||
-                           c->projection || c->model || c->camera || c->size[0];
-    int ret = calibrated ? read_calibration(ctx) : 0;
+    int ret = 0;
+
+    if (s->unnamed && (ret = av_opt_set(s, first_option, s->unnamed, 0)) < 0) {
+        av_log(ctx, AV_LOG_ERROR, "A value without a name is the option %s. For a calibration file, "
+               "write %s=calibration=%s\n", first_option, ctx->filter->name, s->unnamed);
+        return ret;
+    }
+
+    if (!is_calibrated(&s->calibration)) {
+        s->nb_maps = s->kind >= REMAP_KIND_ST ? 1 : 2;
+    } else if (s->kind != REMAP_KIND_PIXEL) {
+        av_log(ctx, AV_LOG_ERROR, "The option map does not go with a calibration.\n");
+        return AVERROR(EINVAL);
+    } else {
+        ret = ff_remap_read_cameras(&s->cameras, &s->calibration, ctx);
+    }
 
     ff_remap_map_dsp_init(&s->map_dsp);
 
-    s->nb_maps = calibrated ? 0 : s->kind >= REMAP_KIND_ST ? 1 : 2;
     for (int i = 0; ret >= 0 && i < s->nb_maps; i++)
         ret = ff_append_inpad(ctx, &(AVFilterPad){ .name = s->nb_maps == 1 ? "stmap" : i ? "ymap" : "xmap",
                                                    .type = AVMEDIA_TYPE_VIDEO });
@@ -95,88 +96,6 @@ int ff_remap_process_command(AVFilterContext *ctx, const char *cmd, const char *
     return ret;
 }
 
-int ff_remap_query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in,
-                           AVFilterFormatsConfig **cfg_out, const enum AVPixelFormat *pix_fmts)
-{
-    static const enum AVPixelFormat map_fmts[] = {
-        AV_PIX_FMT_GRAY16, AV_PIX_FMT_GRAYF32, AV_PIX_FMT_NONE
-    };
-    /* Converting floats would clip them. */
-    static const enum AVPixelFormat st_fmts[] = {
-        AV_PIX_FMT_GBRPF32, AV_PIX_FMT_GBRAPF32, AV_PIX_FMT_GBRPF16, AV_PIX_FMT_GBRAPF16,
-        AV_PIX_FMT_RGBF32, AV_PIX_FMT_RGBAF32, AV_PIX_FMT_RGB48, AV_PIX_FMT_RGBA64,
-        AV_PIX_FMT_GBRP16, AV_PIX_FMT_GBRAP16, AV_PIX_FMT_NONE
-    };
-    const RemapContext *s = ctx->priv;
-    AVFilterFormats *formats = ff_make_pixel_format_list(pix_fmts);
-    int ret;
-
-    if ((ret = ff_formats_ref(formats, &cfg_in[0]->formats))  < 0 ||
-        (ret = ff_formats_ref(formats, &cfg_out[0]->formats)) < 0)
-        return ret;
-
-    /* A list each: converting one map to the other's format would scale it. */
-    for (int i = 1; ret >= 0 && i <= s->nb_maps; i++)
-        ret = ff_formats_ref(ff_make_pixel_format_list(s->nb_maps == 1 ? st_fmts : map_fmts),
-                             &cfg_in[i]->formats);
-    return ret;
-}
-
-static void describe_planes(RemapContext *s, enum AVPixelFormat format)
-{
-    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
-
-    s->format      = format;
-    s->nb_planes   = av_pix_fmt_count_planes(format);
-    s->depth       = desc->comp[0].depth;
-    s->sample_size = s->depth > 8 ? 2 : 1;
-    s->shift       = desc->comp[0].shift;
-    memset(s->planes, 0, sizeof(s->planes));
-
-    for (int i = 0; i < desc->nb_components; i++) {
-        RemapPlane *plane = &s->planes[desc->comp[i].plane];
-
-        plane->grid       = (i == 1 || i == 2) && (desc->log2_chroma_w || desc->log2_chroma_h);
-        plane->nb_samples = desc->comp[i].step / s->sample_size;
-    }
-
-    s->geometry.log2_chroma[0] = desc->log2_chroma_w;
-    s->geometry.log2_chroma[1] = desc->log2_chroma_h;
-}
-
-/* A frame that does not say otherwise is taken as BT.709 with limited range. */
-static void update_fill(RemapContext *s, const AVFrame *in)
-{
-    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(s->format);
-    const AVLumaCoefficients *luma = av_csp_luma_coeffs_from_avcsp(in->colorspace);
-    const int r = s->fill_rgba[0], g = s->fill_rgba[1], b = s->fill_rgba[2];
-    const int is_rgb = desc->flags & AV_PIX_FMT_FLAG_RGB, max = (1 << s->depth) - 1;
-    const int full   = in->color_range == AVCOL_RANGE_JPEG || s->format == AV_PIX_FMT_YUVJ444P;
-    int color[4] = {
-        is_rgb ? r : RGB_TO_Y_BT709(r, g, b),
-        is_rgb ? g : RGB_TO_U_BT709(r, g, b, 0),
-        is_rgb ? b : RGB_TO_V_BT709(r, g, b, 0),
-        s->fill_rgba[3],
-    };
-
-    for (int i = 0; i < 4; i++)
-        color[i] <<= s->depth - 8;
-
-    if (!luma || in->colorspace == AVCOL_SPC_RGB)
-        luma = av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_BT709);
-    if (!is_rgb && (full || luma != av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_BT709))) {
-        const double kr = av_q2d(luma->cr), kb = av_q2d(luma->cb), unit = 1 << (s->depth - 8);
-        const double y  = (kr * r + (1 - kr - kb) * g + kb * b) / 255, swing = full ? max : 224 * unit;
-
-        color[0] = lrint(full ? y * max : (16 + 219 * y) * unit);
-        color[1] = av_clip(lrint(128 * unit + swing * (b / 255.0 - y) / (2 - 2 * kb)), 0, max);
-        color[2] = av_clip(lrint(128 * unit + swing * (r / 255.0 - y) / (2 - 2 * kr)), 0, max);
-    }
-
-    for (int i = 0; i < desc->nb_components; i++)
-        s->planes[desc->comp[i].plane].fill[desc->comp[i].offset / s->sample_size] = color[i] << s->shift;
-}
-
 static int same_buffers(const AVFrame *a, const AVFrame *b)
 {
     return !memcmp(a->data, b->data, sizeof(a->data)) && !memcmp(a->linesize, b->linesize, sizeof(a->linesize));
@@ -184,10 +103,13 @@ static int same_buffers(const AVFrame *a, const AVFrame *b)
 
 static int same_content(const AVFrame *a, const AVFrame *b)
 {
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(a->format);
+
     /* Holding a reference keeps a buffer from being rewritten. */
     if (same_buffers(a, b))
         return 1;
-    for (int p = 0; p < av_pix_fmt_count_planes(a->format); p++) {
+    /* Of a YUV map, only the luma is read. */
+    for (int p = 0; p < (desc->flags & AV_PIX_FMT_FLAG_RGB ? av_pix_fmt_count_planes(a->format) : 1); p++) {
         const int bytes = av_image_get_linesize(a->format, a->width, p);
 
         for (ptrdiff_t y = 0; y < a->height; y++)
@@ -195,6 +117,35 @@ static int same_content(const AVFrame *a, const AVFrame *b)
                 return 0;
     }
     return 1;
+}
+
+/** Whether there are two maps, of whole numbers below 65536. */
+static int has_integer_maps(const AVFilterContext *ctx)
+{
+    const RemapContext *s = ctx->priv;
+
+    for (int i = 1; i <= s->nb_maps; i++) {
+        const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(ctx->inputs[i]->format);
+
+        if (desc->flags & AV_PIX_FMT_FLAG_FLOAT || desc->comp[0].depth > 16)
+            return 0;
+    }
+    return s->nb_maps == 2;
+}
+
+static int init_projection(const RemapContext *s, RemapProjection *projection, const RemapSource *source)
+{
+    const RemapGeometry *g = &s->geometry;
+    RemapSizes sizes;
+
+    for (int c = 0; c < 2; c++) {
+        sizes.src[c] = source->src_size[c];
+        sizes.dst[c] = source->size[c];
+        /* Subsampled chroma has wider taps, which its siting moves by up to one more. */
+        sizes.rim[c] = g->border != REMAP_BORDER_FILL ? 0 :
+                       g->margin && g->log2_chroma[c] ? (g->margin + 1) << g->log2_chroma[c] : g->margin;
+    }
+    return ff_remap_projection_init(projection, &s->cameras, &s->view, &sizes);
 }
 
 static int compile(AVFilterContext *ctx, AVFrame *const *frames)
@@ -207,23 +158,32 @@ static int compile(AVFilterContext *ctx, AVFrame *const *frames)
         .kind     = s->kind,
         .frames   = { frames[0], frames[s->nb_maps > 1] },
     };
-    int ret;
+    int ret, framed = 1;
 
     if (FFMAX(source.src_size[0], source.src_size[1]) > REMAP_MAX_SIZE &&
-        !(s->nb_maps && s->kind == REMAP_KIND_PIXEL &&
-          frames[0]->format == AV_PIX_FMT_GRAY16 && frames[1]->format == AV_PIX_FMT_GRAY16)) {
+        !(s->kind == REMAP_KIND_PIXEL && has_integer_maps(ctx))) {
         av_log(ctx, AV_LOG_ERROR, "A source of over %d pixels in one direction only works with "
                "gray16 maps of coordinates.\n", REMAP_MAX_SIZE);
         return AVERROR(EINVAL);
     }
+    for (int i = 0; s->nb_maps == 2 && i < 2; i++) {
+        if (!ff_remap_source_is_gray(frames[i])) {
+            av_log(ctx, AV_LOG_ERROR, "The %s input is %s, and its three channels differ. Put extractplanes "
+                   "before it to pick one, or give an ST map as the only one, with map=st.\n",
+                   ctx->input_pads[i + 1].name, av_get_pix_fmt_name(frames[i]->format));
+            return AVERROR(EINVAL);
+        }
+    }
 
     if (!s->nb_maps) {
-        ff_remap_projection_init(&projection, &s->lens, &s->view, source.src_size, source.size);
+        framed = init_projection(s, &projection, &source);
         source.projection = &projection;
     }
     s->compiled_view = s->view;
 
     ret = ff_remap_map_compile(&s->map, &source, &s->geometry, &s->map_dsp);
+    if (ret == AVERROR(ERANGE))
+        av_log(ctx, AV_LOG_ERROR, "The compiled map would take over 2 GiB. Make it smaller or smoother.\n");
     if (ret >= 0 && s->map_changed)
         ret = s->map_changed(ctx);
     if (ret < 0) {
@@ -233,6 +193,7 @@ static int compile(AVFilterContext *ctx, AVFrame *const *frames)
     }
     av_log(ctx, AV_LOG_VERBOSE, "Compiled the map to %zu bytes, %.3f a pixel.\n",
            s->map.size, (double)s->map.size / source.size[0] / source.size[1]);
+    ff_remap_warn_of_map(ctx, framed);
     return 0;
 }
 
@@ -249,7 +210,7 @@ static int update_map(AVFilterContext *ctx, const AVFrame *in)
               memcmp(&s->view, &s->compiled_view, sizeof(s->view));
 
     for (int i = 0; i < s->nb_maps; i++) {
-        const AVFilterLink *link = ctx->inputs[i + 1];
+        AVFilterLink *link = ctx->inputs[i + 1];
 
         ret = ff_framesync_get_frame(&s->fs, i + 1, &frames[i], 0);
         if (ret < 0)
@@ -264,7 +225,12 @@ static int update_map(AVFilterContext *ctx, const AVFrame *in)
                    link->w, link->h, av_get_pix_fmt_name(link->format));
             return AVERROR(EINVAL);
         }
-        changed = changed || !s->map_frames[i] || !same_content(frames[i], s->map_frames[i]);
+        if (!s->map_frames[i]) {
+            changed = 1;
+        } else if (!same_content(frames[i], s->map_frames[i])) {
+            changed = 1;
+            ff_remap_warn_of_sequence(ctx, link);
+        }
     }
 
     if (changed)
@@ -280,81 +246,114 @@ static int update_map(AVFilterContext *ctx, const AVFrame *in)
     return ret;
 }
 
+/** Remove what says where things are in the picture. */
+static void remove_geometry(AVFrameSideData ***side_data, int *count)
+{
+    const AVFrameSideData *stereo = av_frame_side_data_get(*side_data, *count, AV_FRAME_DATA_STEREO3D);
+
+    if (stereo) {
+        const enum AVStereo3DType type = ((const AVStereo3D *)stereo->data)->type;
+
+        /* The others pack two views into one picture. */
+        if (type != AV_STEREO3D_2D && type != AV_STEREO3D_FRAMESEQUENCE && type != AV_STEREO3D_UNSPEC)
+            av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_STEREO3D);
+    }
+    av_frame_side_data_remove_by_props(side_data, count, AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
+    av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_AFD);
+    av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_VIDEO_ENC_PARAMS);
+}
+
+/** The planes of a CUDA frame are addressed like any others, so it can be cropped on all sides. */
+static int apply_cropping(AVFilterContext *ctx, AVFrame *frame)
+{
+    const RemapContext *s = ctx->priv;
+    int ret, format = frame->format;
+
+    frame->format = s->format;
+    ret = av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED);
+    frame->format = format;
+    if (ret < 0)
+        av_log(ctx, AV_LOG_ERROR, "The source frame's cropping leaves nothing of it.\n");
+    return ret;
+}
+
+static int check_bypass(AVFilterContext *ctx, int w, int h)
+{
+    const AVFilterLink *outlink = ctx->outputs[0];
+
+    if (w == outlink->w && h == outlink->h)
+        return 0;
+    av_log(ctx, AV_LOG_ERROR, "The option enable needs an output of the source's size, which is %dx%d "
+           "and not %dx%d.\n", w, h, outlink->w, outlink->h);
+    return AVERROR(EINVAL);
+}
+
+/** @param out set even on failure, if a frame has been made */
+static int make_output(AVFilterContext *ctx, AVFrame **out, AVFrame *in)
+{
+    RemapContext *s       = ctx->priv;
+    AVFilterLink *outlink = ctx->outputs[0];
+    int ret;
+
+    if ((ret = apply_cropping(ctx, in)) < 0 ||
+        (ret = ctx->is_disabled ? check_bypass(ctx, in->width, in->height) : update_map(ctx, in)) < 0)
+        return ret;
+    if (ctx->is_disabled && !s->copy)
+        return (*out = av_frame_clone(in)) ? 0 : AVERROR(ENOMEM);
+
+    if (s->get_output)
+        ret = s->get_output(ctx, out);
+    else if (!(*out = ff_get_video_buffer(outlink, outlink->w, outlink->h)))
+        ret = AVERROR(ENOMEM);
+    if (ret < 0 || (ret = av_frame_copy_props(*out, in)) < 0)
+        return ret;
+    if (ctx->is_disabled)
+        return s->copy(ctx, *out, in);
+
+    ff_remap_warn_of_frame(ctx, in);
+    ff_remap_update_fill(s, in);
+    remove_geometry(&(*out)->side_data, &(*out)->nb_side_data);
+    return s->render(ctx, *out, in);
+}
+
 static int process_frame(FFFrameSync *fs)
 {
     AVFilterContext *ctx  = fs->parent;
-    RemapContext *s       = ctx->priv;
     AVFilterLink *outlink = ctx->outputs[0];
-    AVFrame *in, *out;
+    AVFrame *in = NULL, *out = NULL;
     int ret;
 
-    if ((ret = ff_framesync_get_frame(fs, 0, &in, 0)) < 0 ||
-        (ret = update_map(ctx, in)) < 0)
-        return ret;
+    /* Left in framesync until the next one comes, it would keep a camera's buffer. */
+    FFSWAP(AVFrame *, in, fs->in[0].frame);
+    if (!in)
+        return 0;
 
-    update_fill(s, in);
-
-    if (s->get_output)
-        ret = s->get_output(ctx, &out);
-    else if (!(out = ff_get_video_buffer(outlink, outlink->w, outlink->h)))
-        ret = AVERROR(ENOMEM);
-    if (ret < 0)
-        return ret;
-
-    if ((ret = av_frame_copy_props(out, in)) < 0 ||
-        (ret = s->render(ctx, out, in)) < 0) {
+    ret = make_output(ctx, &out, in);
+    if (ret >= 0) {
+        out->pts      = av_rescale_q(fs->pts, fs->time_base, outlink->time_base);
+        out->duration = av_rescale_q(in->duration, ctx->inputs[0]->time_base, outlink->time_base);
+    }
+    av_frame_free(&in);
+    if (ret < 0) {
         av_frame_free(&out);
         return ret;
     }
-    if (out->width != in->width || out->height != in->height)
-        av_frame_side_data_remove_by_props(&out->side_data, &out->nb_side_data,
-                                           AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
-    out->pts      = av_rescale_q(fs->pts, fs->time_base, outlink->time_base);
-    out->duration = av_rescale_q(in->duration, ctx->inputs[0]->time_base, outlink->time_base);
-
     return ff_filter_frame(outlink, out);
 }
 
-int ff_remap_config_output(AVFilterLink *outlink, enum AVPixelFormat format)
+static int init_framesync(AVFilterContext *ctx)
 {
-    AVFilterContext *ctx = outlink->src;
-    RemapContext *s      = ctx->priv;
-    AVFilterLink *source = ctx->inputs[0];
-    AVFilterLink *xlink  = ctx->inputs[!!s->nb_maps], *ylink = ctx->inputs[s->nb_maps];
-    const int *calibrated = s->lens.size;
-    int whole_pixels, ret;
+    RemapContext *s       = ctx->priv;
+    const AVRational rate = ff_filter_link(ctx->inputs[0])->frame_rate;
+    /* Matroska and FLV round times to milliseconds, so a frame may seem that much
+     * earlier than its map. */
+    AVRational tolerance  = { 1, 1000 };
+    int ret = ff_framesync_init(&s->fs, ctx, 1 + s->nb_maps);
 
-    if (xlink->w != ylink->w || xlink->h != ylink->h) {
-        av_log(ctx, AV_LOG_ERROR, "The xmap input is %dx%d but the ymap input is %dx%d. "
-               "Both must have the same size.\n", xlink->w, xlink->h, ylink->w, ylink->h);
-        return AVERROR(EINVAL);
-    }
-    if (calibrated[0] && fabs((double)source->w * calibrated[1] / source->h / calibrated[0] - 1) > 0.005)
-        av_log(ctx, AV_LOG_WARNING, "The video is %dx%d but the calibration is for %dx%d, another aspect "
-               "ratio. It is stretched to fit, which is wrong if the camera crops instead.\n",
-               source->w, source->h, calibrated[0], calibrated[1]);
-
-    describe_planes(s, format);
-    outlink->w = s->size[0] ? s->size[0] : xlink->w;
-    outlink->h = s->size[1] ? s->size[1] : xlink->h;
-    ret = av_image_check_size(outlink->w, outlink->h, 0, ctx);
     if (ret < 0)
         return ret;
-
-    /* Then all methods give the same, and nearest is fastest. */
-    whole_pixels = s->nb_maps && xlink->format == AV_PIX_FMT_GRAY16 && ylink->format == AV_PIX_FMT_GRAY16 &&
-                   outlink->w == xlink->w && outlink->h == xlink->h && !s->planes[1].grid;
-    s->method          = whole_pixels ? REMAP_INTERP_NEAR : s->interp;
-    s->geometry.bits   = s->method == REMAP_INTERP_NEAR ? 0 : REMAP_FRAC_BITS;
-    s->geometry.margin = s->method == REMAP_INTERP_LANCZOS ? 3 : s->method == REMAP_INTERP_CUBIC;
-    s->geometry.border = s->border;
-
-    outlink->sample_aspect_ratio        = source->sample_aspect_ratio;
-    ff_filter_link(outlink)->frame_rate = ff_filter_link(source)->frame_rate;
-
-    ret = ff_framesync_init(&s->fs, ctx, 1 + s->nb_maps);
-    if (ret < 0)
-        return ret;
+    if (rate.den > 0 && av_q2d(rate) > 500)
+        tolerance = av_div_q((AVRational){ 1, 2 }, rate);
 
     for (int i = 0; i <= s->nb_maps; i++) {
         s->fs.in[i].time_base = ctx->inputs[i]->time_base;
@@ -365,6 +364,56 @@ int ff_remap_config_output(AVFilterLink *outlink, enum AVPixelFormat format)
     s->fs.on_event = process_frame;
 
     ret = ff_framesync_configure(&s->fs);
+    for (int i = 1; ret >= 0 && i <= s->nb_maps; i++)
+        s->fs.in[i].tolerance = av_rescale_q_rnd(1, tolerance, s->fs.time_base, AV_ROUND_DOWN);
+    return ret;
+}
+
+int ff_remap_config_output(AVFilterLink *outlink, enum AVPixelFormat format)
+{
+    AVFilterContext *ctx = outlink->src;
+    RemapContext *s      = ctx->priv;
+    FilterLink *source   = ff_filter_link(ctx->inputs[0]);
+    const int size[2]    = { source->cropped_w ? source->cropped_w : source->pub.w,
+                             source->cropped_h ? source->cropped_h : source->pub.h };
+    int map_size[2] = { size[0], size[1] }, whole_pixels;
+    int ret = ff_remap_check_map_formats(ctx);
+
+    if (ret < 0)
+        return ret;
+    if (s->nb_maps) {
+        const AVFilterLink *xlink = ctx->inputs[1], *ylink = ctx->inputs[s->nb_maps];
+
+        if (xlink->w != ylink->w || xlink->h != ylink->h) {
+            av_log(ctx, AV_LOG_ERROR, "The xmap input is %dx%d but the ymap input is %dx%d. "
+                   "Both must have the same size.\n", xlink->w, xlink->h, ylink->w, ylink->h);
+            return AVERROR(EINVAL);
+        }
+        map_size[0] = xlink->w;
+        map_size[1] = xlink->h;
+    }
+
+    ff_remap_describe_planes(s, format);
+    outlink->w = s->size[0] ? s->size[0] : map_size[0];
+    outlink->h = s->size[1] ? s->size[1] : map_size[1];
+    if ((ret = av_image_check_size(outlink->w, outlink->h, 0, ctx)) < 0 ||
+        (ctx->enable_str && (ret = check_bypass(ctx, size[0], size[1])) < 0))
+        return ret;
+    ff_remap_warn_of_sizes(ctx, size);
+
+    /* Then all methods give the same, and nearest is fastest. */
+    whole_pixels = has_integer_maps(ctx) && outlink->w == map_size[0] && outlink->h == map_size[1] &&
+                   !s->planes[1].grid;
+    s->method          = whole_pixels ? REMAP_INTERP_NEAR : s->interp;
+    s->geometry.bits   = s->method == REMAP_INTERP_NEAR ? 0 : REMAP_FRAC_BITS;
+    s->geometry.margin = s->method == REMAP_INTERP_LANCZOS ? 3 : s->method == REMAP_INTERP_CUBIC;
+    s->geometry.border = s->border;
+
+    remove_geometry(&outlink->side_data, &outlink->nb_side_data);
+    outlink->sample_aspect_ratio        = source->pub.sample_aspect_ratio;
+    ff_filter_link(outlink)->frame_rate = source->frame_rate;
+
+    ret = init_framesync(ctx);
     outlink->time_base = s->fs.time_base;
     return ret;
 }

@@ -24,6 +24,8 @@
 #ifndef AVFILTER_REMAP_H
 #define AVFILTER_REMAP_H
 
+#include <float.h>
+
 #include "libavutil/opt.h"
 #include "libavutil/pixfmt.h"
 
@@ -42,28 +44,36 @@ enum RemapInterp {
 typedef struct RemapPlane {
     int grid;           ///< index into RemapMap.grids
     int nb_samples;     ///< in a pixel, padding included
-    uint16_t fill[4];
+    /** One pixel, as it is stored. */
+    union {
+        uint8_t  u8[4];
+        uint16_t u16[4];
+        float    f32[4];
+    } fill;
 } RemapPlane;
 
 /** Must be the first member of the filter's private context. */
 typedef struct RemapContext {
     const AVClass *class;
+    char *unnamed;
     uint8_t fill_rgba[4];
     int interp;
     int border;
     int kind;
     int size[2];
-    char *calibration_path;
     RemapCalibration calibration;
     RemapView view;
 
     int nb_maps;        ///< inputs after the source; 0 with a calibration
-    RemapLens lens;
+    RemapCameras cameras;
+    /** The options and the maps are all of the kind that FFmpeg 9.0 took. */
+    int is_legacy;
+    unsigned warned;    ///< a bit for each warning that has been given
     RemapView compiled_view;
 
     enum AVPixelFormat format;
     int method;         ///< interp, or a faster one that gives the same
-    int depth;
+    int depth, is_float;
     int nb_planes;
     int sample_size;    ///< in bytes
     int shift;          ///< unused low bits in a sample
@@ -80,6 +90,9 @@ typedef struct RemapContext {
     int (*map_changed)(AVFilterContext *ctx);
     /** Optional. Supplies the frame to render into. */
     int (*get_output)(AVFilterContext *ctx, AVFrame **out);
+    /** Optional. Takes the place of render while the filter is disabled. Without it, the source is passed on. */
+    int (*copy)(AVFilterContext *ctx, AVFrame *out, const AVFrame *in);
+    /** The source's cropping has been applied. */
     int (*render)(AVFilterContext *ctx, AVFrame *out, const AVFrame *in);
 } RemapContext;
 
@@ -97,8 +110,18 @@ typedef struct RemapContext {
     REMAP_OPTION(#field, help, view.field, DOUBLE, { .dbl = value }, min, max, \
                  REMAP_FLAGS | AV_OPT_FLAG_RUNTIME_PARAM)
 
+/**
+ * Comes first, and so takes a value that is given without a name. ff_remap_init() passes
+ * it on to the option that it is for, or explains why a file's name is not valid there.
+ * Having no flags, it is not listed.
+ */
+#define REMAP_UNNAMED_OPTION \
+    REMAP_OPTION("unnamed", "", unnamed, STRING, { .str = NULL })
+
+#define REMAP_FILL_OPTION \
+    REMAP_OPTION("fill", "set the color of the unmapped pixels", fill_rgba, COLOR, { .str = "black" }, .flags = REMAP_FLAGS)
+
 #define REMAP_OPTIONS \
-    REMAP_OPTION("fill", "set the color of the unmapped pixels", fill_rgba, COLOR, { .str = "black" }, .flags = REMAP_FLAGS), \
     REMAP_CHOICE("interp", "set the interpolation method", interp, REMAP_INTERP_NEAR, REMAP_INTERP_LANCZOS, REMAP_INTERP_LINEAR), \
         REMAP_CONST("interp", "near",    "nearest neighbor", REMAP_INTERP_NEAR), \
         REMAP_CONST("interp", "linear",  "bilinear",         REMAP_INTERP_LINEAR), \
@@ -110,13 +133,14 @@ typedef struct RemapContext {
         REMAP_CONST("border", "reflect", "a reflection that repeats the edge", REMAP_BORDER_REFLECT), \
         REMAP_CONST("border", "mirror",  "a reflection that does not",         REMAP_BORDER_MIRROR), \
         REMAP_CONST("border", "wrap",    "the opposite side",                  REMAP_BORDER_WRAP), \
-    REMAP_CHOICE("map", "set the kind of map", kind, REMAP_KIND_PIXEL, REMAP_KIND_ST_CENTERS, REMAP_KIND_PIXEL), \
-        REMAP_CONST("map", "pixel",      "two of coordinates in pixels",      REMAP_KIND_PIXEL), \
-        REMAP_CONST("map", "relative",   "two of displacements in pixels",    REMAP_KIND_RELATIVE), \
-        REMAP_CONST("map", "st",         "one ST map, from edge to edge",     REMAP_KIND_ST), \
-        REMAP_CONST("map", "st_centers", "one ST map, from center to center", REMAP_KIND_ST_CENTERS), \
-    REMAP_TEXT("size",        "set the output size",                      size,             IMAGE_SIZE), \
-    REMAP_TEXT("calibration", "make the map from a camera's calibration", calibration_path, STRING), \
+    REMAP_CHOICE("map", "set the kind of map", kind, REMAP_KIND_PIXEL, REMAP_KIND_ST_GYROFLOW, REMAP_KIND_PIXEL), \
+        REMAP_CONST("map", "pixel",       "two of coordinates in pixels",      REMAP_KIND_PIXEL), \
+        REMAP_CONST("map", "relative",    "two of displacements in pixels",    REMAP_KIND_RELATIVE), \
+        REMAP_CONST("map", "st",          "one ST map, from edge to edge",     REMAP_KIND_ST), \
+        REMAP_CONST("map", "st_centers",  "one ST map, from center to center", REMAP_KIND_ST_CENTERS), \
+        REMAP_CONST("map", "st_gyroflow", "one ST map, as Gyroflow writes it", REMAP_KIND_ST_GYROFLOW), \
+    REMAP_TEXT("size", "set the output size", size, IMAGE_SIZE), \
+    REMAP_TEXT("calibration", "make the map from a camera's calibration", calibration.paths[REMAP_FILE_CALIBRATION], STRING), \
     REMAP_OPTION("camera", "pick one of the file's cameras", calibration.camera, INT, { .i64 = 0 }, 0, 9999, REMAP_FLAGS), \
     REMAP_CHOICE("model", "force the lens model", calibration.model, REMAP_MODEL_AUTO, REMAP_MODEL_FISHEYE, REMAP_MODEL_AUTO), \
         REMAP_CONST("model", "auto",    "the file's",                         REMAP_MODEL_AUTO), \
@@ -129,19 +153,25 @@ typedef struct RemapContext {
     REMAP_TEXT("calibration_size", "set the size that was calibrated",      calibration.size,          IMAGE_SIZE), \
     REMAP_VIEW(alpha, "trade cropping (0) against unmapped corners (1)", -1, -1, 1), \
     REMAP_VIEW(zoom,  "magnify the view",                    1, 0.01, 100), \
-    REMAP_VIEW(yaw,   "turn the view right, in degrees",     0, -360, 360), \
-    REMAP_VIEW(pitch, "turn the view up, in degrees",        0, -360, 360), \
-    REMAP_VIEW(roll,  "turn the view clockwise, in degrees", 0, -360, 360)
+    REMAP_VIEW(yaw,   "turn the view right, in degrees",     0, -DBL_MAX, DBL_MAX), \
+    REMAP_VIEW(pitch, "turn the view up, in degrees",        0, -DBL_MAX, DBL_MAX), \
+    REMAP_VIEW(roll,  "turn the view clockwise, in degrees", 0, -DBL_MAX, DBL_MAX), \
+    REMAP_TEXT("extrinsics",   "read a stereo pair's extrinsics from this file",   calibration.paths[REMAP_FILE_EXTRINSICS],   STRING), \
+    REMAP_TEXT("other_camera", "read a stereo pair's other camera from this file", calibration.paths[REMAP_FILE_OTHER_CAMERA], STRING)
 
-/** Read any calibration, and add the map inputs after the source. */
-int ff_remap_init(AVFilterContext *ctx);
+/** The flags of both filters. */
+#define REMAP_FILTER_FLAGS (AVFILTER_FLAG_DYNAMIC_INPUTS | AVFILTER_FLAG_HOLDS_EXTRA_INPUTS | \
+                            AVFILTER_FLAG_SUPPORT_TIMELINE_INTERNAL)
+
+/**
+ * Read any calibration, and add the map inputs after the source.
+ *
+ * @param first_option what a value without a name is for
+ */
+int ff_remap_init(AVFilterContext *ctx, const char *first_option);
 
 int ff_remap_process_command(AVFilterContext *ctx, const char *cmd, const char *arg,
                              char *res, int res_len, int flags);
-
-/** Set pix_fmts on the source and the output, and the map formats on the maps. */
-int ff_remap_query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in,
-                           AVFilterFormatsConfig **cfg_out, const enum AVPixelFormat *pix_fmts);
 
 /** @param format of the source, or for hardware frames their software format */
 int ff_remap_config_output(AVFilterLink *outlink, enum AVPixelFormat format);

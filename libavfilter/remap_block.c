@@ -24,6 +24,9 @@
 
 #include "remap_block.h"
 
+/* Enough for whole tiles of chroma that is halved. */
+#define ROW_ALIGNMENT (2 * REMAP_TILE_W)
+
 static const RemapPoint outside = { { REMAP_OUTSIDE, REMAP_OUTSIDE } };
 
 /* Interpolation is symmetric, so this gives the same samples, and keeps chroma with luma. */
@@ -49,60 +52,129 @@ static double fold(double pos, int size, const RemapGeometry *g)
     return start + 2 * length - pos - (g->bits ? 0 : 1.0 / 1024);
 }
 
-void ff_remap_block_load(RemapBlock *block, const RemapSource *source, int x0, int y0,
-                         const RemapGeometry *g, const RemapMapDSPContext *dsp)
+/** Get the points of w output pixels from (x0, y) on, and pad them. */
+static void load_row(RemapPoint *row, int *in_source, const RemapSource *source, int x0, int y, int w,
+                     const RemapGeometry *g, const RemapMapDSPContext *dsp)
 {
     const int size[2] = { FFMIN(g->src_size[0], REMAP_MAX_SIZE), FFMIN(g->src_size[1], REMAP_MAX_SIZE) };
     /* Positions this far outside still have weight on the source. */
     const float reach = g->border != REMAP_BORDER_FILL ? 0 : g->bits ? 1 + g->margin : 0.5f;
     const float min   = reach < 1 ? -reach : 1.0f / REMAP_POINT_ONE - reach;
     const float limits[4] = { min, min, size[0] - 1 + reach, size[1] - 1 + reach };
-    /* Enough for whole tiles of chroma too. */
-    const int w = block->size[0], padded = FFALIGN(w, 2 * REMAP_TILE_W);
+    const int padded = FFALIGN(w, ROW_ALIGNMENT);
     float line[2][REMAP_BATCH_W];
 
+    ff_remap_source_read(source, line[0], line[1], x0, y, w);
     for (int x = w; x < padded; x++)
         line[0][x] = line[1][x] = NAN;
+    dsp->quantize(row, line[0], line[1], limits, padded);
 
-    for (int y = 0; y < block->size[1]; y++) {
-        RemapPoint *row = block->points[y];
+    for (int x = 0; !*in_source && x < w; x++)
+        *in_source = line[0][x] > -1 && line[0][x] < size[0] && line[1][x] > -1 && line[1][x] < size[1];
 
-        ff_remap_source_read(source, line[0], line[1], x0, y0 + y, w);
-        dsp->quantize(row, line[0], line[1], limits, padded);
-
-        for (int x = 0; g->border != REMAP_BORDER_FILL && x < w; x++) {
-            if (!remap_is_outside(&row[x]) || !isfinite(line[0][x]) || !isfinite(line[1][x]))
-                continue;
-            for (int c = 0; c < 2; c++)
-                row[x].pos[c] = floor(fold(line[c][x], size[c], g) * REMAP_POINT_ONE);
-        }
+    for (int x = 0; g->border != REMAP_BORDER_FILL && x < w; x++) {
+        if (!remap_is_outside(&row[x]) || !isfinite(line[0][x]) || !isfinite(line[1][x]))
+            continue;
+        for (int c = 0; c < 2; c++)
+            row[x].pos[c] = floor(fold(line[c][x], size[c], g) * REMAP_POINT_ONE);
     }
 }
 
-/** For chroma whose first luma point, at (x, y), is outside or below the block. */
-static void site_at_edge(RemapPoint *dst, const RemapBlock *luma, int x, int y, const RemapSiting *siting)
+void ff_remap_block_load(RemapBlock *block, int *in_source, const RemapSource *source,
+                         const RemapGeometry *g, const RemapMapDSPContext *dsp)
 {
-    const RemapPoint *around[2][2];
+    for (int y = 0; y < block->size[1]; y++)
+        load_row(block->points[y], in_source, source, block->origin[0], block->origin[1] + y,
+                 block->size[0], g, dsp);
+}
 
-    y = FFMIN(y, luma->size[1] - 1);
-    for (int i = 0; i < 4; i++)
-        around[i / 2][i % 2] = y + i / 2 < luma->size[1] ? &luma->points[y + i / 2][x + i % 2] : &outside;
+/** A block of luma, and what it takes to look beyond it. */
+typedef struct Luma {
+    const RemapBlock *block;
+    const RemapSource *source;
+    const RemapGeometry *geometry;
+    const RemapMapDSPContext *dsp;
+} Luma;
 
-    *dst = outside;
+/** For a point to the left of the block, or above it. */
+static RemapPoint load_point(const Luma *luma, int x, int y)
+{
+    RemapPoint row[ROW_ALIGNMENT];
+    int in_source = 1;
+
+    x += luma->block->origin[0];
+    y += luma->block->origin[1];
+    if (x < 0 || y < 0)
+        return outside;
+    load_row(row, &in_source, luma->source, x, y, 1, luma->geometry, luma->dsp);
+    return row[0];
+}
+
+/**
+ * Where the output's size is not a multiple of the subsampling, its last chroma samples
+ * lie beyond its last luma. The map is taken to go on there as it came.
+ */
+static RemapPoint luma_at(const Luma *luma, int x, int y)
+{
+    const int *size = luma->block->size;
+    RemapPoint last, before;
+    int down, count, step[2];
+
+    if (x < size[0] && y < size[1])
+        return x < 0 || y < 0 ? load_point(luma, x, y) : luma->block->points[y][x];
+
+    down   = y >= size[1];
+    count  = (down ? y : x) - (size[down] - 1);
+    last   = down ? luma_at(luma, x, size[1] - 1) : luma_at(luma, size[0] - 1, y);
+    before = down ? luma_at(luma, x, size[1] - 2) : luma_at(luma, size[0] - 2, y);
+    if (remap_is_outside(&last))
+        return outside;
+
+    for (int c = 0; c < 2; c++)
+        step[c] = last.pos[c] - before.pos[c];
+    if (FFABS(step[0]) >= REMAP_SEAM_DISTANCE || FFABS(step[1]) >= REMAP_SEAM_DISTANCE) {
+        step[down]  = REMAP_POINT_ONE;
+        step[!down] = 0;
+    }
+    return (RemapPoint){ { last.pos[0] + count * step[0], last.pos[1] + count * step[1] } };
+}
+
+/** For any chroma sample. The first of the luma points around it is at (x, y). */
+static RemapPoint site_chroma(const Luma *luma, int x, int y, const RemapSiting *siting)
+{
+    /* Only a point of the output may decide how far chroma fades into the fill color. */
+    const int real_x = FFMIN(x, luma->block->size[0] - 1), real_y = FFMIN(y, luma->block->size[1] - 1);
+    RemapPoint points[2][2], result = outside;
+    const RemapPoint *around[2][2] = { { &points[0][0], &points[0][1] }, { &points[1][0], &points[1][1] } };
+    RemapSiting moved = *siting;
+
+    for (int j = 0; j <= siting->between[1]; j++)
+        for (int i = 0; i <= siting->between[0]; i++)
+            points[j][i] = luma_at(luma, real_x + i, real_y + j);
+
+    if ((x != real_x || y != real_y) && !remap_is_outside(&points[0][0])) {
+        const RemapPoint wanted = luma_at(luma, x, y);
+
+        for (int c = 0; c < 2; c++)
+            moved.site[c] -= wanted.pos[c] - points[0][0].pos[c];
+    }
+
     for (int j = 0; j <= siting->between[1]; j++) {
         for (int i = 0; i <= siting->between[0]; i++) {
-            if (!remap_is_outside(around[j][i])) {
-                ff_remap_site_chroma(dst, around, i, j, siting);
-                return;
+            if (!remap_is_outside(&points[j][i])) {
+                ff_remap_site_chroma(&result, around, i, j, &moved);
+                return result;
             }
         }
     }
+    return result;
 }
 
-void ff_remap_block_subsample(RemapBlock *chroma, const RemapBlock *luma,
+void ff_remap_block_subsample(RemapBlock *chroma, const RemapBlock *block, const RemapSource *source,
                               const RemapGeometry *g, const RemapMapDSPContext *dsp)
 {
-    const int fill = g->border == REMAP_BORDER_FILL;
+    const Luma luma = { block, source, g, dsp };
+    const int fill  = g->border == REMAP_BORDER_FILL;
     RemapSiting siting;
     int site[2], padded;
 
@@ -113,8 +185,8 @@ void ff_remap_block_subsample(RemapBlock *chroma, const RemapBlock *luma,
     for (int c = 0; c < 2; c++) {
         const int size = FFMIN(g->src_size[c], REMAP_MAX_SIZE), log2 = g->log2_chroma[c];
 
-        site[c]              *= log2;
-        siting.between[c]     = site[c] == 128;
+        site[c]              *= (1 << log2) - 1;
+        siting.between[c]     = site[c] % 256 != 0;
         siting.site[c]        = site[c] * (REMAP_POINT_ONE / 256);
         siting.log2_chroma[c] = log2;
         siting.chroma.min[c]  = fill ? 0 : INT_MIN;
@@ -122,24 +194,25 @@ void ff_remap_block_subsample(RemapBlock *chroma, const RemapBlock *luma,
         /* Chroma fades into the fill color where luma does, and only there. */
         siting.luma.min[c]    = fill && g->bits ? 0 : INT_MIN;
         siting.luma.max[c]    = fill && g->bits ? (size - 1) * REMAP_POINT_ONE : INT_MAX;
-        chroma->size[c]       = AV_CEIL_RSHIFT(luma->size[c], log2);
+        chroma->origin[c]     = block->origin[c] >> log2;
+        chroma->size[c]       = AV_CEIL_RSHIFT(block->size[c], log2);
     }
     padded = FFALIGN(chroma->size[0], REMAP_TILE_W);
 
     for (int y = 0; y < chroma->size[1]; y++) {
         const int top   = (y << g->log2_chroma[1]) + site[1] / 256;
-        const int whole = top + siting.between[1] < luma->size[1];
         RemapPoint *row = chroma->points[y];
-        RemapSiting edge = siting;
+        int halved = 0, gaps = 0;
 
-        if (whole && !dsp->halve(row, luma->points[top], &siting, padded))
-            continue;
-
-        /* Below the last row, the map is taken to go on as the identity does. */
-        if (top >= luma->size[1])
-            edge.site[1] -= REMAP_POINT_ONE;
-        for (int x = 0; x < padded; x++)
-            if (!whole || remap_is_outside(&row[x]))
-                site_at_edge(&row[x], luma, 2 * x, top, &edge);
+        /* The fast way does the samples that have all their luma, unless that is outside. */
+        if (g->log2_chroma[0] == 1 && top + siting.between[1] < block->size[1]) {
+            gaps   = dsp->halve(row, block->points[top], &siting, padded);
+            halved = block->size[0] / 2;
+        }
+        for (int x = gaps ? 0 : halved; x < chroma->size[0]; x++)
+            if (x >= halved || remap_is_outside(&row[x]))
+                row[x] = site_chroma(&luma, (x << g->log2_chroma[0]) + site[0] / 256, top, &siting);
+        for (int x = chroma->size[0]; x < padded; x++)
+            row[x] = outside;
     }
 }

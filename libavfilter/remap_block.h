@@ -28,15 +28,19 @@
 
 typedef struct RemapBlock {
     /** Rows are padded to whole tiles with points that are outside. */
-    RemapPoint points[2 * REMAP_TILE_H][REMAP_POINT_STRIDE];
+    RemapPoint points[REMAP_TILE_H << REMAP_MAX_LOG2_CHROMA][REMAP_POINT_STRIDE];
+    int origin[2];      ///< its top left in the plane
     int size[2];
 } RemapBlock;
 
-/** @param block with its size set; (x0, y0) is its top left in the output */
-void ff_remap_block_load(RemapBlock *block, const RemapSource *source, int x0, int y0,
+/**
+ * @param block     with its origin and size set
+ * @param in_source set to 1 if a position lies in the source, and otherwise left alone
+ */
+void ff_remap_block_load(RemapBlock *block, int *in_source, const RemapSource *source,
                          const RemapGeometry *geometry, const RemapMapDSPContext *dsp);
 
-void ff_remap_block_subsample(RemapBlock *chroma, const RemapBlock *luma,
+void ff_remap_block_subsample(RemapBlock *chroma, const RemapBlock *luma, const RemapSource *source,
                               const RemapGeometry *geometry, const RemapMapDSPContext *dsp);
 
 #endif /* AVFILTER_REMAP_BLOCK_H */

@@ -18,7 +18,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
@@ -27,6 +26,7 @@
 #include "libavutil/macros.h"
 
 #include "remap_calibration.h"
+#include "remap_matrix.h"
 
 #define REFUSE(...) (av_log(logctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR_INVALIDDATA)
 
@@ -43,6 +43,7 @@ static const double identity[9] = { 1, 0, 0, 0, 1, 0, 0, 0, 1 };
 /** Where one camera's keys are. */
 typedef struct Camera {
     const RemapNode *node;
+    const RemapNode *extrinsics;    ///< has the rectification; the same, unless that is in another file
     char suffix[16];        ///< of each key, in a file like OpenCV's for stereo
     enum RemapModel model;  ///< if the layout implies one
 } Camera;
@@ -68,41 +69,42 @@ static const RemapNode *find(const RemapNode *parent, const char *keys, const ch
     return NULL;
 }
 
-static int find_camera(Camera *camera, const RemapNode *root, int index)
+static int find_camera(Camera *camera, const RemapNode *root, const RemapNode *extrinsics, int index)
 {
-    const RemapNode *gyroflow = find(root, "fisheye_params", "");
+    const RemapNode *gyroflow = find(root, "fisheye_params", ""), *kalibr;
+    char from_0[16], from_1[16];
 
-    *camera = (Camera){ 0 };
-    snprintf(camera->suffix, sizeof(camera->suffix), "%d", index);
-    if ((camera->node = find(root, "cam", camera->suffix))) {
-        camera->suffix[0] = 0;
-        return 1;
-    }
+    snprintf(from_0, sizeof(from_0), "%d", index);
+    snprintf(from_1, sizeof(from_1), "%d", index + 1);
 
-    camera->node = root;
-    snprintf(camera->suffix, sizeof(camera->suffix), "%d", index + 1);
-    if (find(root, MATRIX_KEYS, camera->suffix))
-        return 1;
+    *camera = (Camera){ .node = root };
+    if ((kalibr = find(root, "cam", from_0)))
+        camera->node = kalibr;
+    else if (find(root, MATRIX_KEYS, from_1))
+        av_strlcpy(camera->suffix, from_1, sizeof(camera->suffix));
+    else if (index)
+        return 0;
+    else if (gyroflow)
+        *camera = (Camera){ .node = gyroflow, .model = REMAP_MODEL_FISHEYE };
 
-    camera->suffix[0] = 0;
-    if (gyroflow)
-        *camera = (Camera){ gyroflow, .model = REMAP_MODEL_FISHEYE };
-    return !index;
+    camera->extrinsics = extrinsics ? extrinsics : camera->node;
+    return 1;
 }
 
 static int add_text(Numbers *n, const char *text, void *logctx)
 {
     while (*(text += strspn(text, SEPARATORS))) {
         const int length = FFMIN(strcspn(text, SEPARATORS), 4096);
-        char *end;
-        const double value = strtod(text, &end);
+        double value;
+        int used = 0;
 
-        if (end != text + length || !isfinite(value))
+        /* Unlike strtod(), this does not follow the application's locale. */
+        if (av_sscanf(text, "%lf%n", &value, &used) != 1 || used != length || !isfinite(value))
             return REFUSE("%s has '%.*s', which is not a finite number.\n", n->name, FFMIN(length, 40), text);
         if (n->count == MAX_NUMBERS)
             return REFUSE("%s has too many numbers.\n", n->name);
         n->values[n->count++] = value;
-        text = end;
+        text += length;
     }
     return 0;
 }
@@ -164,7 +166,7 @@ static int read_matrix(double m[9], const char *option_name, const char *option,
         memcpy(m, (double[9]){ v[0], 0, v[2], 0, v[1], v[3], 0, 0, 1 }, sizeof(identity));
     for (int i = 0; n.count > 4 && i < 9; i++)
         m[i] = v[i / 3 * (n.count / 3) + i % 3];
-    if (!isnormal(ff_remap_determinant(m)))
+    if (!isnormal(remap_matrix_determinant(m)))
         return REFUSE("%s cannot be inverted.\n", n.name);
     return 1;
 }
@@ -177,6 +179,9 @@ static int read_matrices(RemapLens *lens, const Camera *c, const RemapCalibratio
     int ret = read_matrix(lens->camera, "camera_matrix", o->camera_matrix,
                           find(c->node, MATRIX_KEYS, c->suffix), logctx);
 
+    if (!ret && find(c->node, "R", "") && find(c->node, "T", ""))
+        return REFUSE("The calibration has only the extrinsics of a stereo pair. Give it as the option "
+                      "extrinsics, and the file with M1, D1, M2 and D2 as calibration.\n");
     if (ret <= 0)
         return ret ? ret : REFUSE("The calibration has no camera matrix. Its key is one of "
                                   MATRIX_KEYS ", or give the option camera_matrix.\n");
@@ -187,11 +192,12 @@ static int read_matrices(RemapLens *lens, const Camera *c, const RemapCalibratio
     memcpy(lens->rectification, identity,     sizeof(identity));
     memcpy(lens->projection,    lens->camera, sizeof(identity));
     ret = read_matrix(lens->rectification, "rectification", o->rectification,
-                      find(c->node, letters ? "rectification_matrix,R" : "rectification_matrix", c->suffix), logctx);
+                      find(c->extrinsics, letters ? "rectification_matrix,R" : "rectification_matrix", c->suffix),
+                      logctx);
     if (ret < 0)
         return ret;
     return read_matrix(lens->projection, "projection", o->projection,
-                       find(c->node, letters ? "projection_matrix,P" : "projection_matrix", c->suffix), logctx);
+                       find(c->extrinsics, letters ? "projection_matrix,P" : "projection_matrix", c->suffix), logctx);
 }
 
 static int read_size(RemapLens *lens, const RemapNode *root, const Camera *c, void *logctx)
@@ -272,21 +278,137 @@ static int read_distortion(RemapLens *lens, const Camera *c, const RemapCalibrat
     return 0;
 }
 
-int ff_remap_calibrate(RemapLens *lens, const RemapNode *root, const RemapCalibration *o, void *logctx)
+static int read_lens(RemapLens *lens, const RemapNode *root, const Camera *camera,
+                     const RemapCalibration *o, void *logctx)
 {
+    int ret = o->model ? o->model : read_model(root, camera, logctx);
+
+    if (ret < 0)
+        return ret;
+    *lens = (RemapLens){ .model = ret, .size = { o->size[0], o->size[1] } };
+
+    if ((ret = read_matrices(lens, camera, o, logctx)) < 0 ||
+        (ret = read_distortion(lens, camera, o, logctx)) < 0)
+        return ret;
+    ff_remap_lens_prepare(lens);
+    return o->size[0] ? 0 : read_size(lens, root, camera, logctx);
+}
+
+/** Whether a matrix keeps lengths and angles, as far as a few decimals tell. */
+static int is_rotation(const double m[9])
+{
+    double inverse[9];
+
+    remap_matrix_invert(inverse, m);
+    for (int i = 0; i < 9; i++)
+        if (!(fabs(inverse[i] - m[i % 3 * 3 + i / 3]) < 0.01))
+            return 0;
+    return remap_matrix_determinant(m) > 0;
+}
+
+static int read_pose(RemapCameras *pair, const RemapNode *parent, void *logctx)
+{
+    Numbers r, t;
+    int ret;
+
+    if ((ret = read_numbers(&r, NULL, NULL, find(parent, "R", ""), logctx)) < 0 ||
+        (ret = read_numbers(&t, NULL, NULL, find(parent, "T", ""), logctx)) < 0)
+        return ret;
+
+    if (r.count == 3) {
+        remap_matrix_identity(pair->rotation);
+        remap_matrix_rotate_about(pair->rotation, r.values, remap_vector_length(r.values));
+    } else if (r.count == 9) {
+        memcpy(pair->rotation, r.values, sizeof(pair->rotation));
+    }
+    if (!is_rotation(pair->rotation))
+        return REFUSE("A stereo pair's R must be a rotation, as a 3x3 matrix or a vector of 3.\n");
+    if (t.count != 3 || !isnormal(remap_vector_length(t.values)))
+        return REFUSE("A stereo pair's T must be 3 numbers that are not all 0.\n");
+
+    memcpy(pair->translation, t.values, sizeof(pair->translation));
+    pair->has_pose = 1;
+    return 0;
+}
+
+/** Add the other camera of a pair whose keys are numbered, if the two are to be rectified. */
+static int read_numbered_pair(RemapCameras *pair, const Camera *own, const RemapCalibration *o,
+                              const RemapCalibration *shared, void *logctx)
+{
+    const int rectified = o->rectification || find(own->extrinsics, "rectification_matrix,R", own->suffix);
+    const int has_pose  = !rectified && find(own->extrinsics, "R,T", "");
+    Camera other;
+    int ret;
+
+    if (!rectified && !has_pose)
+        return own->extrinsics == own->node ? 0 :
+               REFUSE("The extrinsics have neither R%s and P%s, nor R and T.\n", own->suffix, own->suffix);
+    if (!find_camera(&other, own->node, own->extrinsics, !o->camera) || !*other.suffix ||
+        !find(other.node, DISTORTION_KEYS, other.suffix))
+        return rectified ? 0 : REFUSE("Rectifying from R and T needs the matrices and the distortion "
+                                      "of both cameras.\n");
+
+    pair->nb_lenses = 2;
+    pair->index     = o->camera;
+    pair->lenses[pair->index] = pair->lenses[0];
+    ret = read_lens(&pair->lenses[!pair->index], own->node, &other, shared, logctx);
+    if (ret < 0 || !has_pose)
+        return ret;
+    if (o->projection || find(own->extrinsics, "projection_matrix,P", own->suffix))
+        return REFUSE("The camera has a projection matrix but no R%s. Give both, or neither to "
+                      "have them worked out from R and T.\n", own->suffix);
+    return read_pose(pair, own->extrinsics, logctx);
+}
+
+int ff_remap_find_cameras(RemapCameras *cameras, const RemapNode *const roots[REMAP_NB_FILES],
+                          const RemapCalibration *o, void *logctx)
+{
+    const RemapNode *root = roots[REMAP_FILE_CALIBRATION], *extrinsics = roots[REMAP_FILE_EXTRINSICS];
+    const RemapNode *other_root = roots[REMAP_FILE_OTHER_CAMERA];
+    /* The options that hold for both cameras of a pair. */
+    const RemapCalibration shared = { .model = o->model, .size = { o->size[0], o->size[1] } };
     Camera camera;
     int ret;
 
-    *lens = (RemapLens){ .size = { o->size[0], o->size[1] } };
-    if (!find_camera(&camera, root, o->camera))
+    *cameras = (RemapCameras){ .nb_lenses = 1 };
+    if (!find_camera(&camera, root, extrinsics, o->camera))
         return REFUSE("The calibration has no camera %d. They are counted from 0.\n", o->camera);
-
-    if ((ret = o->model ? o->model : read_model(root, &camera, logctx)) < 0)
+    if ((ret = read_lens(&cameras->lenses[0], root, &camera, o, logctx)) < 0)
         return ret;
-    lens->model = ret;
 
-    if ((ret = read_matrices(lens, &camera, o, logctx)) < 0 ||
-        (ret = read_distortion(lens, &camera, o, logctx)) < 0)
-        return ret;
-    return o->size[0] ? 0 : read_size(lens, root, &camera, logctx);
+    if (*camera.suffix && o->camera < 2) {
+        if (other_root)
+            return REFUSE("The option other_camera is for a pair with a file for each camera.\n");
+        return read_numbered_pair(cameras, &camera, o, &shared, logctx);
+    }
+    if (extrinsics)
+        return REFUSE("The option extrinsics needs a calibration with M1, D1, M2 and D2, "
+                      "and camera 0 or 1.\n");
+    if (!other_root)
+        return 0;
+
+    cameras->nb_lenses = 2;
+    find_camera(&camera, other_root, NULL, 0);
+    return read_lens(&cameras->lenses[1], other_root, &camera, &shared, logctx);
+}
+
+int ff_remap_read_cameras(RemapCameras *cameras, const RemapCalibration *o, void *logctx)
+{
+    static const RemapNode empty;
+    RemapDocument docs[REMAP_NB_FILES] = { 0 };
+    const RemapNode *roots[REMAP_NB_FILES] = { NULL };
+    int ret = 0;
+
+    for (int i = 0; ret >= 0 && i < REMAP_NB_FILES; i++) {
+        if (!o->paths[i])
+            continue;
+        ret      = ff_remap_document_read(&docs[i], o->paths[i], logctx);
+        roots[i] = docs[i].root ? docs[i].root : &empty;
+    }
+    if (ret >= 0)
+        ret = ff_remap_find_cameras(cameras, roots, o, logctx);
+
+    for (int i = 0; i < REMAP_NB_FILES; i++)
+        ff_remap_document_free(&docs[i]);
+    return ret;
 }

@@ -27,16 +27,27 @@
 #include "remap_document.h"
 #include "remap_lens.h"
 
+enum RemapFile {
+    REMAP_FILE_CALIBRATION,
+    REMAP_FILE_EXTRINSICS,      ///< of a stereo pair whose intrinsics are in the first
+    REMAP_FILE_OTHER_CAMERA,    ///< of a stereo pair that has a file for each
+    REMAP_NB_FILES,
+};
+
 /** The user's options. Those that are set override the file. */
 typedef struct RemapCalibration {
     int camera;
     int model;      ///< enum RemapModel
     int size[2];
     char *camera_matrix, *distortion, *rectification, *projection;
+    char *paths[REMAP_NB_FILES];
 } RemapCalibration;
 
-/** @param root of the file, or NULL if there is none */
-int ff_remap_calibrate(RemapLens *lens, const RemapNode *root, const RemapCalibration *options,
-                       void *logctx);
+/** Read any files that the options name, and find the cameras. */
+int ff_remap_read_cameras(RemapCameras *cameras, const RemapCalibration *options, void *logctx);
+
+/** @param roots of the files, with NULL for each that is not given */
+int ff_remap_find_cameras(RemapCameras *cameras, const RemapNode *const roots[REMAP_NB_FILES],
+                          const RemapCalibration *options, void *logctx);
 
 #endif /* AVFILTER_REMAP_CALIBRATION_H */

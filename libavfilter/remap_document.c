@@ -28,10 +28,13 @@
 #include <yaml.h>
 #endif
 
+#include "libavutil/attributes.h"
 #include "libavutil/avstring.h"
+#include "libavutil/bprint.h"
 #include "libavutil/error.h"
 #include "libavutil/file_open.h"
 #include "libavutil/log.h"
+#include "libavutil/macros.h"
 #include "libavutil/mem.h"
 
 #include "remap_document.h"
@@ -39,13 +42,40 @@
 #define REFUSE(...) (av_log(logctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR_INVALIDDATA)
 #define TOO_DEEP() REFUSE("The calibration is nested more than %d deep.\n", REMAP_DOCUMENT_MAX_DEPTH)
 
-/** Have a block freed with the document. */
-static void *keep(RemapDocument *doc, void *block)
+#define BLOCK_SIZE (64 << 10)
+
+/** Get zeroed memory that is freed with the document. */
+static void *allocate(RemapDocument *doc, size_t size)
 {
-    if (block && av_dynarray_add_nofree(&doc->blocks, &doc->nb_blocks, block) >= 0)
-        return block;
-    av_free(block);
-    return NULL;
+    size = FFALIGN(size, sizeof(void *));
+    if (size > doc->unused_size) {
+        char *block = av_mallocz(FFMAX(size, BLOCK_SIZE));
+
+        if (!block || av_dynarray_add_nofree(&doc->blocks, &doc->nb_blocks, block) < 0) {
+            av_free(block);
+            return NULL;
+        }
+        doc->unused      = block;
+        doc->unused_size = FFMAX(size, BLOCK_SIZE);
+    }
+    doc->unused      += size;
+    doc->unused_size -= size;
+    return doc->unused - size;
+}
+
+av_unused static const char *keep_string(RemapDocument *doc, const void *string)
+{
+    char *copy = allocate(doc, strlen(string) + 1);
+
+    return copy ? strcpy(copy, string) : NULL;
+}
+
+av_unused static int count_items(RemapDocument *doc, int count, void *logctx)
+{
+    doc->nb_items += count;
+    if (doc->nb_items > REMAP_DOCUMENT_MAX_ITEMS)
+        return REFUSE("The calibration has more than %d keys and values.\n", REMAP_DOCUMENT_MAX_ITEMS);
+    return 0;
 }
 
 void ff_remap_document_free(RemapDocument *doc)
@@ -80,33 +110,95 @@ static void to_ascii(char *text, const uint8_t *data, size_t size)
 }
 
 #if CONFIG_LIBXML2
-static int add_elements(RemapDocument *doc, RemapNode **link, const xmlNode *element,
-                        int depth, void *logctx)
+/* libxml2 compares each attribute of an element with all others, and each name with
+ * all namespaces. */
+#define MAX_ATTRIBUTES 64
+#define MAX_NAMESPACES 64
+
+/* libxml2's own tree would take many times the memory of ours. */
+typedef struct XML {
+    RemapDocument *doc;
+    void *logctx;
+    xmlParserCtxt *parser;
+    RemapNode *open[REMAP_DOCUMENT_MAX_DEPTH + 1];  ///< the element at each depth
+    int nb_namespaces[REMAP_DOCUMENT_MAX_DEPTH + 1];///< in force there
+    RemapNode **link;                               ///< where the next one goes
+    AVBPrint text;                                  ///< since the last start tag
+    int depth;
+    int ret;
+} XML;
+
+static void stop_on_error(XML *x, int ret)
 {
-    if (depth > REMAP_DOCUMENT_MAX_DEPTH)
+    if (ret < 0) {
+        x->ret = ret;
+        xmlStopParser(x->parser);
+    }
+}
+
+static int open_element(XML *x, const xmlChar *name, int nb_namespaces, int nb_attributes)
+{
+    void *logctx = x->logctx;
+    RemapNode *node;
+
+    if (x->depth == REMAP_DOCUMENT_MAX_DEPTH)
         return TOO_DEEP();
+    x->nb_namespaces[x->depth + 1] = x->nb_namespaces[x->depth] + nb_namespaces;
+    if (x->nb_namespaces[x->depth + 1] > MAX_NAMESPACES)
+        return REFUSE("The calibration has an element with more than %d namespaces.\n", MAX_NAMESPACES);
+    if (!(node = allocate(x->doc, sizeof(*node))) || !(node->key = keep_string(x->doc, name)))
+        return AVERROR(ENOMEM);
 
-    for (; element; element = element->next) {
-        RemapNode *node;
-        int ret;
+    x->open[++x->depth] = *x->link = node;
+    x->link = &node->child;
+    av_bprint_clear(&x->text);
+    return count_items(x->doc, 1 + nb_namespaces + nb_attributes, logctx);
+}
 
-        if (element->type != XML_ELEMENT_NODE)
-            continue;
-        if (!(*link = node = keep(doc, av_mallocz(sizeof(*node)))) ||
-            !(node->key = keep(doc, av_strdup((const char *)element->name))))
-            return AVERROR(ENOMEM);
-        link = &node->next;
+static void on_start(void *opaque, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                     int nb_namespaces, const xmlChar **namespaces,
+                     int nb_attributes, int nb_defaulted, const xmlChar **attributes)
+{
+    stop_on_error(opaque, open_element(opaque, name, nb_namespaces, nb_attributes));
+}
 
-        if (xmlFirstElementChild((xmlNode *)element)) {
-            if ((ret = add_elements(doc, &node->child, element->children, depth + 1, logctx)) < 0)
-                return ret;
-        } else {
-            xmlChar *content = xmlNodeGetContent(element);
+static void on_text(void *opaque, const xmlChar *text, int length)
+{
+    av_bprint_append_data(&((XML *)opaque)->text, (const char *)text, length);
+}
 
-            node->text = content ? keep(doc, av_strdup((const char *)content)) : NULL;
-            xmlFree(content);
-            if (!node->text)
-                return AVERROR(ENOMEM);
+static void on_end(void *opaque, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+    XML *x = opaque;
+    RemapNode *node = x->open[x->depth--];
+
+    x->link = &node->next;
+    if (!node->child && (!av_bprint_is_complete(&x->text) || !(node->text = keep_string(x->doc, x->text.str))))
+        stop_on_error(x, AVERROR(ENOMEM));
+}
+
+/* The error is const from libxml2 2.12 on, and not before. */
+static void on_error(void *opaque, const xmlError *error)
+{
+    XML *x = opaque;
+    void *logctx = x->logctx;
+
+    if (error->level == XML_ERR_FATAL && x->ret >= 0)
+        stop_on_error(x, REFUSE("The calibration is not valid XML, at line %d: %s", error->line,
+                                error->message ? error->message : "\n"));
+}
+
+/** An attribute's value follows an equals sign in quotes, and has no '<' in it. */
+static int has_crowded_tag(const char *text)
+{
+    for (int count = 0; *text; text++) {
+        if (*text == '<') {
+            count = 0;
+        } else if (*text == '=') {
+            const char next = text[1 + strspn(text + 1, " \t\r\n")];
+
+            if ((next == '"' || next == '\'') && ++count > MAX_ATTRIBUTES)
+                return 1;
         }
     }
     return 0;
@@ -114,24 +206,31 @@ static int add_elements(RemapDocument *doc, RemapNode **link, const xmlNode *ele
 
 static int parse_xml(RemapDocument *doc, const char *text, void *logctx)
 {
-    const xmlError *error;
-    xmlDoc *xml;
-    int ret;
+    XML x = { .doc = doc, .logctx = logctx, .link = &doc->root };
 
     /* That is where entities, which can expand without limit, are declared. */
     if (strstr(text, "<!DOCTYPE"))
         return REFUSE("The calibration must not have a DOCTYPE.\n");
+    if (has_crowded_tag(text))
+        return REFUSE("The calibration has an element with more than %d attributes.\n", MAX_ATTRIBUTES);
 
-    xml = xmlReadMemory(text, strlen(text), NULL, "UTF-8", XML_PARSE_NONET | XML_PARSE_IGNORE_ENC |
-                        XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    if (!xml) {
-        error = xmlGetLastError();
-        return REFUSE("The calibration is not valid XML, at line %d: %s", error ? error->line : 0,
-                      error && error->message ? error->message : "\n");
-    }
-    ret = add_elements(doc, &doc->root, xml->children, 1, logctx);
-    xmlFreeDoc(xml);
-    return ret;
+    if (!(x.parser = xmlNewParserCtxt()))
+        return AVERROR(ENOMEM);
+    x.parser->userData = &x;
+    *x.parser->sax = (xmlSAXHandler){
+        .initialized    = XML_SAX2_MAGIC,
+        .startElementNs = on_start,
+        .endElementNs   = on_end,
+        .characters     = on_text,
+        .serror         = (xmlStructuredErrorFunc)on_error,
+    };
+    av_bprint_init(&x.text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    xmlCtxtReadMemory(x.parser, text, strlen(text), NULL, "UTF-8", XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
+    if (x.ret >= 0 && !x.parser->wellFormed)
+        x.ret = REFUSE("The calibration is not valid XML.\n");
+    av_bprint_finalize(&x.text, NULL);
+    xmlFreeParserCtxt(x.parser);
+    return x.ret;
 }
 #endif
 
@@ -184,7 +283,7 @@ static int add_anchor(YAML *y, const char *name, const RemapNode *node)
 
     if (!name)
         return 0;
-    if (!(anchor = keep(y->doc, av_malloc(sizeof(*anchor)))))
+    if (!(anchor = allocate(y->doc, sizeof(*anchor))))
         return AVERROR(ENOMEM);
     *anchor    = (RemapNode){ name, node->text, node->child, y->anchors };
     y->anchors = anchor;
@@ -193,14 +292,14 @@ static int add_anchor(YAML *y, const char *name, const RemapNode *node)
 
 static int copy_string(YAML *y, const char **copy, const yaml_char_t *string)
 {
-    *copy = string ? keep(y->doc, av_strdup((const char *)string)) : NULL;
+    *copy = string ? keep_string(y->doc, string) : NULL;
     return string && !*copy ? AVERROR(ENOMEM) : 0;
 }
 
 /** A node that is a key is returned too, but not put into the tree. */
 static RemapNode *add_node(YAML *y, const char *text, RemapNode *child)
 {
-    RemapNode *node = keep(y->doc, av_mallocz(sizeof(*node)));
+    RemapNode *node = allocate(y->doc, sizeof(*node));
     Level *level    = &y->levels[y->depth];
 
     if (!node)
@@ -255,15 +354,31 @@ static int add_event(YAML *y, const yaml_event_t *event, void *logctx)
     }
 }
 
+/* libyaml compares each of these with all others, and copies one for every use. */
+static int has_long_tag_directives(const char *text)
+{
+    size_t total = 0;
+
+    while ((text = strstr(text, "%TAG "))) {
+        const size_t length = strcspn(text, "\r\n");
+
+        total += length;
+        text  += length;
+    }
+    return total > 1024;
+}
+
 static int parse_yaml(RemapDocument *doc, char *text, void *logctx)
 {
     YAML y = { .doc = doc, .levels[0].link = &doc->root };
     yaml_parser_t parser;
     int ret = 0, done = 0;
 
+    tidy(text);
+    if (has_long_tag_directives(text))
+        return REFUSE("The calibration has more than 1 KiB of %%TAG directives.\n");
     if (!yaml_parser_initialize(&parser))
         return AVERROR(ENOMEM);
-    tidy(text);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
 
     /* The first document that has any structure. */
@@ -277,7 +392,10 @@ static int parse_yaml(RemapDocument *doc, char *text, void *logctx)
         }
         if (event.type == YAML_DOCUMENT_START_EVENT)
             y.levels[0].link = &doc->root;
-        ret  = add_event(&y, &event, logctx);
+        ret = count_items(doc, event.type != YAML_MAPPING_END_EVENT && event.type != YAML_SEQUENCE_END_EVENT,
+                          logctx);
+        if (ret >= 0)
+            ret = add_event(&y, &event, logctx);
         done = event.type == YAML_STREAM_END_EVENT || (!y.depth && doc->root && doc->root->child);
         yaml_event_delete(&event);
     }
@@ -293,7 +411,7 @@ int ff_remap_document_parse(RemapDocument *doc, const uint8_t *data, size_t size
 
     if (size > REMAP_DOCUMENT_MAX_SIZE)
         return REFUSE("The calibration is larger than %d MiB.\n", REMAP_DOCUMENT_MAX_SIZE >> 20);
-    if (!(text = keep(doc, av_malloc(size + 1))))
+    if (!(text = allocate(doc, size + 1)))
         return AVERROR(ENOMEM);
     to_ascii(text, data, size);
     xml = text[strspn(text, " \t\r\n")] == '<';

@@ -30,6 +30,8 @@
 #define REMAP_DOCUMENT_MAX_SIZE    (4 << 20)
 #define REMAP_DOCUMENT_MAX_DEPTH   32
 #define REMAP_DOCUMENT_MAX_ALIASES 64
+/** Keys, values and lists together. Numbers as OpenCV writes them fill the size first. */
+#define REMAP_DOCUMENT_MAX_ITEMS   500000
 
 /** Aliases share children, so a walk of the whole tree may take very long. */
 typedef struct RemapNode {
@@ -41,8 +43,13 @@ typedef struct RemapNode {
 /** Starts zeroed, and must be freed even after a failure. */
 typedef struct RemapDocument {
     RemapNode *root;
-    void **blocks;
+    int nb_items;
+
+    /* The memory that the nodes and their strings are cut from. */
+    char **blocks;
     int nb_blocks;
+    char *unused;
+    size_t unused_size;
 } RemapDocument;
 
 int ff_remap_document_read(RemapDocument *doc, const char *path, void *logctx);

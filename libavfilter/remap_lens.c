@@ -17,61 +17,14 @@
  */
 
 #include <math.h>
-#include <string.h>
 
 #include "libavutil/macros.h"
 #include "libavutil/mathematics.h"
 
 #include "remap_lens.h"
+#include "remap_matrix.h"
 
-/* A fisheye's picture may have no edge in a flat view. */
-#define MAX_WIDENING 4
-
-double ff_remap_determinant(const double m[9])
-{
-    return m[0] * (m[4] * m[8] - m[5] * m[7]) - m[1] * (m[3] * m[8] - m[5] * m[6]) +
-           m[2] * (m[3] * m[7] - m[4] * m[6]);
-}
-
-static void invert(double out[9], const double m[9])
-{
-    const double determinant = ff_remap_determinant(m);
-
-    for (int i = 0; i < 9; i++) {
-        const int r1 = (i + 1) % 3 * 3, r2 = (i + 2) % 3 * 3, c1 = (i / 3 + 1) % 3, c2 = (i / 3 + 2) % 3;
-
-        out[i] = (m[r1 + c1] * m[r2 + c2] - m[r1 + c2] * m[r2 + c1]) / determinant;
-    }
-}
-
-/** m = a * m */
-static void apply(double m[9], const double a[9])
-{
-    double product[9];
-
-    for (int i = 0; i < 9; i++)
-        product[i] = a[i / 3 * 3] * m[i % 3] + a[i / 3 * 3 + 1] * m[3 + i % 3] + a[i / 3 * 3 + 2] * m[6 + i % 3];
-    memcpy(m, product, sizeof(product));
-}
-
-/** Then scale pixel coordinates, taking the center of one picture to that of another. */
-static void rescale(double m[9], const int from[2], const int to[2], double sx, double sy)
-{
-    apply(m, (double[9]){ sx, 0,  (to[0] - 1 - sx * (from[0] - 1)) / 2,
-                          0,  sy, (to[1] - 1 - sy * (from[1] - 1)) / 2, 0, 0, 1 });
-}
-
-static void rotate(double m[9], int axis, double radians)
-{
-    const int a = (axis + 1) % 3, b = (axis + 2) % 3;
-    double r[9] = { 0 };
-
-    r[4 * axis]  = 1;
-    r[4 * a]     = r[4 * b] = cos(radians);
-    r[3 * b + a] = sin(radians);
-    r[3 * a + b] = -sin(radians);
-    apply(m, r);
-}
+#define DEGREE (M_PI / 180)
 
 static double fisheye_radius(const double *k, double angle)
 {
@@ -80,116 +33,168 @@ static double fisheye_radius(const double *k, double angle)
     return angle * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3]))));
 }
 
-void ff_remap_project(const RemapProjection *p, double u, double v, double pos[2])
+/** A pinhole's lens takes the point (x, y) of the plane z = 1 to gain * (x, y) + shift. */
+typedef struct Distortion {
+    double gain, shift[2];
+} Distortion;
+
+static Distortion distortion_at(const double *k, double x, double y)
 {
-    const double *m = p->to_ray, *k = p->lens->coeffs, *t = p->tilt;
-    const double z = m[6] * u + m[7] * v + m[8];
-    double x = m[0] * u + m[1] * v + m[2], y = m[3] * u + m[4] * v + m[5];
+    const double r2 = x * x + y * y;
 
-    if (p->lens->model == REMAP_MODEL_FISHEYE) {
-        const double r = sqrt(x * x + y * y), angle = atan2(r, z);
-        const double scale = angle > p->max_angle ? NAN : r ? fisheye_radius(k, angle) / r : 0;
-
-        x *= scale;
-        y *= scale;
-    } else {
-        const double w = z > 0 ? 1 / z : NAN, a = x * w, b = y * w, r2 = a * a + b * b;
-        const double gain = (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) /
-                            (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
-        const double c = a * gain + 2 * k[2] * a * b + k[3] * (r2 + 2 * a * a) + r2 * (k[8]  + r2 * k[9]);
-        const double d = b * gain + 2 * k[3] * a * b + k[2] * (r2 + 2 * b * b) + r2 * (k[10] + r2 * k[11]);
-        const double scale = 1 / (t[6] * c + t[7] * d + t[8]);
-
-        x = (t[0] * c + t[1] * d + t[2]) * scale;
-        y = (t[3] * c + t[4] * d + t[5]) * scale;
-    }
-    pos[0] = p->camera[0] * x + p->camera[1] * y + p->camera[2];
-    pos[1] = p->camera[4] * y + p->camera[5];
+    return (Distortion){
+        .gain  = (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7]))),
+        .shift = { 2 * k[2] * x * y + k[3] * (r2 + 2 * x * x) + r2 * (k[8]  + r2 * k[9]),
+                   2 * k[3] * x * y + k[2] * (r2 + 2 * y * y) + r2 * (k[10] + r2 * k[11]) },
+    };
 }
 
-/** How far the output can be widened towards (u, v) before it leaves the source. */
-static double reach(const RemapProjection *p, const int src[2], const int dst[2], double u, double v)
+/** How far out a ray lands that leans by an angle towards a direction of length 1. */
+static double radius(const RemapLens *lens, const double direction[2], double angle)
 {
-    const double cx = (dst[0] - 1) / 2.0, cy = (dst[1] - 1) / 2.0;
-    double center[2], pos[2], t = 0, distance = 0;
+    Distortion d;
+    double r;
 
-    ff_remap_project(p, cx, cy, center);
-    for (double step = 1 / 16.0; step > 1e-5 && t < MAX_WIDENING; ) {
-        double next;
+    if (lens->model == REMAP_MODEL_FISHEYE)
+        return fisheye_radius(lens->coeffs, angle);
+    r = tan(angle);
+    d = distortion_at(lens->coeffs, r * direction[0], r * direction[1]);
+    return r * d.gain + d.shift[0] * direction[0] + d.shift[1] * direction[1];
+}
 
-        ff_remap_project(p, cx + (u - cx) * (t + step), cy + (v - cy) * (t + step), pos);
-        next = hypot(pos[0] - center[0], pos[1] - center[1]);
+/** Whether the radius is growing at an angle, and has grown since an earlier one. */
+static int grows(const RemapLens *lens, const double direction[2], double earlier, double angle)
+{
+    const double r = radius(lens, direction, angle);
 
-        /* A polynomial turns back beyond the range that it was fitted to. */
-        if (pos[0] >= 0 && pos[0] <= src[0] - 1 && pos[1] >= 0 && pos[1] <= src[1] - 1 && next >= distance) {
-            t       += step;
-            distance = next;
-        } else {
-            step /= 2;
+    return r > radius(lens, direction, earlier) && radius(lens, direction, angle + 1e-7) > r;
+}
+
+/**
+ * A polynomial turns back beyond the range that it was fitted to, and would show
+ * the picture a second time.
+ *
+ * @return the angle at which it first does, or the limit if that is lower
+ */
+static double find_fold(const RemapLens *lens, const double direction[2], double limit)
+{
+    double low = 0;
+
+    while (limit - low > 1e-6) {
+        double high = low + FFMIN(DEGREE / 4, (limit - low) / 2);
+
+        /* Fitting a ratio of polynomials can leave a pole and a zero that all but
+         * cancel, well within the picture. The curve goes on after those. */
+        if (grows(lens, direction, low, high) ||
+            (high + DEGREE < limit && grows(lens, direction, low - DEGREE, high + DEGREE))) {
+            low = high;
+            continue;
+        }
+        while (high - low > 1e-7) {
+            const double middle = (low + high) / 2;
+
+            if (grows(lens, direction, low, middle))
+                low = middle;
+            else
+                high = middle;
+        }
+        return low;
+    }
+    return limit;
+}
+
+void ff_remap_lens_prepare(RemapLens *lens)
+{
+    const int fisheye = lens->model == REMAP_MODEL_FISHEYE;
+    /* A pinhole's tangential terms make it fold sooner on one side. */
+    const int nb_directions = fisheye ? 1 : 16;
+    double *t = lens->tilt;
+
+    remap_matrix_identity(t);
+    remap_matrix_rotate(t, 0, -lens->coeffs[12]);
+    remap_matrix_rotate(t, 1, -lens->coeffs[13]);
+    remap_matrix_apply(t, (double[9]){ t[8], 0, -t[2], 0, t[8], -t[5], 0, 0, 1 });
+
+    lens->max_angle = fisheye ? M_PI : M_PI_2;
+    for (int i = 0; i < nb_directions; i++) {
+        const double around = 2 * M_PI * i / nb_directions;
+
+        lens->max_angle = find_fold(lens, (double[2]){ cos(around), sin(around) }, lens->max_angle);
+    }
+    lens->max_tangent = fabs(tan(lens->max_angle));
+}
+
+void ff_remap_lens_to_pixel(const RemapLens *lens, const double ray[3], double pixel[2])
+{
+    double point[3] = { NAN, NAN, 1 };
+
+    if (lens->model == REMAP_MODEL_FISHEYE) {
+        const double r = sqrt(ray[0] * ray[0] + ray[1] * ray[1]), angle = atan2(r, ray[2]);
+
+        if (angle < lens->max_angle) {
+            const double scale = r ? fisheye_radius(lens->coeffs, angle) / r : 0;
+
+            point[0] = ray[0] * scale;
+            point[1] = ray[1] * scale;
+        }
+    } else if (ray[2] > 0) {
+        const double w = 1 / ray[2], x = ray[0] * w, y = ray[1] * w;
+
+        if (x * x + y * y <= lens->max_tangent * lens->max_tangent) {
+            const Distortion d = distortion_at(lens->coeffs, x, y);
+            double scale;
+
+            point[0] = x * d.gain + d.shift[0];
+            point[1] = y * d.gain + d.shift[1];
+            remap_matrix_transform(point, lens->tilt);
+            scale     = point[2] > 0 ? 1 / point[2] : NAN;
+            point[0] *= scale;
+            point[1] *= scale;
         }
     }
-    return t;
+    pixel[0] = lens->camera[0] * point[0] + lens->camera[1] * point[1] + lens->camera[2];
+    pixel[1] = lens->camera[4] * point[1] + lens->camera[5];
 }
 
-static double widening(const RemapProjection *p, const int src[2], const int dst[2], double alpha)
+static void estimate_fisheye_ray(const RemapLens *lens, const double point[2], double ray[3])
 {
-    const int steps = 128;
-    double inner = MAX_WIDENING, outer = 0;
+    const double r = hypot(point[0], point[1]);
+    double angle = 0;
 
-    for (int i = 0; i <= steps; i++) {
-        for (int side = 0; side < 4; side++) {
-            const double along = (double)i / steps, across = side & 1;
-            const double t = reach(p, src, dst, (side & 2 ? along : across) * (dst[0] - 1),
-                                                (side & 2 ? across : along) * (dst[1] - 1));
-            inner = FFMIN(inner, t);
-            outer = FFMAX(outer, t);
-        }
-    }
-    return inner > 0 ? inner + alpha * (outer - inner) : 1;
+    for (double step = lens->max_angle / 2; step > 1e-12; step /= 2)
+        if (fisheye_radius(lens->coeffs, angle + step) <= r)
+            angle += step;
+    ray[0] = r ? point[0] / r * sin(angle) : 0;
+    ray[1] = r ? point[1] / r * sin(angle) : 0;
+    ray[2] = cos(angle);
 }
 
-static void aim(RemapProjection *p, const double projection[9], const RemapView *view)
+static void estimate_pinhole_ray(const RemapLens *lens, const double point[2], double ray[3])
 {
-    double unrectify[9];
+    double level[3] = { point[0], point[1], 1 }, untilt[9];
 
-    invert(p->to_ray, projection);
-    if (view) {
-        rotate(p->to_ray, 2, view->roll  * M_PI / 180);
-        rotate(p->to_ray, 0, view->pitch * M_PI / 180);
-        rotate(p->to_ray, 1, view->yaw   * M_PI / 180);
+    remap_matrix_invert(untilt, lens->tilt);
+    remap_matrix_transform(level, untilt);
+    for (int c = 0; c < 3; c++)
+        ray[c] = level[c] / level[2];
+
+    for (int round = 0; round < 5; round++) {
+        const Distortion d = distortion_at(lens->coeffs, ray[0], ray[1]);
+
+        for (int c = 0; c < 2; c++)
+            ray[c] = d.gain > 0 ? (level[c] / level[2] - d.shift[c]) / d.gain : point[c];
+        if (d.gain <= 0)
+            break;
     }
-    invert(unrectify, p->lens->rectification);
-    apply(p->to_ray, unrectify);
 }
 
-void ff_remap_projection_init(RemapProjection *p, const RemapLens *lens, const RemapView *view,
-                              const int src[2], const int dst[2])
+void ff_remap_lens_estimate_ray(const RemapLens *lens, const double pixel[2], double ray[3])
 {
-    const int *calibrated = lens->size[0] ? lens->size : src;
-    const double sx  = (double)src[0] / calibrated[0], sy = (double)src[1] / calibrated[1];
-    const double fit = FFMIN((double)dst[0] / src[0], (double)dst[1] / src[1]);
-    double projection[9], zoom = view->zoom, *t = p->tilt;
+    const double point[2] = { (pixel[0] - lens->camera[2]) / lens->camera[0],
+                              (pixel[1] - lens->camera[5]) / lens->camera[4] };
 
-    *p = (RemapProjection){ .lens = lens, .tilt = { 1, 0, 0, 0, 1, 0, 0, 0, 1 }, .max_angle = M_PI_2 };
-
-    rotate(t, 0, -lens->coeffs[12]);
-    rotate(t, 1, -lens->coeffs[13]);
-    apply(t, (double[9]){ t[8], 0, -t[2], 0, t[8], -t[5], 0, 0, 1 });
-
-    /* Behind the camera, follow the curve only for as long as it rises. */
-    while (p->max_angle < M_PI &&
-           fisheye_radius(lens->coeffs, p->max_angle + 0.01) > fisheye_radius(lens->coeffs, p->max_angle))
-        p->max_angle += 0.01;
-
-    memcpy(p->camera,  lens->camera,     sizeof(p->camera));
-    memcpy(projection, lens->projection, sizeof(projection));
-    rescale(p->camera,  calibrated, src, sx, sy);
-    rescale(projection, calibrated, dst, sx * fit, sy * fit);
-
-    if (view->alpha >= 0) {
-        aim(p, projection, NULL);
-        zoom /= widening(p, src, dst, view->alpha);
-    }
-    rescale(projection, dst, dst, zoom, zoom);
-    aim(p, projection, view);
+    if (lens->model == REMAP_MODEL_FISHEYE)
+        estimate_fisheye_ray(lens, point, ray);
+    else
+        estimate_pinhole_ray(lens, point, ray);
 }

@@ -18,7 +18,9 @@
 
 /**
  * @file
- * OpenCV's two lens models, and a virtual camera that looks through one.
+ * OpenCV's two lens models.
+ *
+ * A ray points from the camera into the scene: x to the right, y down and z ahead.
  */
 
 #ifndef AVFILTER_REMAP_LENS_H
@@ -38,29 +40,35 @@ typedef struct RemapLens {
     int size[2];    ///< of the pictures that it was calibrated with, or 0
     double camera[9], rectification[9], projection[9];
     double coeffs[REMAP_MAX_COEFFS];
+
+    /* Set by ff_remap_lens_prepare(). */
+    double tilt[9];
+    double max_angle;   ///< from the axis, up to which the model is valid
+    double max_tangent; ///< of that, for a pinhole
 } RemapLens;
 
-typedef struct RemapView {
-    double alpha;   ///< 0 for no unmapped pixel, 1 for no lost one, negative for neither
-    double zoom;
-    double yaw, pitch, roll;    ///< in degrees: to the right, up, and clockwise
-} RemapView;
+/** The camera that took the video, and any other with which it forms a stereo pair. */
+typedef struct RemapCameras {
+    RemapLens lenses[2];
+    int nb_lenses;
+    int index;          ///< of the one that took the video
 
-/** A lens and a view, for one size of source and output. */
-typedef struct RemapProjection {
-    const RemapLens *lens;
-    double to_ray[9];   ///< from an output pixel
-    double tilt[9];
-    double camera[9];
-    double max_angle;   ///< from the axis, for a fisheye
-} RemapProjection;
+    /** If set, the pair is yet to be rectified from what follows. */
+    int has_pose;
+    /** A point p of the first camera is rotation * p + translation to the second. */
+    double rotation[9], translation[3];
+} RemapCameras;
 
-double ff_remap_determinant(const double m[9]);
+/** Work out what follows from the model and its coefficients. */
+void ff_remap_lens_prepare(RemapLens *lens);
 
-void ff_remap_projection_init(RemapProjection *p, const RemapLens *lens, const RemapView *view,
-                              const int src_size[2], const int dst_size[2]);
+/** Find the pixel that sees a ray. It is NaN where the model is not valid. */
+void ff_remap_lens_to_pixel(const RemapLens *lens, const double ray[3], double pixel[2]);
 
-/** Find an output pixel in the source. It is NaN where the lens does not see. */
-void ff_remap_project(const RemapProjection *p, double x, double y, double pos[2]);
+/**
+ * Estimate the ray that a pixel sees, as OpenCV's undistortPoints() does by default.
+ * For a strong pinhole distortion, that is some pixels off.
+ */
+void ff_remap_lens_estimate_ray(const RemapLens *lens, const double pixel[2], double ray[3]);
 
 #endif /* AVFILTER_REMAP_LENS_H */

@@ -39,7 +39,7 @@ static int reserve(RemapMap *map, size_t size)
     if (size <= map->allocated)
         return 0;
     if (size > INT_MAX)
-        return AVERROR(ENOMEM);
+        return AVERROR(ERANGE);
     data = av_fast_realloc(map->data, &map->allocated, FFMIN(size + size / 2, INT_MAX));
     if (!data)
         return AVERROR(ENOMEM);
@@ -47,10 +47,11 @@ static int reserve(RemapMap *map, size_t size)
     return 0;
 }
 
-/** Add the tiles of a block whose top left sample is (x0, y0) in the grid. */
-static int add_tiles(RemapMap *map, const RemapGrid *grid, const RemapBlock *block, int x0, int y0,
+static int add_tiles(RemapMap *map, const RemapGrid *grid, const RemapBlock *block,
                      const RemapMapDSPContext *dsp)
 {
+    const int x0 = block->origin[0], y0 = block->origin[1];
+
     for (int y = 0; y < block->size[1]; y += REMAP_TILE_H) {
         for (int x = 0; x < block->size[0]; x += REMAP_TILE_W) {
             const RemapFitInput input = {
@@ -128,20 +129,23 @@ int ff_remap_map_compile(RemapMap *map, const RemapSource *source, const RemapGe
 
     memset(map->grids, 0, sizeof(map->grids));
     nb_tiles = init_grid(&map->grids[0], weights_size / sizeof(RemapTile), source, g, 0, 0);
-    if (log2_w)
+    if (log2_w || log2_h)
         nb_tiles = init_grid(&map->grids[1], nb_tiles, source, g, log2_w, log2_h);
-    map->geometry = *g;
-    map->size     = nb_tiles * sizeof(RemapTile);
+    map->geometry  = *g;
+    map->size      = nb_tiles * sizeof(RemapTile);
+    map->in_source = 0;
 
     for (int y = 0; ret >= 0 && y < source->size[1]; y += block_h) {
         for (int x = 0; ret >= 0 && x < source->size[0]; x += REMAP_BATCH_W) {
-            luma->size[0] = FFMIN(source->size[0] - x, REMAP_BATCH_W);
-            luma->size[1] = FFMIN(source->size[1] - y, block_h);
-            ff_remap_block_load(luma, source, x, y, g, dsp);
-            ret = add_tiles(map, &map->grids[0], luma, x, y, dsp);
-            if (ret >= 0 && log2_w) {
-                ff_remap_block_subsample(chroma, luma, g, dsp);
-                ret = add_tiles(map, &map->grids[1], chroma, x >> log2_w, y >> log2_h, dsp);
+            luma->origin[0] = x;
+            luma->origin[1] = y;
+            luma->size[0]   = FFMIN(source->size[0] - x, REMAP_BATCH_W);
+            luma->size[1]   = FFMIN(source->size[1] - y, block_h);
+            ff_remap_block_load(luma, &map->in_source, source, g, dsp);
+            ret = add_tiles(map, &map->grids[0], luma, dsp);
+            if (ret >= 0 && (log2_w || log2_h)) {
+                ff_remap_block_subsample(chroma, luma, source, g, dsp);
+                ret = add_tiles(map, &map->grids[1], chroma, dsp);
             }
         }
     }

@@ -29,10 +29,12 @@
 /** Only this much of a source can be addressed, in each direction. */
 #define REMAP_MAX_SIZE (1 << 18)
 
+#define REMAP_MAX_LOG2_CHROMA 2
+
 /** All that a compiled map depends on, besides its source. */
 typedef struct RemapGeometry {
     int src_size[2];
-    int log2_chroma[2];     ///< 0 or 1 each; the second is not above the first
+    int log2_chroma[2];     ///< up to REMAP_MAX_LOG2_CHROMA each
     int chroma_location;    ///< enum AVChromaLocation
     int bits;               ///< 0 for nearest sampling, or REMAP_FRAC_BITS
     int margin;             ///< taps on each side of bilinear's: 1 for cubic, 3 for Lanczos
@@ -56,9 +58,13 @@ typedef struct RemapMap {
     RemapGeometry geometry;
     /** For the full-size planes, and for the subsampled ones if there are any. */
     RemapGrid grids[2];
+    int in_source;          ///< whether any position lies in the source
 } RemapMap;
 
-/** @param map zeroed or compiled before; free it with av_freep(&map->data) */
+/**
+ * @param map zeroed or compiled before; free it with av_freep(&map->data)
+ * @return AVERROR(ERANGE) if it would take 2 GiB or more
+ */
 int ff_remap_map_compile(RemapMap *map, const RemapSource *source, const RemapGeometry *geometry,
                          const RemapMapDSPContext *dsp);
 

@@ -28,13 +28,15 @@
 #include "libavutil/common.h"
 #include "libavutil/imgutils.h"
 #include "libavutil/intmath.h"
+#include "libavutil/mem.h"
 #include "libavutil/mem_internal.h"
 
 #include "filters.h"
+#include "remap_float.h"
 #include "remap_pixel.h"
 #include "remap_render.h"
 
-#define MAX_STEP    8
+#define MAX_STEP    16
 #define CACHE_LINE  64
 #define TILES_AHEAD 2
 
@@ -53,7 +55,7 @@ struct Plane {
     int src_size[2];
     int step;
     int border;
-    uint16_t fill[REMAP_TILE_W * MAX_STEP / 2];     ///< a tile's row, as it is stored
+    uint8_t fill[REMAP_TILE_W * MAX_STEP];  ///< a tile's row, as it is stored
     RemapSampling sampling;
     size_t map_size;
 
@@ -65,14 +67,14 @@ struct Plane {
 };
 
 static av_always_inline void edge(const Plane *plane, uint8_t *dst, const RemapTile *tile, int y,
-                                  uint32_t mask, int size, int n, int taps)
+                                  uint32_t mask, int size, int n, int taps, int is_float)
 {
     const int step = size * n, bits = taps > 1 ? REMAP_FRAC_BITS : 0;
 
     for (; mask; mask &= mask - 1) {
         const int x = ff_ctz(mask);
-        uint16_t pixels[REMAP_MAX_TAPS * REMAP_MAX_TAPS * MAX_STEP / 2];
-        uint8_t *pixel = (uint8_t *)pixels;
+        LOCAL_ALIGNED_8(uint8_t, pixels, [REMAP_MAX_TAPS * REMAP_MAX_TAPS * MAX_STEP]);
+        uint8_t *pixel = pixels;
         int pos[2], first[2], columns[REMAP_MAX_TAPS], missed = 0;
 
         remap_position(pos, tile, tile->type, plane->sampling.map, x, y, bits);
@@ -91,11 +93,13 @@ static av_always_inline void edge(const Plane *plane, uint8_t *dst, const RemapT
             const int row = remap_fold(first[1] + j, plane->src_size[1], plane->border);
 
             for (int i = 0; i < taps; i++, pixel += step)
-                memcpy(pixel, (row | columns[i]) < 0 ? (const uint8_t *)plane->fill :
+                memcpy(pixel, (row | columns[i]) < 0 ? plane->fill :
                               plane->src + row * plane->src_linesize + (ptrdiff_t)columns[i] * step, step);
         }
-        remap_pixel(dst + x * step, (const uint8_t *)pixels, taps * step, pos[0], pos[1],
-                    &plane->sampling, size, n, taps);
+        if (is_float)
+            ff_remap_float_pixel(dst + x * step, pixels, taps * step, pos[0], pos[1], &plane->sampling);
+        else
+            remap_pixel(dst + x * step, pixels, taps * step, pos[0], pos[1], &plane->sampling, size, n, taps);
     }
 }
 
@@ -103,13 +107,20 @@ static av_always_inline void edge(const Plane *plane, uint8_t *dst, const RemapT
 static void edge##taps##_##size##x##n(const Plane *plane, uint8_t *dst, const RemapTile *tile,  \
                                       int y, uint32_t mask)                                     \
 {                                                                                               \
-    edge(plane, dst, tile, y, mask, size, n, taps);                                             \
+    edge(plane, dst, tile, y, mask, size, n, taps, 0);                                          \
 }
 
 REMAP_VARIANTS(DEFINE_EDGE)
 
 #define LIST_EDGE(taps, size, n) edge##taps##_##size##x##n,
 static const edge_func edges[] = { REMAP_VARIANTS(LIST_EDGE) };
+
+static void edge_float(const Plane *plane, uint8_t *dst, const RemapTile *tile, int y, uint32_t mask)
+{
+    const RemapSampling *s = &plane->sampling;
+
+    edge(plane, dst, tile, y, mask, s->depth / 8, s->nb_samples, s->nb_taps, 1);
+}
 
 /** @return whether the source is large enough to read w x h pixels, and small enough for offsets */
 static int init_window(RemapWindow *window, const Plane *plane, const RemapGeometry *g, int w, int h)
@@ -137,21 +148,21 @@ static void init_plane(Plane *plane, const RemapContext *s, const RemapDSPContex
         .src_size = { grid->src_w, grid->src_h },
         .step     = size * n,
         .border   = s->border,
-        .sampling = { s->map.data, s->depth, s->shift },
+        .sampling = { s->map.data, s->depth, s->shift, n, taps },
         .map_size = s->map.size,
-        .edge     = edges[(s->method * 2 + size - 1) * 4 + n - 1],
+        .edge     = s->is_float ? edge_float : edges[(s->method * 2 + size - 1) * 4 + n - 1],
     };
-    for (int i = 0; i < REMAP_TILE_W * n; i++)
-        remap_put_sample((uint8_t *)plane->fill, i, size, s->planes[p].fill[i % n]);
+    memcpy(plane->fill, &s->planes[p].fill, plane->step);
+    av_memcpy_backptr(plane->fill + plane->step, plane->step, (REMAP_TILE_W - 1) * plane->step);
 
     if (init_window(&plane->window, plane, &s->map.geometry, taps + overread, taps))
-        plane->sample = dsp->sample[s->method][size - 1][n - 1];
+        plane->sample = s->is_float ? ff_remap_float_sample : dsp->sample[s->method][size - 1][n - 1];
     if (taps <= 2 && size * n <= 2 && (size == 1 || taps == 1) &&
         init_window(&plane->level_window, plane, &s->map.geometry, REMAP_LEVEL_W / plane->step, taps + 1))
         plane->level = dsp->level[s->method][plane->step - 1];
 
     /* Otherwise the time does not go into waiting for memory, and the extra copy only costs. */
-    plane->streamed = dsp->stream && taps * size <= 2 && plane->step >= 4 &&
+    plane->streamed = dsp->stream && !s->is_float && taps * size <= 2 && plane->step >= 4 &&
                       (int64_t)grid->w * grid->h * plane->step >= STREAMED_SIZE &&
                       !(((uintptr_t)plane->dst | plane->dst_linesize) & 31);
 }

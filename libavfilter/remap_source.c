@@ -19,59 +19,84 @@
 #include <math.h>
 #include <string.h>
 
+#include "config.h"
+
+#include "libavutil/bswap.h"
 #include "libavutil/common.h"
 #include "libavutil/intfloat.h"
+#include "libavutil/intreadwrite.h"
 #include "libavutil/pixdesc.h"
 
+#include "remap_half.h"
 #include "remap_mapdsp.h"
 #include "remap_source.h"
 
 /* A lens is evaluated at columns this far apart, wherever that is enough. */
 #define LENS_STEP 16
 
-static av_always_inline float from_half(unsigned bits)
-{
-    const unsigned magnitude = bits & 0x7FFF;
-    const float value = magnitude >= 0x7C00 ? NAN : magnitude < 0x400 ? magnitude * 0x1p-24f :
-                        av_int2float((magnitude << 13) + ((127 - 15) << 23));
-
-    return bits & 0x8000 ? -value : value;
-}
-
 /** One coordinate of a map. */
 typedef struct Channel {
     const uint8_t *data;
     ptrdiff_t linesize;
     int size[2];
-    int step;
-    int is_float, is_half;
+    int step, depth, shift;
+    int is_float, is_swapped;
     float divisor;      ///< of integers
 } Channel;
 
-static Channel get_channel(const RemapSource *s, int c)
+static Channel get_channel(const AVFrame *frame, int component, int normalized)
 {
-    const AVFrame *frame = s->frames[c];
     const AVPixFmtDescriptor *desc    = av_pix_fmt_desc_get(frame->format);
-    const int is_st = s->kind >= REMAP_KIND_ST;
-    const AVComponentDescriptor *comp = &desc->comp[is_st * c];
+    const AVComponentDescriptor *comp = &desc->comp[component];
 
     return (Channel){
-        .data     = frame->data[comp->plane] + comp->offset,
-        .linesize = frame->linesize[comp->plane],
-        .size     = { frame->width, frame->height },
-        .step     = comp->step,
-        .is_float = comp->depth == 32,
-        .is_half  = comp->depth == 16 && desc->flags & AV_PIX_FMT_FLAG_FLOAT,
-        .divisor  = is_st ? 65535 : 1,
+        .data       = frame->data[comp->plane] + comp->offset,
+        .linesize   = frame->linesize[comp->plane],
+        .size       = { frame->width, frame->height },
+        .step       = comp->step,
+        .depth      = comp->depth,
+        .shift      = comp->shift,
+        .is_float   = desc->flags & AV_PIX_FMT_FLAG_FLOAT,
+        .is_swapped = !!(desc->flags & AV_PIX_FMT_FLAG_BE) != HAVE_BIGENDIAN,
+        .divisor    = normalized ? (1LL << comp->depth) - 1 : 1,
     };
+}
+
+static av_always_inline uint32_t bits_at(const Channel *map, int x, int y)
+{
+    const uint8_t *p = map->data + y * map->linesize + x * map->step;
+
+    if (map->depth > 16)
+        return map->is_swapped ? av_bswap32(AV_RN32(p)) : AV_RN32(p);
+    if (map->depth > 8)
+        return (map->is_swapped ? av_bswap16(AV_RN16(p)) : AV_RN16(p)) >> map->shift;
+    return *p;
 }
 
 static av_always_inline float sample_at(const Channel *map, int x, int y)
 {
-    const void *p = map->data + y * map->linesize + x * map->step;
+    const uint32_t bits = bits_at(map, x, y);
 
-    return map->is_float ? *(const float *)p                :
-           map->is_half  ? from_half(*(const uint16_t *)p)  : *(const uint16_t *)p / map->divisor;
+    if (!map->is_float)
+        return bits / map->divisor;
+    return map->depth == 32 ? av_int2float(bits) : remap_from_half(bits);
+}
+
+int ff_remap_source_is_gray(const AVFrame *frame)
+{
+    const Channel red = get_channel(frame, 0, 0);
+
+    if (!(av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_RGB))
+        return 1;
+    for (int c = 1; c < 3; c++) {
+        const Channel other = get_channel(frame, c, 0);
+
+        for (int y = 0; y < frame->height; y++)
+            for (int x = 0; x < frame->width; x++)
+                if (bits_at(&red, x, y) != bits_at(&other, x, y))
+                    return 0;
+    }
+    return 1;
 }
 
 /** An output pixel lies rest / unit after the point index of a stretched map. */
@@ -84,7 +109,8 @@ typedef struct Place {
 static Place find_place(const RemapSource *s, int i, int64_t map_size, int64_t size)
 {
     const int edges = s->kind == REMAP_KIND_ST;
-    Place p = { .unit = edges ? 2 * size : FFMAX(size - 1, 1), .step = edges ? 2 * map_size : map_size - 1 };
+    const int whole = edges || s->kind == REMAP_KIND_ST_GYROFLOW;
+    Place p = { .unit = whole ? 2 * size : FFMAX(size - 1, 1), .step = whole ? 2 * map_size : map_size - 1 };
 
     if (map_size == 1)
         return (Place){ .unit = 1 };
@@ -128,11 +154,12 @@ static void read_stretched(const RemapSource *s, const Channel *map, float *out,
 
 static void read_map(const RemapSource *s, float *out, int c, int x0, int y, int count)
 {
-    const Channel map = get_channel(s, c);
+    const int is_st   = s->kind >= REMAP_KIND_ST;
+    const Channel map = get_channel(s->frames[c], is_st ? c : 0, is_st);
 
     if (map.size[0] != s->size[0] || map.size[1] != s->size[1]) {
         read_stretched(s, &map, out, x0, y, count);
-    } else if (map.is_float && map.step == sizeof(*out)) {
+    } else if (map.is_float && map.depth == 32 && map.step == sizeof(*out) && !map.is_swapped) {
         memcpy(out, map.data + y * map.linesize + x0 * sizeof(*out), count * sizeof(*out));
     } else if (s->frames[c]->format == AV_PIX_FMT_GRAY16) {
         const uint16_t *line = (const uint16_t *)(map.data + y * map.linesize);
@@ -147,11 +174,11 @@ static void read_map(const RemapSource *s, float *out, int c, int x0, int y, int
     if (s->kind == REMAP_KIND_RELATIVE) {
         for (int i = 0; i < count; i++)
             out[i] += c ? y : x0 + i;
-    } else if (s->kind != REMAP_KIND_PIXEL) {
-        const int edges = s->kind == REMAP_KIND_ST;
+    } else if (is_st) {
+        const double length = s->src_size[c] - (s->kind == REMAP_KIND_ST_CENTERS);
         /* An ST map starts at the bottom. */
-        const double length = s->src_size[c] - !edges, scale = c ? -length : length;
-        const double start  = c * length - 0.5 * edges;
+        const double scale  = c ? -length : length;
+        const double start  = c * length - (s->kind == REMAP_KIND_ST ? 0.5 : 0);
 
         for (int i = 0; i < count; i++)
             out[i] = start + out[i] * scale;

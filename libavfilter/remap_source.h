@@ -26,23 +26,30 @@
 
 #include "libavutil/frame.h"
 
-#include "remap_lens.h"
+#include "remap_view.h"
 
 enum RemapKind {
     REMAP_KIND_PIXEL,
     REMAP_KIND_RELATIVE,
     REMAP_KIND_ST,          ///< 0 and 1 are the picture's outer edges
     REMAP_KIND_ST_CENTERS,  ///< 0 and 1 are the centers of its first and last pixels
+    REMAP_KIND_ST_GYROFLOW, ///< a pixel's coordinates, divided by the picture's size
 };
 
 typedef struct RemapSource {
     int size[2];                ///< of the output
     int kind;                   ///< enum RemapKind
-    /** For x and y, which in an ST map are the same. Stretched if not of that size. */
+    /**
+     * For x and y, which in an ST map are the same. Stretched if not of that size.
+     * Their samples take up whole bytes, in either order.
+     */
     const AVFrame *frames[2];
     int src_size[2];
     const RemapProjection *projection;  ///< takes the place of frames
 } RemapSource;
+
+/** Whether the red, green and blue of a map are the same. True of a gray one. */
+int ff_remap_source_is_gray(const AVFrame *frame);
 
 /** Get the positions of up to REMAP_BATCH_W output pixels, from (x0, y) on. */
 void ff_remap_source_read(const RemapSource *source, float *xs, float *ys, int x0, int y, int count);

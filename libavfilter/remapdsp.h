@@ -62,7 +62,9 @@ typedef struct RemapWindow {
 
 typedef struct RemapSampling {
     const uint8_t *map;     ///< the start of the compiled map
-    int depth, shift;       ///< of samples of two bytes
+    int depth, shift;       ///< of samples of two bytes or more
+    int nb_samples;         ///< in a pixel of floats
+    int nb_taps;            ///< in each direction, for floats
 } RemapSampling;
 
 typedef void (*remap_sample_func)(uint8_t *dst, ptrdiff_t dst_linesize,

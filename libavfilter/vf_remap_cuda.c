@@ -21,18 +21,20 @@
  * Remap pixels with CUDA, to the same bytes as the remap filter.
  */
 
-#include "libavutil/cuda_drain.h"
 #include "libavutil/cuda_scope.h"
 #include "libavutil/hwcontext.h"
+#include "libavutil/intreadwrite.h"
 #include "libavutil/pixdesc.h"
 
 #include "avfilter.h"
 #include "filters.h"
 #include "formats.h"
 #include "remap.h"
+#include "remap_format.h"
 #include "vf_remap_cuda.h"
 
 #include "cuda/load_helper.h"
+#include "cuda/upload.h"
 #include "x86/remap.h"
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(ctx, s->hwctx->internal->cuda_dl, x)
@@ -49,50 +51,14 @@ typedef struct RemapCUDAContext {
 
     CUmodule    module;
     CUfunction  kernel;
-    CUdeviceptr map;
-    size_t      map_allocated;
+    FFCUDAUpload map;
 } RemapCUDAContext;
-
-static int free_map(AVFilterContext *ctx)
-{
-    RemapCUDAContext *s = ctx->priv;
-    CudaFunctions *cu = s->hwctx->internal->cuda_dl;
-    int ret, err;
-
-    if (!s->map)
-        return 0;
-
-    ret = ff_cuda_drain(ctx, s->hwctx);
-    err = CHECK_CU(cu->cuMemFree(s->map));
-    s->map           = 0;
-    s->map_allocated = 0;
-    return ret < 0 ? ret : err;
-}
 
 static int upload_map(AVFilterContext *ctx)
 {
     RemapCUDAContext *s = ctx->priv;
-    CudaFunctions *cu   = s->hwctx->internal->cuda_dl;
-    const RemapMap *map = &s->remap.map;
-    int ret = 0, pushed = ff_cuda_enter(ctx, s->hwctx);
 
-    if (pushed < 0)
-        return pushed;
-
-    if (map->size > s->map_allocated) {
-        /* A map that has grown once is likely to grow again. */
-        const size_t size = s->map ? 2 * map->size : map->size;
-
-        if ((ret = free_map(ctx)) < 0 ||
-            (ret = CHECK_CU(cu->cuMemAlloc(&s->map, size))) < 0)
-            return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
-        s->map_allocated = size;
-    }
-
-    /* The stream orders this after the kernels that read the previous map, and
-     * the driver has taken the pageable source by the time it returns. */
-    ret = CHECK_CU(cu->cuMemcpyHtoDAsync(s->map, map->data, map->size, s->hwctx->stream));
-    return ff_cuda_leave(ctx, s->hwctx, pushed, ret);
+    return ff_cuda_upload(ctx, s->hwctx, &s->map, s->remap.map.data, s->remap.map.size);
 }
 
 static int is_aligned(const AVFrame *frame, int plane, int alignment)
@@ -136,10 +102,9 @@ static int describe_grids(AVFilterContext *ctx, RemapCUDAGrid grids[4],
             return AVERROR(EINVAL);
         }
 
-        dst->src = describe_image(in,  p, step, r->map.grids[plane->grid].src_h);
-        dst->dst = describe_image(out, p, step, r->map.grids[plane->grid].h);
-        for (int i = 0; i < plane->nb_samples; i++)
-            dst->fill |= (unsigned)plane->fill[i] << 8 * r->sample_size * i;
+        dst->src  = describe_image(in,  p, step, r->map.grids[plane->grid].src_h);
+        dst->dst  = describe_image(out, p, step, r->map.grids[plane->grid].h);
+        dst->fill = AV_RN32(&plane->fill);
     }
     return 0;
 }
@@ -183,12 +148,18 @@ static int take_target(AVFilterContext *ctx, AVFrame **out)
     return ret;
 }
 
+/* A frame of the source's pool would not do for the filters that follow. */
+static int copy(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
+{
+    return av_hwframe_transfer_data(out, in, 0);
+}
+
 static int render(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
 {
     RemapCUDAContext *s = ctx->priv;
     CudaFunctions *cu   = s->hwctx->internal->cuda_dl;
     RemapCUDAGrid grids[4];
-    void *args[] = { &s->map, &grids[0], &grids[1], &grids[2], &grids[3] };
+    void *args[] = { &s->map.data, &grids[0], &grids[1], &grids[2], &grids[3] };
     int ret, pushed;
 
     if (!is_usable(s, in->hw_frames_ctx)) {
@@ -305,6 +276,7 @@ static av_cold int config_output(AVFilterLink *outlink)
     if (ret < 0)
         return ret;
     s->remap.map_changed = upload_map;
+    s->remap.copy        = copy;
     s->remap.render      = render;
 #if ARCH_X86 && HAVE_X86ASM
     ff_remap_map_dsp_init_x86(&s->remap.map_dsp);
@@ -343,7 +315,7 @@ static av_cold int init(AVFilterContext *ctx)
 {
     RemapCUDAContext *s = ctx->priv;
     AVFilterPad pad = { .name = "target", .type = AVMEDIA_TYPE_VIDEO };
-    int ret = ff_remap_init(ctx);
+    int ret = ff_remap_init(ctx, "fill");
 
     if (ret < 0 || !s->target)
         return ret;
@@ -357,11 +329,27 @@ static int query_formats(const AVFilterContext *ctx,
 {
     static const enum AVPixelFormat pix_fmts[] = { AV_PIX_FMT_CUDA, AV_PIX_FMT_NONE };
     const RemapCUDAContext *s = ctx->priv;
-    int ret = ff_remap_query_formats(ctx, cfg_in, cfg_out, pix_fmts);
+    AVFilterFormats *formats;
+    int ret;
 
-    if (ret >= 0 && s->target)
-        ret = ff_formats_ref(ff_make_pixel_format_list(pix_fmts), &cfg_in[TARGET_INPUT]->formats);
-    return ret;
+    /* Nothing uploads frames by itself, so negotiation could only fail, with less to say. */
+    for (int i = 0; i < ctx->nb_inputs; i++) {
+        if ((!i || (s->target && i == TARGET_INPUT)) && !ff_link_count_offered(ctx->inputs[i], pix_fmts)) {
+            av_log((void *)ctx, AV_LOG_ERROR, "The %s input must be CUDA frames. Decode with -hwaccel cuda "
+                   "-hwaccel_output_format cuda, or put hwupload_cuda before it. The filter for software "
+                   "frames is remap.\n", ctx->input_pads[i].name);
+            return AVERROR(EINVAL);
+        }
+    }
+
+    if ((ret = ff_remap_query_maps(ctx, cfg_in)) < 0)
+        return ret;
+
+    formats = ff_make_pixel_format_list(pix_fmts);
+    if ((ret = ff_formats_ref(formats, &cfg_in[0]->formats))  < 0 ||
+        (ret = ff_formats_ref(formats, &cfg_out[0]->formats)) < 0)
+        return ret;
+    return s->target ? ff_formats_ref(formats, &cfg_in[TARGET_INPUT]->formats) : 0;
 }
 
 static av_cold void uninit(AVFilterContext *ctx)
@@ -369,21 +357,16 @@ static av_cold void uninit(AVFilterContext *ctx)
     RemapCUDAContext *s = ctx->priv;
 
     ff_remap_uninit(ctx);
-
-    if (s->map) {
-        int pushed = ff_cuda_enter(ctx, s->hwctx);
-
-        if (pushed >= 0)
-            free_map(ctx);
-        ff_cuda_leave(ctx, s->hwctx, pushed, 0);
-    }
+    ff_cuda_upload_uninit(ctx, s->hwctx, &s->map);
     ff_cuda_unload_module(ctx, s->hwctx, &s->module, NULL);
     av_buffer_unref(&s->device_ref);
 }
 
 static const AVOption remap_cuda_options[] = {
+    REMAP_UNNAMED_OPTION,
     REMAP_OPTIONS,
     { "target", "render into the frames of one more input", offsetof(RemapCUDAContext, target), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, REMAP_FLAGS },
+    REMAP_FILL_OPTION,
     { NULL }
 };
 
@@ -399,9 +382,9 @@ static const AVFilterPad remap_cuda_outputs[] = {
 
 const FFFilter ff_vf_remap_cuda = {
     .p.name         = "remap_cuda",
-    .p.description  = NULL_IF_CONFIG_SMALL("Remap pixels using CUDA."),
+    .p.description  = NULL_IF_CONFIG_SMALL("Remap pixels using CUDA, by maps on further inputs or by calibration=FILE."),
     .p.priv_class   = &remap_cuda_class,
-    .p.flags        = AVFILTER_FLAG_DYNAMIC_INPUTS,
+    .p.flags        = REMAP_FILTER_FLAGS,
     .priv_size      = sizeof(RemapCUDAContext),
     .init           = init,
     .uninit         = uninit,
@@ -410,5 +393,5 @@ const FFFilter ff_vf_remap_cuda = {
     FILTER_INPUTS(remap_cuda_inputs),
     FILTER_OUTPUTS(remap_cuda_outputs),
     FILTER_QUERY_FUNC2(query_formats),
-    .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
+    .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE | FF_FILTER_FLAG_QUERY_LAST,
 };

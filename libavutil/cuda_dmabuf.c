@@ -33,15 +33,17 @@
 #define DEFAULT_CACHE_SIZE 32
 #define DEFAULT_TIMEOUT_MS 1000
 
+/** What the routes have made of buffers with one modifier. The sets have a bit for each. */
+typedef struct Experience {
+    uint64_t modifier;
+    unsigned worked;
+    unsigned refused;   ///< and have never worked
+} Experience;
+
 typedef struct FFCUDADmabuf {
     FFDmabufCache cache;
     struct FFEGL *egl;
-
-    /** What worked last, for reading and for writing. */
-    struct {
-        const FFDmabufRoute *route;
-        uint64_t modifier;
-    } last[2];
+    Experience experience[2];   ///< of reading and of writing
 } FFCUDADmabuf;
 
 int ff_cuda_dmabuf_set_route(AVHWDeviceContext *device_ctx, const char *name)
@@ -90,11 +92,16 @@ static int wait_for_producer(FFCUDAInterop *interop, const AVFrame *src, const F
     int ret = 0;
 
     if (fence) {
-        int fd = -1;
+        int fd;
 
-        if (fence->size == sizeof(fd))
-            memcpy(&fd, fence->data, sizeof(fd));
-        ret = wait_for(interop, fd, POLLIN, fd < 0 ? 0 : deadline, "explicit");
+        if (fence->size != sizeof(fd)) {
+            av_log(interop->frames, AV_LOG_ERROR, "The frame's explicit fence is not an int.\n");
+            return AVERROR(EINVAL);
+        }
+        memcpy(&fd, fence->data, sizeof(fd));
+        /* As in Android and Vulkan, -1 is a fence that has signaled. */
+        if (fd != -1)
+            ret = wait_for(interop, fd, POLLIN, fd < 0 ? 0 : deadline, "explicit");
     }
     for (int i = 0; ret >= 0 && i < key->layout.nb_planes; i++)
         if (!i || key->fds[i] != key->fds[i - 1])
@@ -102,60 +109,80 @@ static int wait_for_producer(FFCUDAInterop *interop, const AVFrame *src, const F
     return ret;
 }
 
-static int try_route(FFCUDAImport **import, FFCUDAInterop *interop, const FFDmabufRoute *route,
-                     const FFDmabufKey *key, int direct, char *reasons, size_t reasons_size)
+/** The attempts to import one buffer. */
+typedef struct Search {
+    FFCUDAInterop *interop;
+    const FFDmabufKey *key;
+    unsigned refused;   ///< a bit for each route that will refuse such buffers again
+    char reasons[768];
+} Search;
+
+static int try_route(FFCUDAImport **import, Search *s, int index)
 {
-    int ret = ff_cuda_import_alloc(import, interop->frames, key->layout.width, key->layout.height,
-                                   key->writable);
-    if (ret < 0)
-        return ret;
+    const FFDmabufRoute *route = &ff_dmabuf_routes[index];
+    const FFDmabufKey *key     = s->key;
 
-    if (!direct || !route->always_copies)
-        ret = route->open(*import, &key->layout, key->fds, &interop->dmabuf->egl);
-    if (ret >= 0 && direct && !(*import)->data[0])
-        ret = ff_cuda_import_refuse(*import, "it would copy, and the mapping is to be direct");
+    /* A buffer keeps its route while it is cached, so one chance error must not decide it. */
+    for (int tries = 2, again = 1; again; ) {
+        int ret = ff_cuda_import_alloc(import, s->interop->frames, key->layout.width, key->layout.height,
+                                       key->writable);
+        if (ret < 0)
+            return ret;
 
-    if (ret == AVERROR(ENOSYS))
-        av_strlcatf(reasons, reasons_size, " Route %s: %s.", route->name, (*import)->refusal);
-    if (ret < 0)
+        if (!key->direct || !route->always_copies)
+            ret = route->open(*import, &key->layout, key->fds, &s->interop->dmabuf->egl);
+        if (ret >= 0 && key->direct && !(*import)->data[0])
+            ret = ff_cuda_import_refuse(*import, "it would copy, and the mapping is to be direct");
+        if (ret != AVERROR(ENOSYS)) {
+            if (ret < 0)
+                av_refstruct_unref(import);
+            return ret;
+        }
+
+        again = (*import)->may_recover && --tries;
+        if (!again)
+            av_strlcatf(s->reasons, sizeof(s->reasons), " Route %s: %s.", route->name, (*import)->refusal);
+        if (!(*import)->may_recover && !key->direct)
+            s->refused |= 1 << index;
         av_refstruct_unref(import);
-    return ret;
+    }
+    return AVERROR(ENOSYS);
 }
 
-static int import_buffer(FFCUDAImport **import, FFCUDAInterop *interop, const FFDmabufKey *key, int direct)
+static int import_buffer(FFCUDAImport **import, FFCUDAInterop *interop, const FFDmabufKey *key)
 {
     const int chosen = (int)interop->hwctx->dmabuf_route - AV_CUDA_DMABUF_ROUTE_EXTERNAL;
     const uint64_t modifier = key->layout.planes[0].modifier;
-    const FFDmabufRoute *last = interop->dmabuf->last[key->writable].route, *route = NULL;
-    char reasons[768] = "";
-    int ret = AVERROR(ENOSYS);
+    Experience *known = &interop->dmabuf->experience[key->writable];
+    Search search = { .interop = interop, .key = key };
+    int index = 0, ret = AVERROR(ENOSYS);
 
-    if (interop->dmabuf->last[key->writable].modifier != modifier)
-        last = NULL;
+    if (known->modifier != modifier)
+        *known = (Experience){ .modifier = modifier };
 
-    /* What worked for the last such buffer, and then the others. */
-    for (int i = last ? -1 : 0; ret == AVERROR(ENOSYS) && i < FF_DMABUF_NB_ROUTES; i++) {
-        route = i < 0 ? last : &ff_dmabuf_routes[i];
-        if ((i < 0 || route != last) && (chosen < 0 || route - ff_dmabuf_routes == chosen))
-            ret = try_route(import, interop, route, key, direct, reasons, sizeof(reasons));
+    /* The best first, but those that have only ever refused last. */
+    for (int i = 0; ret == AVERROR(ENOSYS) && i < 2 * FF_DMABUF_NB_ROUTES; i++) {
+        index = i % FF_DMABUF_NB_ROUTES;
+        if ((known->refused >> index & 1) == i / FF_DMABUF_NB_ROUTES && (chosen < 0 || index == chosen))
+            ret = try_route(import, &search, index);
     }
 
     if (ret == AVERROR(ENOSYS))
         av_log(interop->frames, AV_LOG_ERROR, "Cannot map a '%s' dma-buf with modifier 0x%"PRIx64".%s\n",
-               av_fourcc2str(key->layout.fourcc), modifier, reasons);
+               av_fourcc2str(key->layout.fourcc), modifier, search.reasons);
     if (ret < 0)
         return ret;
 
-    if (route != last)
+    if (!(known->worked & 1 << index))
         av_log(interop->frames, AV_LOG_VERBOSE, "%s dma-bufs by route %s, %s.%s\n",
-               key->writable ? "Writing" : "Reading", route->name,
-               (*import)->data[0] ? "which can address them" : "with a copy", reasons);
-    interop->dmabuf->last[key->writable].route    = route;
-    interop->dmabuf->last[key->writable].modifier = modifier;
+               key->writable ? "Writing" : "Reading", ff_dmabuf_routes[index].name,
+               (*import)->data[0] ? "which can address them" : "with a copy", search.reasons);
+    known->worked |= 1 << index;
+    known->refused = (known->refused | search.refused) & ~known->worked;
     return 0;
 }
 
-static int get_import(FFCUDAImport **import, FFCUDAInterop *interop, const FFDmabufKey *key, int direct)
+static int get_import(FFCUDAImport **import, FFCUDAInterop *interop, const FFDmabufKey *key)
 {
     FFDmabufCache *cache;
     uint64_t unidentified;
@@ -174,7 +201,7 @@ static int get_import(FFCUDAImport **import, FFCUDAInterop *interop, const FFDma
 
     ret = pushed = ff_cuda_enter(interop->frames, interop->hwctx);
     if (ret >= 0)
-        ret = import_buffer(import, interop, key, direct);
+        ret = import_buffer(import, interop, key);
     unidentified = cache->unidentified;
     if (ret >= 0)
         ret = ff_dmabuf_cache_add(cache, key, *import);
@@ -188,7 +215,10 @@ int ff_cuda_dmabuf_map(AVHWFramesContext *frames, AVFrame *dst, const AVFrame *s
 {
     FFCUDAInterop *interop = frames->hwctx;
     FFCUDAImport *import   = NULL;
-    FFDmabufKey key = { .writable = !!(flags & (AV_HWFRAME_MAP_WRITE | AV_HWFRAME_MAP_OVERWRITE)) };
+    FFDmabufKey key = {
+        .writable = !!(flags & (AV_HWFRAME_MAP_WRITE | AV_HWFRAME_MAP_OVERWRITE)),
+        .direct   = !!(flags & AV_HWFRAME_MAP_DIRECT),
+    };
     int ret;
 
     if (!interop->frames) {
@@ -203,7 +233,7 @@ int ff_cuda_dmabuf_map(AVHWFramesContext *frames, AVFrame *dst, const AVFrame *s
         return ret;
 
     pthread_mutex_lock(&interop->lock);
-    ret = get_import(&import, interop, &key, flags & AV_HWFRAME_MAP_DIRECT);
+    ret = get_import(&import, interop, &key);
     pthread_mutex_unlock(&interop->lock);
 
     if (ret >= 0)
@@ -220,6 +250,7 @@ av_cold void ff_cuda_dmabuf_uninit(FFCUDAInterop *interop)
         return;
     av_log(interop->frames, AV_LOG_VERBOSE, "dma-buf cache: %"PRIu64" hits, %"PRIu64" misses, "
            "%"PRIu64" evictions.\n", dmabuf->cache.hits, dmabuf->cache.misses, dmabuf->cache.evictions);
+    interop->closing = 1;
     ff_dmabuf_cache_clear(&dmabuf->cache);
     av_refstruct_unref(&dmabuf->egl);
     av_freep(&interop->dmabuf);

@@ -29,7 +29,6 @@
 #include "refstruct.h"
 
 #define DMA_BUF_MAGIC 0x444d4142
-#define TMPFS_MAGIC   0x01021994
 #define KCMP_FILE     0
 
 /** What shows that an fd is the same buffer as before. Its number alone never does. */
@@ -71,8 +70,7 @@ static Identity identify(const FFDmabufKey *key, int plane)
     struct statfs filesystem;
     struct stat status;
 
-    if (!fstatfs(id.fd, &filesystem) && !fstat(id.fd, &status) &&
-        (filesystem.f_type == DMA_BUF_MAGIC || filesystem.f_type == TMPFS_MAGIC)) {
+    if (!fstatfs(id.fd, &filesystem) && filesystem.f_type == DMA_BUF_MAGIC && !fstat(id.fd, &status)) {
         id.proof  = PROOF_INODE;
         id.device = status.st_dev;
         id.inode  = status.st_ino;
@@ -84,7 +82,7 @@ static Identity identify(const FFDmabufKey *key, int plane)
 
 static int matches(const Entry *entry, const FFDmabufKey *key, const Identity *ids)
 {
-    if (entry->import->writable < key->writable ||
+    if (entry->import->writable < key->writable || (key->direct && !entry->import->data[0]) ||
         memcmp(&entry->layout, &key->layout, sizeof(key->layout)))
         return 0;
 

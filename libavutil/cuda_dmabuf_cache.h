@@ -30,6 +30,7 @@ typedef struct FFDmabufKey {
     FFDmabufLayout layout;
     int fds[FF_CUDA_MAX_PLANES];
     int writable;
+    int direct;     ///< an import that has to be copied will not do
     /** If not NULL, the caller vouches for the fds for as long as this lives. */
     const AVBufferRef *voucher;
 } FFDmabufKey;

@@ -16,96 +16,23 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#define _DEFAULT_SOURCE
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include <drm_fourcc.h>
 
 #include "config.h"
 
 #include "avutil.h"
-#include "cuda_check.h"
+#include "cuda_dmabuf_external.h"
 #include "cuda_dmabuf_routes.h"
 #if CONFIG_CUDA_EGL
 #include "cuda_egl.h"
 #endif
-#include "mem.h"
-
-#define HANDLE_TYPE_DMABUF_FD 9
-
-typedef struct External {
-    CUexternalMemory memory[FF_CUDA_MAX_PLANES];
-    CUdeviceptr base[FF_CUDA_MAX_PLANES];
-} External;
-
-static void close_external(FFCUDAImport *import, int lost)
-{
-    CudaFunctions *cu = import->interop->cu;
-    External *e = import->priv;
-
-    for (int i = 0; !lost && i < FF_CUDA_MAX_PLANES; i++) {
-        if (e->base[i])
-            FF_CUDA_CHECK_DL(import->interop->frames, cu, cu->cuMemFree(e->base[i]));
-        if (e->memory[i])
-            FF_CUDA_CHECK_DL(import->interop->frames, cu, cu->cuDestroyExternalMemory(e->memory[i]));
-    }
-    av_freep(&import->priv);
-}
-
-static int import_object(FFCUDAImport *import, int index, int fd, uint64_t size)
-{
-    CudaFunctions *cu = import->interop->cu;
-    External *e = import->priv;
-    const CUDA_EXTERNAL_MEMORY_BUFFER_DESC whole = { .size = size };
-    const CUDA_EXTERNAL_MEMORY_HANDLE_DESC desc  = {
-        .type      = HANDLE_TYPE_DMABUF_FD,
-        .handle.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0),
-        .size      = size,
-    };
-    int ret;
-
-    if (desc.handle.fd < 0)
-        return AVERROR(errno);
-
-    /* The driver takes over the fd, but only if it succeeds. */
-    ret = ff_cuda_import_probe(import, cu->cuImportExternalMemory(&e->memory[index], &desc),
-                               "cuImportExternalMemory");
-    if (ret < 0) {
-        close(desc.handle.fd);
-        return ret;
-    }
-    return ff_cuda_import_probe(import, cu->cuExternalMemoryGetMappedBuffer(&e->base[index],
-                                e->memory[index], &whole), "cuExternalMemoryGetMappedBuffer");
-}
 
 static int open_external(FFCUDAImport *import, const FFDmabufLayout *layout, const int *fds,
                          struct FFEGL **egl)
 {
-    External *e;
-
-    if (!import->interop->cu->cuImportExternalMemory)
-        return ff_cuda_import_refuse(import, "the driver has no cuImportExternalMemory()");
-    for (int i = 0; i < layout->nb_planes; i++)
-        if (layout->planes[i].modifier != DRM_FORMAT_MOD_LINEAR)
-            return ff_cuda_import_refuse(import, "the modifier is not linear");
-
-    if (!(import->priv = e = av_mallocz(sizeof(*e))))
-        return AVERROR(ENOMEM);
-    import->close = close_external;
-
-    for (int i = 0; i < layout->nb_planes; i++) {
-        int first = 0, ret;
-
-        while (fds[first] != fds[i])
-            first++;
-        if (first == i && (ret = import_object(import, i, fds[i], layout->planes[i].object_size)) < 0)
-            return ret;
-        import->data[i]     = (uint8_t *)e->base[first] + layout->planes[i].offset;
-        import->linesize[i] = layout->planes[i].pitch;
-    }
-    return 0;
+    return ff_dmabuf_import_external(import, layout, fds);
 }
 
 #if CONFIG_CUDA_EGL

@@ -140,11 +140,17 @@ static int take_plane(FFCUDAImport *import, int plane, const MappedFrame *frame,
         return ff_cuda_import_check_array(import, import->arrays[plane], plane);
     }
 
+    /* The frame describes only its first plane. */
+    if (!index && ((!plane && frame->width < import->width) || frame->height < import->rows[plane]))
+        return ff_cuda_import_refuse(import, "the image is %ux%u, which is too small",
+                                     frame->width, frame->height);
+    if (import->nb_planes == 1 && frame->nb_channels < 3)
+        return ff_cuda_import_refuse(import, "the image has only %u channels", frame->nb_channels);
+
     /* Interleaved chroma shares the luma's pitch. Planar chroma could have any. */
     if (!index || (!import->linesize[plane] && import->nb_planes == 2))
         import->linesize[plane] = frame->pitch;
-    if (import->linesize[plane] < import->row_size[plane] ||
-        (!index && frame->height < import->rows[plane]))
+    if (import->linesize[plane] < import->row_size[plane])
         return ff_cuda_import_refuse(import, "plane %d is too small, or its pitch is unknown", plane);
     import->data[plane] = frame->planes[index];
     return 0;

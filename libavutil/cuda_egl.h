@@ -41,6 +41,7 @@
     X(GetError,           PFNEGLGETERRORPROC)           \
     X(Initialize,         PFNEGLINITIALIZEPROC)         \
     X(MakeCurrent,        PFNEGLMAKECURRENTPROC)        \
+    X(QueryContext,       PFNEGLQUERYCONTEXTPROC)       \
     X(QueryString,        PFNEGLQUERYSTRINGPROC)        \
     X(ReleaseThread,      PFNEGLRELEASETHREADPROC)
 

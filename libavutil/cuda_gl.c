@@ -38,7 +38,8 @@
     X(CopyTexSubImage2D) X(CreateProgram) X(CreateShader)   X(DeleteTextures)               \
     X(Disable)        X(DrawArrays)      X(Finish)          X(FramebufferTexture2D)         \
     X(GenFramebuffers) X(GenTextures)    X(GetError)        X(LinkProgram)                  \
-    X(ShaderSource)   X(TexParameteri)   X(TexStorage2D)    X(UseProgram)    X(Viewport)
+    X(ShaderSource)   X(TexParameteri)   X(TexStorage2D)    X(UseProgram)    X(Viewport)    \
+    X(GetFramebufferAttachmentParameteriv) X(ReadPixels)
 
 typedef struct FFCUDAGL {
 #define DECLARE(name) __typeof__(gl##name) *name;
@@ -48,6 +49,7 @@ typedef struct FFCUDAGL {
     FFEGL *egl;
     FFCUDAWorker *worker;
     EGLContext context;
+    GLuint copying, measuring[2];   ///< programs
     int ready;
 } FFCUDAGL;
 
@@ -73,13 +75,25 @@ static const char vertex_shader[] =
     "                                 gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0); }\n";
 
 /* Some images can be nothing but external textures, and all can be those. */
-static const char fragment_shader[] =
-    "#version 300 es\n"
-    "#extension GL_OES_EGL_image_external_essl3 : require\n"
-    "precision highp float;\n"
-    "uniform highp samplerExternalOES image;\n"
-    "out vec4 color;\n"
-    "void main() { color = texelFetch(image, ivec2(gl_FragCoord.xy), 0); }\n";
+#define FRAGMENT_SHADER(sampler, body)                          \
+    "#version 300 es\n"                                         \
+    "#extension GL_OES_EGL_image_external_essl3 : require\n"    \
+    "precision highp float;\n"                                  \
+    "precision highp int;\n"                                    \
+    "uniform highp " sampler " image;\n"                        \
+    "out vec4 color;\n"                                         \
+    "void main() { " body " }\n"
+
+static const char copying_shader[] =
+    FRAGMENT_SHADER("samplerExternalOES", "color = texelFetch(image, ivec2(gl_FragCoord.xy), 0);");
+
+/* Only a shader can ask an external texture for its size. Mesa's llvmpipe then gives a
+ * height of 0, so an ordinary texture is asked where the image can be one. */
+#define MEASURE "ivec2 size = textureSize(image, 0); color = vec4(size & 255, size >> 8) / 255.0;"
+static const char *const measuring_shaders[2] = {
+    FRAGMENT_SHADER("samplerExternalOES", MEASURE),
+    FRAGMENT_SHADER("sampler2D",          MEASURE),
+};
 
 static void add_shader(const FFCUDAGL *gl, GLuint program, GLenum type, const char *source)
 {
@@ -90,11 +104,21 @@ static void add_shader(const FFCUDAGL *gl, GLuint program, GLenum type, const ch
     gl->AttachShader(program, shader);
 }
 
+static GLuint make_program(const FFCUDAGL *gl, const char *fragment_shader)
+{
+    const GLuint program = gl->CreateProgram();
+
+    add_shader(gl, program, GL_VERTEX_SHADER,   vertex_shader);
+    add_shader(gl, program, GL_FRAGMENT_SHADER, fragment_shader);
+    gl->LinkProgram(program);
+    return program;
+}
+
 static int set_up(FFCUDAGL *gl, FFCUDAImport *import)
 {
     static const EGLint attributes[] = { EGL_CONTEXT_CLIENT_VERSION, 3, EGL_NONE };
     const FFEGL *egl = gl->egl;
-    GLuint program, framebuffer;
+    GLuint framebuffer;
 
     if (!gl->context)
         gl->context = egl->CreateContext(egl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
@@ -108,11 +132,8 @@ static int set_up(FFCUDAGL *gl, FFCUDAImport *import)
     GL_FUNCTIONS(LOAD)
     LOAD(EGLImageTargetTexture2DOES)
 
-    program = gl->CreateProgram();
-    add_shader(gl, program, GL_VERTEX_SHADER,   vertex_shader);
-    add_shader(gl, program, GL_FRAGMENT_SHADER, fragment_shader);
-    gl->LinkProgram(program);
-    gl->UseProgram(program);
+    gl->copying = make_program(gl, copying_shader);
+    gl->UseProgram(gl->copying);
     if (gl->GetError())
         return ff_cuda_import_refuse(import, "there is no GL_OES_EGL_image_external_essl3");
 
@@ -156,18 +177,84 @@ static void new_texture(const FFCUDAGL *gl, GLuint *name, GLenum target)
     gl->TexParameteri(target, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
 }
 
+static void attach(const FFCUDAGL *gl, GLuint texture)
+{
+    gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+}
+
+static int is_srgb(const FFCUDAGL *gl, GLuint texture)
+{
+    GLint encoding = GL_LINEAR;
+
+    attach(gl, texture);
+    gl->GetFramebufferAttachmentParameteriv(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
+                                            GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING, &encoding);
+    attach(gl, 0);
+    return encoding == GL_SRGB;
+}
+
+/** Get the size of the bound texture, by drawing it into a pixel of another. */
+static void measure(FFCUDAGL *gl, int size[2], int is_2d, GLuint canvas)
+{
+    uint8_t pixel[4] = { 0 };
+
+    if (!gl->measuring[is_2d])
+        gl->measuring[is_2d] = make_program(gl, measuring_shaders[is_2d]);
+    gl->UseProgram(gl->measuring[is_2d]);
+    attach(gl, canvas);
+    gl->Viewport(0, 0, 1, 1);
+    gl->DrawArrays(GL_TRIANGLES, 0, 3);
+    gl->ReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
+    attach(gl, 0);
+    gl->UseProgram(gl->copying);
+
+    for (int c = 0; c < 2; c++)
+        size[c] = pixel[c] | pixel[c + 2] << 8;
+}
+
+/** The caller's image may be anything, and drawing would change or pad it without an error. */
+static int check_image(FFCUDAImport *import)
+{
+    const Textures *t = import->priv;
+    FFCUDAGL *gl      = t->egl->gl;
+    int is_2d, srgb, size[2];
+    GLuint texture;
+
+    new_texture(gl, &texture, GL_TEXTURE_2D);
+    gl->EGLImageTargetTexture2DOES(GL_TEXTURE_2D, t->images.images[0]);
+    is_2d = !gl->GetError();
+    srgb  = is_2d && is_srgb(gl, texture);
+    measure(gl, size, is_2d, t->names[OWN][0]);
+    gl->DeleteTextures(1, &texture);
+    gl->GetError();
+
+    if (srgb)
+        return ff_cuda_import_refuse(import, "the image is sRGB, which drawing would decode; "
+                                     "make it of a GL_RGBA8 texture");
+    /* A size of 0 is one that GL has not told. */
+    if ((size[0] && size[0] < import->width) || (size[1] && size[1] < import->height))
+        return ff_cuda_import_refuse(import, "the image is %dx%d, which is too small", size[0], size[1]);
+    return 0;
+}
+
 static int open_plane(FFCUDAImport *import, int i)
 {
     Textures *t        = import->priv;
     const FFCUDAGL *gl = t->egl->gl;
+    GLenum error;
+    int ret;
 
     new_texture(gl, &t->names[SAMPLED][i], GL_TEXTURE_EXTERNAL_OES);
     gl->EGLImageTargetTexture2DOES(GL_TEXTURE_EXTERNAL_OES, t->images.images[i]);
     new_texture(gl, &t->names[OWN][i], GL_TEXTURE_2D);
     gl->TexStorage2D(GL_TEXTURE_2D, 1, import->nb_planes == 1 ? GL_RGBA8 : GL_R8,
                      texture_width(import, i), import->rows[i]);
-    if (gl->GetError())
+    if ((error = gl->GetError()) == GL_OUT_OF_MEMORY)
+        return AVERROR(ENOMEM);
+    if (error)
         return ff_cuda_import_refuse(import, "GL cannot sample the image");
+    if (!t->images.owned && (ret = check_image(import)) < 0)
+        return ret;
 
     if (import->writable) {
         new_texture(gl, &t->names[WRITTEN][i], GL_TEXTURE_2D);
@@ -222,8 +309,7 @@ static int draw(FFCUDAImport *import, int store)
     for (int i = 0; i < import->nb_planes; i++) {
         const int w = texture_width(import, i), h = import->rows[i];
 
-        gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
-                                 t->names[OWN][i], 0);
+        attach(gl, t->names[OWN][i]);
         if (store) {
             gl->BindTexture(GL_TEXTURE_2D, t->names[WRITTEN][i]);
             gl->CopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 0, 0, w, h);
@@ -233,7 +319,7 @@ static int draw(FFCUDAImport *import, int store)
             gl->DrawArrays(GL_TRIANGLES, 0, 3);
         }
     }
-    gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, 0, 0);
+    attach(gl, 0);
 
     /* Nothing on the CUDA stream comes after this, so nothing else can wait for it. */
     if (store)

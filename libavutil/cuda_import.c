@@ -30,6 +30,11 @@
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(interop->frames, interop->cu, x)
 
+/* The values of CUresult that ffnvcodec has no name for. */
+#define RESULT_INVALID_VALUE 1
+#define RESULT_OUT_OF_MEMORY 2
+#define RESULT_NOT_SUPPORTED 801
+
 av_cold int ff_cuda_interop_init(AVHWFramesContext *frames, int address_alignment)
 {
     FFCUDAInterop *interop = frames->hwctx;
@@ -54,7 +59,7 @@ av_cold void ff_cuda_interop_uninit(FFCUDAInterop *interop)
 {
     if (!interop->frames)
         return;
-    ff_cuda_worker_stop(&interop->reaper);
+    ff_cuda_import_release_all(interop);
     pthread_mutex_destroy(&interop->reaper_lock);
     pthread_mutex_destroy(&interop->lock);
 }
@@ -68,8 +73,12 @@ static void free_import(AVRefStructOpaque unused, void *object)
     if (!import->close)
         return;
     pushed = ff_cuda_enter(interop->frames, interop->hwctx);
-    if (pushed >= 0)
+    /* The stream exists for as long as frames are mapped, so there is then no need
+     * to hold up the whole context. */
+    if (pushed >= 0 && interop->closing)
         ff_cuda_drain(interop->frames, interop->hwctx);
+    else if (pushed >= 0)
+        CHECK_CU(interop->cu->cuStreamSynchronize(interop->hwctx->stream));
     import->close(import, pushed < 0);
     ff_cuda_leave(interop->frames, interop->hwctx, pushed, 0);
 }
@@ -126,6 +135,11 @@ int ff_cuda_import_probe(FFCUDAImport *import, CUresult result, const char *call
 
     if (result == CUDA_SUCCESS)
         return 0;
+    if (result == RESULT_OUT_OF_MEMORY) {
+        av_log(import->interop->frames, AV_LOG_ERROR, "%s() ran out of memory.\n", call);
+        return AVERROR(ENOMEM);
+    }
+    import->may_recover = result != RESULT_INVALID_VALUE && result != RESULT_NOT_SUPPORTED;
     import->interop->cu->cuGetErrorName(result, &name);
     return ff_cuda_import_refuse(import, "%s() gave %s", call, name ? name : "an unknown error");
 }

@@ -43,6 +43,10 @@ typedef struct FFCUDAInterop {
 
     pthread_mutex_t reaper_lock;
     FFCUDAWorker *reaper;           ///< releases source frames once the GPU is done
+    AVFrame **unsettled;            ///< source frames for which waiting has failed
+    int nb_unsettled;
+
+    int closing;                    ///< the frames context is being freed
 
     pthread_mutex_t lock;           ///< for what follows
     struct FFCUDADmabuf *dmabuf;
@@ -69,6 +73,7 @@ typedef struct FFCUDAImport {
     void *priv;
 
     char refusal[160];              ///< why the importer failed
+    int may_recover;                ///< that was an error which need not come again
 } FFCUDAImport;
 
 int  ff_cuda_interop_init(AVHWFramesContext *frames, int address_alignment);
@@ -81,7 +86,7 @@ int ff_cuda_import_alloc(FFCUDAImport **import, AVHWFramesContext *frames,
 /** Note why an importer cannot take the buffer, without logging it. */
 int ff_cuda_import_refuse(FFCUDAImport *import, const char *format, ...) av_printf_format(2, 3);
 
-/** Refuse if a driver call has failed. */
+/** Refuse if a driver call has failed, unless it was for lack of memory. */
 int ff_cuda_import_probe(FFCUDAImport *import, CUresult result, const char *call);
 
 /** Refuse unless an array has the size of a plane. */
@@ -100,6 +105,9 @@ int ff_cuda_import_copy(FFCUDAImport *import, AVFrame *frame, int store);
 
 /** Release graphics resources, some of which may be NULL. */
 void ff_cuda_import_unregister(FFCUDAImport *import, CUgraphicsResource *resources);
+
+/** Release the source frames that are left, once no more can come. */
+void ff_cuda_import_release_all(FFCUDAInterop *interop);
 
 /**
  * @param dst    has its frames context set, and is otherwise left alone on failure

@@ -21,6 +21,7 @@
  * Make a frame of an import, and keep the buffer until the GPU has finished with it.
  */
 
+#include "cuda_drain.h"
 #include "cuda_import.h"
 #include "cuda_scope.h"
 #include "macros.h"
@@ -47,6 +48,47 @@ typedef struct Release {
     AVFrame *source;
 } Release;
 
+/** After these errors, no more work of the context will ever run. */
+static int is_fatal(CUresult result)
+{
+    switch ((int)result) {
+    case 4:     // the driver is shutting down
+    case 214:   // an ECC error
+    case 700:   // an illegal address
+    case 702:   // a kernel has timed out
+    case 709:   // the context has been destroyed
+    case 710:   // an assertion
+        return 1;
+    default:    // other faults of a kernel
+        return result >= 714 && result <= 719;
+    }
+}
+
+/**
+ * Wait for an event, or without one for the stream. If that fails, the GPU may still be
+ * reading the source, and a camera must not be given it back. So the source is then taken
+ * from the caller, and kept until the frames context is freed.
+ */
+static void wait_or_keep(FFCUDAInterop *interop, CUevent event, AVFrame **source)
+{
+    int ret;
+
+    for (int tries = 0; tries < 2; tries++) {
+        const CUresult waiting = event ? interop->cu->cuEventSynchronize(event)
+                                       : interop->cu->cuStreamSynchronize(interop->hwctx->stream);
+
+        if (CHECK_CU(waiting) >= 0 || is_fatal(waiting))
+            return;
+    }
+
+    pthread_mutex_lock(&interop->reaper_lock);
+    ret = av_dynarray_add_nofree(&interop->unsettled, &interop->nb_unsettled, *source);
+    pthread_mutex_unlock(&interop->reaper_lock);
+    av_log(interop->frames, AV_LOG_ERROR, "%s a buffer that the GPU may still be using.\n",
+           ret < 0 ? "Leaking" : "Keeping");
+    *source = NULL;
+}
+
 static int reap(void *opaque)
 {
     Release *release       = opaque;
@@ -54,13 +96,30 @@ static int reap(void *opaque)
     int pushed = ff_cuda_enter(interop->frames, interop->hwctx);
 
     if (pushed >= 0) {
-        CHECK_CU(interop->cu->cuEventSynchronize(release->event));
+        wait_or_keep(interop, release->event, &release->source);
         CHECK_CU(interop->cu->cuEventDestroy(release->event));
     }
     ff_cuda_leave(interop->frames, interop->hwctx, pushed, 0);
     av_frame_free(&release->source);
     av_free(release);
     return 0;
+}
+
+void ff_cuda_import_release_all(FFCUDAInterop *interop)
+{
+    int pushed;
+
+    ff_cuda_worker_stop(&interop->reaper);
+    if (!interop->nb_unsettled)
+        return;
+
+    pushed = ff_cuda_enter(interop->frames, interop->hwctx);
+    if (pushed >= 0)
+        ff_cuda_drain(interop->frames, interop->hwctx);
+    ff_cuda_leave(interop->frames, interop->hwctx, pushed, 0);
+    while (interop->nb_unsettled)
+        av_frame_free(&interop->unsettled[--interop->nb_unsettled]);
+    av_freep(&interop->unsettled);
 }
 
 /*
@@ -105,7 +164,7 @@ static void release_source(FFCUDAInterop *interop, AVFrame **source, int written
     pushed = ff_cuda_enter(interop->frames, interop->hwctx);
     if (pushed >= 0 && ((written && av_buffer_get_ref_count((*source)->buf[0]) > 1) ||
                         release_later(interop, source) < 0))
-        CHECK_CU(interop->cu->cuStreamSynchronize(interop->hwctx->stream));
+        wait_or_keep(interop, NULL, source);
     ff_cuda_leave(interop->frames, interop->hwctx, pushed, 0);
     av_frame_free(source);
 }

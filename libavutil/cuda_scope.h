@@ -31,6 +31,10 @@
  * Who owns the context says nothing about whether it is current: libav* runs on
  * frame threads, on filter threads and wherever a last reference is dropped. So
  * the driver is asked each time. Scopes may nest.
+ *
+ * While any thread of the process captures a CUDA graph in the default mode, all
+ * others are barred from allocating, waiting and much else, and spoil the capture by
+ * trying. A scope lifts that bar for its thread.
  */
 
 #ifndef AVUTIL_CUDA_SCOPE_H
@@ -67,14 +71,53 @@ static inline int ff_cuda_leave_context(void *logctx, CudaFunctions *cu, int pus
     return ret >= 0 && err < 0 ? err : ret;
 }
 
+#define FF_CUDA_CAPTURE_RELAXED 2
+
+/** @return NULL for a driver from before capture modes */
+static inline FFCUDAExchangeMode *ff_cuda_load_exchange_mode(CudaFunctions *cu)
+{
+    return (FFCUDAExchangeMode *)FFNV_SYM_FUNC(cu->lib, "cuThreadExchangeStreamCaptureMode");
+}
+
+/**
+ * Make the thread safe to call the driver beside a capture. Should that fail, so do the
+ * calls that needed it.
+ *
+ * @param pushed what ff_cuda_enter_context() returned, or 0
+ * @return the same, with the thread's mode above the lowest bit if that has to be put back
+ */
+static inline int ff_cuda_relax(FFCUDAExchangeMode *exchange_mode, int pushed)
+{
+    int mode = FF_CUDA_CAPTURE_RELAXED;
+
+    if (pushed < 0 || !exchange_mode || exchange_mode(&mode) != CUDA_SUCCESS ||
+        mode == FF_CUDA_CAPTURE_RELAXED)
+        return pushed;
+    return pushed | (mode + 1) << 1;
+}
+
+/** Undo ff_cuda_relax(), and return what that was given. */
+static inline int ff_cuda_unrelax(FFCUDAExchangeMode *exchange_mode, int relaxed)
+{
+    int mode = (relaxed >> 1) - 1;
+
+    if (relaxed <= 1)
+        return relaxed;
+    exchange_mode(&mode);
+    return relaxed & 1;
+}
+
 /**
  * @return a negative error code, with the thread left as it was, or else the
  *         value to pass to ff_cuda_leave() on the same thread
  */
 static inline int ff_cuda_enter(void *logctx, const AVCUDADeviceContext *hwctx)
 {
-    return ff_cuda_enter_context(logctx, hwctx->internal->cuda_dl, hwctx->cuda_ctx,
-                                 hwctx->internal->keep_current);
+    const AVCUDADeviceContextInternal *internal = hwctx->internal;
+    const int pushed = ff_cuda_enter_context(logctx, internal->cuda_dl, hwctx->cuda_ctx,
+                                             internal->keep_current);
+
+    return ff_cuda_relax(internal->exchange_mode, pushed);
 }
 
 /**
@@ -85,6 +128,7 @@ static inline int ff_cuda_enter(void *logctx, const AVCUDADeviceContext *hwctx)
 static inline int ff_cuda_leave(void *logctx, const AVCUDADeviceContext *hwctx,
                                 int pushed, int ret)
 {
+    pushed = ff_cuda_unrelax(hwctx->internal->exchange_mode, pushed);
     return ff_cuda_leave_context(logctx, hwctx->internal->cuda_dl, pushed, ret);
 }
 

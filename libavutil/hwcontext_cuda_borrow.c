@@ -22,13 +22,38 @@
 #include "hwcontext.h"
 
 #if CONFIG_CUDA
-#include "hwcontext_cuda_internal.h"
+#include "cuda_scope.h"
 #else
 /* The function is exported by every build, and needs no more of CUDA than this. */
 #define CUDA_VERSION 0
 typedef struct CUctx_st    *CUcontext;
 typedef struct CUstream_st *CUstream;
 #include "hwcontext_cuda.h"
+#endif
+
+#if CONFIG_CUDA
+/* A green context may be current on only one thread at a time, and the driver does not
+ * guard it against several. libav* calls from threads of its own. */
+static int refuse_green(void *logctx, const AVCUDADeviceContext *hwctx)
+{
+    CudaFunctions *cu = hwctx->internal->cuda_dl;
+    CUresult (CUDAAPI *get_green)(CUstream, void **) = (void *)FFNV_SYM_FUNC(cu->lib, "cuStreamGetGreenCtx");
+    void *of_context = NULL, *of_stream = NULL;
+    int ret, pushed;
+
+    if (!get_green)
+        return 0;
+
+    ret = pushed = ff_cuda_enter(logctx, hwctx);
+    if (ret >= 0 && (ret = FF_CUDA_CHECK_DL(logctx, cu, get_green(NULL, &of_context))) >= 0)
+        ret = FF_CUDA_CHECK_DL(logctx, cu, get_green(hwctx->stream, &of_stream));
+    if (ret >= 0 && (of_context || of_stream)) {
+        av_log(logctx, AV_LOG_ERROR, "A green context and its streams cannot be used from several "
+               "threads, as libav* needs to. Pass the primary context and a stream of that.\n");
+        ret = AVERROR(EINVAL);
+    }
+    return ff_cuda_leave(logctx, hwctx, pushed, ret);
+}
 #endif
 
 int av_hwdevice_ctx_set_cuda(AVBufferRef **device_ref, CUcontext ctx, CUstream stream, int flags)
@@ -52,8 +77,8 @@ int av_hwdevice_ctx_set_cuda(AVBufferRef **device_ref, CUcontext ctx, CUstream s
     else if (stream == FF_CUDA_STREAM_PER_THREAD)
         av_log(ref->data, AV_LOG_ERROR, "CU_STREAM_PER_THREAD is a different stream on each thread "
                "that libav* runs on. Pass a stream from cuStreamCreate().\n");
-    else
-        ret = av_hwdevice_ctx_init(ref);
+    else if ((ret = av_hwdevice_ctx_init(ref)) >= 0)
+        ret = refuse_green(ref->data, hwctx);
     if (ret < 0) {
         av_buffer_unref(&ref);
         return ret;

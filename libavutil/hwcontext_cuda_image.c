@@ -58,7 +58,8 @@ static int enter_gl(AVCUDAImage *image, SavedGL *saved)
         return 0;
 
     av_log(image->frames_ref->data, AV_LOG_ERROR, "Cannot make the GL context current "
-           "(EGL error 0x%x). Is it current on another thread?\n", egl->GetError());
+           "(EGL error 0x%x). Is it current on another thread, or a GLX context on this one?\n",
+           egl->GetError());
     return AVERROR_EXTERNAL;
 }
 
@@ -118,9 +119,13 @@ static int import_textures(AVCUDAImage *image, const unsigned *textures)
 {
     FFCUDAImport *import = image->import;
     SavedGL saved;
-    int ret = enter_gl(image, &saved);
+    EGLint api;
+    int ret;
 
-    if (ret < 0)
+    if (!image->egl->QueryContext(image->egl->display, image->context, EGL_CONTEXT_CLIENT_TYPE, &api))
+        return ff_cuda_import_refuse(import, "the context is not an EGLContext of that EGLDisplay, "
+                                     "and GLX is not supported");
+    if ((ret = enter_gl(image, &saved)) < 0)
         return ret;
     import->priv  = image;
     import->copy  = copy_textures;

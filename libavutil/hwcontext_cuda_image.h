@@ -48,7 +48,8 @@ typedef struct AVCUDAImage AVCUDAImage;
  * @param image      set to the result, or to NULL on failure
  * @param frames_ref an initialized CUDA frames context with the image's size and
  *                   format. Where CUDA cannot register EGL images, as on many
- *                   desktop GPUs, only AV_PIX_FMT_RGBA and AV_PIX_FMT_RGB0 work.
+ *                   desktop GPUs, only AV_PIX_FMT_RGBA and AV_PIX_FMT_RGB0 work,
+ *                   and an sRGB image is refused.
  * @param display    the EGLDisplay of egl_image
  * @param egl_image  an EGLImage that outlives the result
  * @param flags      AV_HWFRAME_MAP_WRITE if it will be mapped for writing, or 0
@@ -67,7 +68,7 @@ int av_cuda_image_from_egl(AVCUDAImage **image, AVBufferRef *frames_ref,
  * @param frames_ref an initialized CUDA frames context with the picture's size and
  *                   format
  * @param display    an EGLDisplay
- * @param context    the EGLContext that the textures belong to
+ * @param context    the EGLContext that the textures belong to; one of GLX is refused
  * @param textures   a GL_TEXTURE_2D for each plane, which outlives the result and
  *                   is not redefined. Each has the plane's size and 1, 2 or 4
  *                   unsigned channels of 8 or 16 bits: GL_RGBA8 for AV_PIX_FMT_RGBA,

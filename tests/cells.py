@@ -72,10 +72,17 @@ def steps(pixels):
     return [(1 << d.log2_w, 1 << d.log2_h) if c in (1, 2) else (1, 1) for c in range(d.components)]
 
 
+def shape_of(size, step):
+    return -(-size[1] // step[1]), -(-size[0] // step[0])
+
+
 @functools.cache
-def noise(component, depth, step):
-    shape = SOURCE[1] // step[1], SOURCE[0] // step[0]
-    return np.random.default_rng(component).integers(0, 2**depth, shape)
+def noise(component, depth, step, floats=False):
+    """Floats go far beyond 0 to 1, and halves hold them exactly."""
+    generator = np.random.default_rng(component)
+    if floats:
+        return generator.integers(-1024, 1024, shape_of(SOURCE, step)) / 16
+    return generator.integers(0, 2**depth, shape_of(SOURCE, step))
 
 
 def sheared(step=(1, 1)):
@@ -83,54 +90,60 @@ def sheared(step=(1, 1)):
 
     The positions are exact in 1/128, and never halfway. Chroma is at the centre.
     """
-    row, column = np.indices((OUTPUT[1] // step[1], OUTPUT[0] // step[0]))
+    row, column = np.indices(shape_of(OUTPUT, step))
     centre = [(size - 1) / 2 for size in step]
     x, y = column * step[0] + centre[0], row * step[1] + centre[1]
     x, y = x * 17 / 16 + y / 8 - 643 / 64, y * 9 / 8 - x / 16 - 67 / 64
     return (x - centre[0]) / step[0], (y - centre[1]) / step[1]
 
 
+def fill_colour(pixels):
+    """A gray picture stays one only if the fill colour is gray."""
+    return FILL if describe(pixels).components > 2 else (FILL[1],) * 3 + FILL[3:]
+
+
 def fill_of(pixels):
     d = describe(pixels)
-    r, g, b, alpha = FILL
+    r, g, b, alpha = fill_colour(pixels)
+    # FFmpeg gives gray and yuvj frames the full range.
+    if d.components < 3 or d.rgb:
+        full = (r, g, b, alpha) if d.rgb else (g, alpha)
+        return [value / 255 if d.float else round(value * (2**d.depth - 1) / 255) for value in full]
     y = 0.2126 * r + 0.7152 * g + 0.0722 * b
     u, v = (b - y) / 1.8556, (r - y) / 1.5748
-    # FFmpeg gives gray and yuvj frames the full range.
-    if d.components == 1:
-        return [round(y * (2**d.depth - 1) / 255)]
     if not pixels.startswith("yuvj"):
         y, u, v = 16 + y * 219 / 255, u * 224 / 255, v * 224 / 255
-    colour = (r, g, b) if d.rgb else (y, 128 + u, 128 + v)
-    return [round(value) << d.depth - 8 for value in (*colour, alpha)]
+    colour = [round(value) << d.depth - 8 for value in (y, 128 + u, 128 + v)]
+    return [*colour, round(alpha * (2**d.depth - 1) / 255)]
 
 
 @functools.cache
-def wanted(component, depth, step, interp, border, fill):
-    picture = reference(noise(component, depth, step), *sheared(step), interp, border, fill)
-    picture = picture.clip(0, 2**depth - 1)
+def wanted(component, depth, step, floats, interp, border, fill):
+    source = noise(component, depth, step, floats)
+    picture = reference(source, *sheared(step), interp, border, fill)
+    if not floats:
+        picture = picture.clip(0, 2**depth - 1)
     # Subsampled chroma takes its edges, and its mirror's axis, from the luma. NaN is not compared.
     for position, size, span in zip(sheared(step), SOURCE, step) if step != (1, 1) else []:
         inside = np.minimum(position, size // span - 1 - position)
-        picture[(inside < 0.5) & ((inside > -4.5) | (border == "mirror"))] = np.nan
+        exact_beyond = border != "mirror" and (border in ("fill", "clamp") or size % span == 0)
+        picture[(inside < 0.5) & ((inside > -4.5) | (not exact_beyond))] = np.nan
     return picture
 
 
 def picture_input(path, pixels, planes):
+    d = describe(pixels)
+    if d.float:
+        planes = [plane.astype(f"<f{d.depth // 8}").view(f"<u{d.depth // 8}") for plane in planes]
     if not path.exists():
         path.write_bytes(b"".join(plane.astype("<u4").tobytes() for plane in planes))
     return [pixels, "{1}x{0}".format(*planes[0].shape), path]
 
 
 def source_input(folder, pixels):
-    planes = [noise(c, describe(pixels).depth, step) for c, step in enumerate(steps(pixels))]
-    return picture_input(folder / pixels, pixels, planes)
-
-
-def map_input(path, pixels, planes):
     d = describe(pixels)
-    if d.float:
-        planes = [plane.astype(f"<f{d.depth // 8}").view(f"<u{d.depth // 8}") for plane in planes]
-    return picture_input(path, pixels, planes)
+    planes = [noise(c, d.depth, step, d.float) for c, step in enumerate(steps(pixels))]
+    return picture_input(folder / pixels, pixels, planes)
 
 
 def borders(pixels, interp):
@@ -146,28 +159,38 @@ def sampling(engine, interp):
     cells = [(pixels, border) for pixels in names(engine) for border in borders(pixels, interp)]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        x, y = (map_input(folder / n, "grayf32le", [m]) for n, m in zip("xy", sheared()))
+        x, y = (picture_input(folder / n, "grayf32le", [m]) for n, m in zip("xy", sheared()))
         jobs = []
         for pixels, border in cells:
-            options = f"interp={interp}:border={border}:fill=0x{bytes(FILL).hex()}"
-            options += ":format=gray" * (describe(pixels).components == 1)
+            options = f"interp={interp}:border={border}:fill=0x{bytes(fill_colour(pixels)).hex()}"
             jobs.append(["filter", engine, options, *source_input(folder, pixels), *x, *y])
         samples = np.frombuffer(run_jobs(jobs), "<u4")
 
     pictures = {}
     for pixels, border in cells:
-        depth, start = describe(pixels).depth, samples
+        d, start = describe(pixels), samples
         for c, (step, fill) in enumerate(zip(steps(pixels), fill_of(pixels))):
-            exact = wanted(c, depth, step, interp, border, fill * (border == "fill"))
+            exact = wanted(c, d.depth, step, d.float, interp, border, fill * (border == "fill"))
             found, samples = samples[: exact.size], samples[exact.size :]
+            span, rounding = 2**d.depth, 0.55 * (interp != "near")
+            if d.float:
+                found = found.astype(f"<u{d.depth // 8}").view(f"<f{d.depth // 8}")
+                span, rounding = 128, 1 / 32 if d.depth == 16 else 1e-5
+                assert np.isfinite(found).all()
             error = np.nanmax(abs(found - exact.ravel()))
-            limit = 0 if interp == "near" else 0.55 + 2**depth / 4096
+            limit = rounding + span / 4096 * (interp != "near")
             # Clamping bends the map, and a tile's polynomial may then be 1/64 pixel off.
-            limit += 2**depth / 32 * (border == "clamp" and interp != "near")
+            limit += span / 32 * (border == "clamp" and interp != "near")
+            # A quarter of a position is exact only in 1/256.
+            limit += span / 128 * (4 in step and interp != "near")
             assert error <= limit, f"{engine} {pixels} {interp} {border}: component {c}: {error}"
         pictures[pixels, border] = hash(start[: start.size - samples.size].tobytes())
     assert not samples.size
     return pictures
+
+
+# For each kind of ST map: by how much the length is less than the picture's, and where it starts.
+ST_KINDS = {"st": (0, -0.5), "st_centers": (1, 0), "st_gyroflow": (0, 0)}
 
 
 def map_of(kind, pixels):
@@ -176,13 +199,16 @@ def map_of(kind, pixels):
     d = describe(pixels)
     if kind in ("pixel", "relative"):
         values = np.array([(columns + rows) % 61, rows // 2 + 3]) + 0.25 * d.float
-        return values[:, None], values + np.array([columns, rows]) * (kind == "relative")
+        inputs = [[plane[:: step[1], :: step[0]] for step in steps(pixels)] for plane in values]
+        return inputs, values + np.array([columns, rows]) * (kind == "relative")
 
-    s, t = (columns * 7 + rows * 3 + 40) / 1024, (rows * 15 + columns + 50) / 1024
-    edge = {"st": 1, "st_centers": 0}[kind]
-    x, y = (u * (size - 1 + edge) - edge / 2 for u, size in zip((s, 1 - t), SOURCE))
-    planes = np.array([s, t, 0 * s, 0 * s + 1][: d.components])
-    return [planes if d.float else (planes * 65535).round()], (x, y)
+    top = 1 if d.float else 2**d.depth - 1
+    s, t = (columns * 7 + rows * 3 + 40) / 1024 * top, (rows * 15 + columns + 50) / 1024 * top
+    if not d.float:
+        s, t = s.round(), t.round()
+    less, start = ST_KINDS[kind]
+    x, y = (u * (size - less) + start for u, size in zip((s / top, 1 - t / top), SOURCE))
+    return [[s, t, 0 * s, 0 * s + top][: d.components]], (x, y)
 
 
 @functools.cache
@@ -195,7 +221,7 @@ def maps(engine):
             jobs.append(["filter", engine, f"map={kind}:border=clamp"])
             jobs[-1] += source_input(Path(name), "yuv444p")
             for n, planes in enumerate(map_of(kind, pixels)[0]):
-                jobs[-1] += map_input(Path(name, f"{kind}-{pixels}-{n}"), pixels, planes)
+                jobs[-1] += picture_input(Path(name, f"{kind}-{pixels}-{n}"), pixels, planes)
         pictures = np.frombuffer(run_jobs(jobs), "<u4").reshape(len(cells), 3, *OUTPUT[::-1])
 
     for cell, found in zip(cells, pictures):

@@ -26,14 +26,15 @@ Each format is run with each method, with the first border and one of the others
 The picture is compared with float64 arithmetic (subsampled chroma only away from the
 source's edges), and between the two filters, byte for byte.
 
-Gray formats need `remap=format=gray`. FFmpeg converts other formats for `remap`.
-[remap.md](remap.md) has the options.
+A picture leaves in the format that it came in, with [two exceptions](remap.md#formats). FFmpeg
+converts other formats for `remap`.
 
 ## Maps
 
 {maps}
 
-FFmpeg converts maps in other formats to one of these.
+Each is read exactly, in either byte order. `pixel` and `relative` also read the luma of other
+planar or 4:4:4 YUV that is tagged as full range. Any other format is refused by name.
 
 ## dma-bufs
 
@@ -80,7 +81,9 @@ def grid(heading, lines):
 
 def family(pixels):
     d = cells.describe(pixels)
-    if d.components == 1:
+    if d.float:
+        return "floats"
+    if d.components < 3:
         return "gray"
     if d.rgb:
         return "RGB, packed" if d.planes == 1 else "RGB, planar"
@@ -103,7 +106,10 @@ def sampling():
 
 def maps():
     def formats(engine, kind):
-        return code(pixels for other, pixels in cells.maps(engine) if other == kind)
+        found = [pixels for other, pixels in cells.maps(engine) if other == kind]
+        big, little = ({p[:-2] for p in found if p.endswith(order)} for order in ("be", "le"))
+        assert big == little
+        return code(pixels.removesuffix("le") for pixels in found if not pixels.endswith("be"))
 
     assert cells.maps("remap") == cells.maps("remap_cuda")
     rows = [(kind, [formats("remap", kind)]) for kind in cells.names("map")]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from harness import HWACCEL, PLAIN, ffmpeg
+from harness import HWACCEL, PLAIN, ffmpeg, run
 from pictures import assert_near, positions
 
 SIZE = (320, 240)
@@ -180,6 +180,11 @@ LAUGHS = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n
         (LAUGHS + "K: *a30", "", "too many numbers"),
         (LAUGHS + "b: [*a1, *a1, *a1, *a1, *a1]", "", "more than 64 aliases"),
         ("a: &a [*a]", "", "refers to nothing"),
+        ("[" + "1," * 2_000_000 + "1]", "", "more than 500000 keys and values"),
+        ("<a>" + "<b/>" * 1_000_000 + "</a>", "", "more than 500000 keys and values"),
+        ("<a" + "".join(f' b{n} = ""' for n in range(10**5)) + "/>", "", "more than 64 attributes"),
+        ('<a xmlns:a="b" xmlns:b="b" xmlns:c="b">' * 30, "", "namespaces"),
+        ("".join(f"%TAG !a{n}! b\n" for n in range(10**5)), "", "1 KiB of %TAG directives"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "", "DOCTYPE"),
     ],
     ids=lambda value: value[:24].encode("unicode_escape").decode(),
@@ -232,12 +237,16 @@ def test_other_sizes_keep_pixel_centres(tmp_path):
     assert_near(positions(tmp_path, graph, SIZE, (160, 120))[0], *wanted, SIZE)
 
 
-@pytest.mark.parametrize("size, warned", [("160x120", False), ("160x90", True)])
-def test_another_aspect_ratio_gets_a_warning(tmp_path, size, warned):
-    log = ffmpeg(
-        ["-lavfi", f"nullsrc=s={size}:d=0.04,{graph_for(tmp_path, GOOD)}"], "-f null -"
-    ).log
-    assert ("another aspect ratio" in log) == warned
+def test_numbers_are_read_alike_in_a_german_host_program(tmp_path):
+    run("localedef -i de_DE -f ISO-8859-1", tmp_path / "de_DE")
+    (tmp_path / "host.c").write_text(
+        "#include <locale.h>\n#include <stdlib.h>\n__attribute__((constructor)) void set(void)"
+        '{ setlocale(LC_NUMERIC, "de_DE"); if (atof("0,5") != 0.5) abort(); }'
+    )
+    run("gcc -shared -fPIC -o host.so host.c", cwd=tmp_path)
+    german = {"LD_PRELOAD": tmp_path / "host.so", "LOCPATH": tmp_path, "build": PLAIN}
+    found = positions(tmp_path, graph_for(tmp_path, GOOD), SIZE, **german)
+    assert_near(found[0], *FILES["plumb_bob"][2], SIZE)
 
 
 @pytest.mark.parametrize("coefficients", [[-0.28, 0.09, 0, 0, 0], [0.2, 0, 0, 0, 0]])

@@ -33,7 +33,7 @@ OLD_KERNEL = {
 @pytest.mark.parametrize(
     "case",
     ["formats", "small-cache", "identity", "threads", "bad-input", "encode h264_nvenc"]
-    + ["filter transpose_cuda"],
+    + ["filter transpose_cuda", "graph"],
 )
 def test_dmabufs(driver, case):
     run(DMABUF, case, **DRIVERS[driver][0])
@@ -63,6 +63,16 @@ def test_a_direct_mapping_never_copies(driver):
 @pytest.mark.parametrize("route", ["external", "egl", "gl"])
 def test_a_route_can_be_chosen(route):
     assert f"Reading dma-bufs by route {route}" in run(DMABUF, "route", route).log
+
+
+@pytest.mark.parametrize("case", ["no-demotion", "direct-after-copy"])
+def test_a_route_is_not_given_up_for_one_error(case):
+    run(DMABUF, case, CUDASIM_EGL=0)
+
+
+@pytest.mark.parametrize("rule", range(4))
+def test_an_imported_fd_is_closed_once_whatever_the_driver_does(rule):
+    run(DMABUF, "small-cache", CUDASIM_DMABUF_FD=rule)
 
 
 def test_a_chosen_route_does_not_fall_back():
@@ -104,6 +114,23 @@ def test_without_the_extension():
 @pytest.mark.parametrize("mode", [0, 2])
 def test_an_egl_image_that_cuda_cannot_address(mode):
     run(IMAGE, "egl-image", CUDASIM_EGL=mode)
+
+
+@pytest.mark.parametrize("mode", range(3))
+def test_an_undersized_egl_image_is_refused_by_name(mode):
+    log = run(IMAGE, "undersized", CUDASIM_EGL=mode).log
+    assert "is 70x33, which is too small" in log and "is 69x34, which is too small" in log
+
+
+@pytest.mark.parametrize("case, words", [("srgb", "the image is sRGB"), ("refuse", "GLX is not")])
+def test_what_gl_cannot_give_is_refused_by_name(case, words):
+    assert words in run(IMAGE, case).log
+
+
+@pytest.mark.parametrize("green", [1, 2], ids=["context", "stream"])
+def test_a_green_context_is_refused_by_name(green):
+    done = run(CHECK / "tests/cuda/borrow-test", "borrow", check=False, CUDASIM_GREEN=green)
+    assert done.returncode == 1 and "A green context and its streams cannot" in done.log
 
 
 @pytest.mark.parametrize("driver", ["external memory", "pitch, by plane"])

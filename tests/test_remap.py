@@ -123,14 +123,6 @@ def test_the_assembly_agrees_with_c_and_stays_within_the_planes(tmp_path):
     run(tmp_path / "program", "1000")
 
 
-@pytest.mark.parametrize("size, kept", [("64x32", True), ("32x32", False)])
-def test_side_data_that_depends_on_the_size_goes_when_that_changes(size, kept):
-    graph = f"testsrc2=s=64x32:d=0.04,addroi,remap=camera_matrix=50|50|30|15:size={size},showinfo"
-    assert (
-        "Regions Of Interest" in ffmpeg(["-lavfi", graph], "-f null -", build=PLAIN).log
-    ) == kept
-
-
 def test_a_picture_too_large_for_the_cache():
     graph = "testsrc2=s=2100x2010:d=0.04,format=rgba,remap=camera_matrix=900|900|1050|1005"
     options = ["-lavfi", f"{graph}:roll=9:interp=near", "-f", "framecrc", "-"]

@@ -25,7 +25,7 @@ def test_against_float64(tmp_path, depth, size, interp, border):
     source = raw_input(tmp_path / "in", "gbrp" + (f"{depth}le" if depth > 8 else ""), *[plane] * 3)
     graph = f"-lavfi remap=interp={interp}:border={border}:fill=0x505050"
     output = ffmpeg(source, float_maps(tmp_path, x, y), graph, "-f rawvideo -").stdout
-    wanted = reference(plane, x, y, interp, border, 0x50 << depth - 8).clip(0, top)
+    wanted = reference(plane, x, y, interp, border, round(0x50 * top / 255)).clip(0, top)
     found = np.frombuffer(output, kind).reshape(3, *x.shape)
     assert abs(found - wanted).max() <= 0.55 + top / 4096
 
@@ -47,23 +47,32 @@ def test_a_source_beyond_the_reach_of_a_map(maps, works):
     assert ("over 262144 pixels" in done.log) != works
 
 
-@pytest.mark.parametrize("pixels, down", [("yuv420p10le", 2), ("yuv422p10le", 1)])
+@pytest.mark.parametrize("size", [SIZE, (513, 33)])
+@pytest.mark.parametrize(
+    "pixels, span", [("yuv420p10le", (2, 2)), ("yuv422p10le", (2, 1)), ("yuv440p10le", (1, 2))]
+)
 @pytest.mark.parametrize(
     "siting, offset",
     [("left", (0, 0.5)), ("center", (0.5, 0.5)), ("topleft", (0, 0)), ("bottom", (0.5, 1))],
 )
-def test_chroma_follows_its_siting(tmp_path, pixels, down, siting, offset):
+def test_chroma_follows_its_siting(tmp_path, pixels, span, siting, offset, size):
+    """Also in the last row and column of odd sizes, which may each start a block of the map."""
+
+    def sites(width, height):
+        indices = np.indices((-(-height // span[1]), -(-width // span[0])))[::-1]
+        return [n * step + part * (step - 1) for n, step, part in zip(indices, span, offset)]
+
+    def turn(x, y):
+        return np.array([10 + y * 1.25, 50 - x * 40 / size[0]])
+
     # Each chroma sample holds its own luma coordinate, so a quarter turn shows any slip.
-    rows, columns = np.indices((-(-57 // down), 51))
-    at = columns * 2 + offset[0], rows * down + offset[1] * (down - 1)
-    planes = [np.zeros((57, 101)), at[0] * 8, at[1] * 8]
+    planes = [np.zeros((57, 101)), *(8 * at for at in sites(101, 57))]
     source = raw_input(tmp_path / "in", pixels, *(plane.astype("<u2") for plane in planes))
-    maps = float_maps(tmp_path, 10 + ROWS * 1.25, 50 - COLUMNS * 0.375)
+    maps = float_maps(tmp_path, *turn(*np.indices(size[::-1])[::-1]))
     graph = f"[0]setparams=chroma_location={siting}[v];[v][1][2]remap"
     output = np.frombuffer(ffmpeg(source, maps, ["-lavfi", graph], "-f rawvideo -").stdout, "<u2")
-    found = output[57 * 101 :].reshape(2, *rows.shape)
-    wanted = np.array([10 + at[1] * 1.25, 50 - at[0] * 0.375]) * 8
-    assert abs(found - wanted)[:, :-1, :-1].max() <= 0.75
+    wanted = turn(*sites(*size)) * 8
+    assert abs(output[size[0] * size[1] :].reshape(wanted.shape) - wanted).max() <= 0.75
 
 
 @pytest.mark.parametrize(

@@ -40,8 +40,8 @@ MUTANTS = {
         "was freed",
     ),
     "wait before freeing a map": (
-        "libavfilter/vf_remap_cuda.c",
-        r"ff_cuda_drain\(ctx, s->hwctx\)",
+        "libavfilter/cuda/upload.c",
+        r"ff_cuda_drain\(logctx, hwctx\)",
         "remap random",
         "was freed",
     ),
@@ -58,10 +58,16 @@ MUTANTS = {
         "no context is current",
     ),
     "free a map": (
-        "libavfilter/vf_remap_cuda.c",
-        r"cu->cuMemFree\(s->map\)",
+        "libavfilter/cuda/upload.c",
+        r"cu->cuMemFree\(u->blocks\[i\].device\)",
         "pipeline {h264} {remap}",
         "leak: a device allocation",
+    ),
+    "wait before reusing pinned memory": (
+        "libavfilter/cuda/upload.c",
+        r"cu->cuEventSynchronize\(oldest.copied\)",
+        "remap changing",
+        "",
     ),
     "free a stream": (
         "libavutil/hwcontext_cuda.c",
@@ -82,9 +88,10 @@ def test_taking_a_call_out_of_the_product_is_caught(clips, tmp_path, name):
 
     # An object that comes first keeps the linker from taking the original from its library.
     test = f"tests/cuda/{program}-test"
+    folder = path.rpartition("/")[0]
     (tmp_path / "mutant.mak").write_text(
         f"mutant: {test}\n"
-        f"\t$(CC) $(CPPFLAGS) $(CFLAGS) -w -DHAVE_AV_CONFIG_H -iquote src/{path.split('/')[0]} "
+        f"\t$(CC) $(CPPFLAGS) $(CFLAGS) -w -DHAVE_AV_CONFIG_H -iquote src/{folder} "
         f"-o {tmp_path}/mutant {tmp_path}/mutant.c {test}.o $(CUDA_TESTUTILS) $(LDFLAGS) "
         "$(FF_EXTRALIBS)\n"
     )

@@ -39,7 +39,7 @@ TEST_FLAGS = [
     "--enable-egl",
     "--enable-libdrm",
     "--enable-hwaccel=h264_nvdec,hevc_nvdec",
-    "--enable-decoder=h264,hevc,h264_cuvid,hevc_cuvid,pfm,pgm,rawvideo,wrapped_avframe,ffv1",
+    "--enable-decoder=h264,hevc,h264_cuvid,hevc_cuvid,pfm,pgm,rawvideo,wrapped_avframe,ffv1,exr",
     "--enable-encoder=libx264,libx265,h264_nvenc,hevc_nvenc,pfm,pgm,rawvideo,wrapped_avframe,"
     "ffv1,pcm_s16le",
     "--enable-parser=h264,hevc",
@@ -59,15 +59,16 @@ PLAIN_FLAGS = [
     "--disable-debug",
     "--disable-ffplay",
     "--enable-hwaccel=h264_nvdec,hevc_nvdec",
-    "--enable-decoder=exr,ffv1,h264,hevc,mpeg4,pfm,pgm,png,rawvideo,tiff,wrapped_avframe",
-    "--enable-encoder=exr,ffv1,mpeg4,pgm,png,rawvideo,tiff,wrapped_avframe",
+    "--enable-decoder=exr,ffv1,h264,hevc,mjpeg,mpeg4,pfm,pgm,png,rawvideo,tiff,wrapped_avframe",
+    "--enable-encoder=exr,ffv1,mjpeg,mpeg4,pgm,png,rawvideo,tiff,wrapped_avframe",
     "--enable-parser=h264,hevc",
     "--enable-demuxer=image2,matroska,mov,rawvideo",
     "--enable-muxer=framecrc,image2,matroska,mp4,null,rawvideo",
     "--enable-protocol=file,pipe",
     "--enable-indev=kmsgrab,lavfi",
-    "--enable-filter=addroi,geq,hw*,loop,movie,nullsrc,pad,palette*,remap,remap_cuda,scale,"
-    "scale_cuda,sendcmd,setpts,showinfo,split,testsrc2,transpose_cuda,xstack",
+    "--enable-filter=addroi,extractplanes,geq,hw*,loop,movie,nullsrc,pad,palette*,remap,"
+    "remap_cuda,scale,scale_cuda,sendcmd,setparams,setpts,showinfo,split,testsrc2,"
+    "transpose_cuda,xstack",
 ]
 
 # For programs that are carried to another machine. Hiding arc4random_buf() from configure

@@ -102,6 +102,7 @@ def run_tests(seconds: float = 3600) -> None:
         "cuvid-test": lacks_nvdec(),
         "dmabuf-test": lacks_udmabuf(),
         "egl-image": lacks_udmabuf(),
+        "undersized": lacks_udmabuf(),
         "image-test": lacks_library("libEGL_nvidia.so.0"),
     }
     for word, reason in lacking.items():

@@ -65,6 +65,7 @@ probe() {
         need libgl1-mesa-dri dpkg -s libgl1-mesa-dri
         program qemu-system-x86 qemu-system-x86_64
         need busybox-static dpkg -s busybox-static
+        need locales test -e /usr/share/i18n/locales/de_DE
         program cppcheck
         program shellcheck
         need python3-venv python3 -c 'import ensurepip'

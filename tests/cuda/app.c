@@ -20,8 +20,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config.h"
+
 #include "libavutil/dict.h"
 #include "libavutil/lfg.h"
+#include "libavutil/thread.h"
 #include "libavutil/time.h"
 
 #include "app.h"
@@ -140,6 +143,42 @@ void app_stall(CUcontext ctx, CUstream stream)
     EXPECT_CU(cuStreamAddCallback(stream, doze, NULL, 0));
     app_pop();
 }
+
+#if HAVE_THREADS
+static pthread_t capturer;
+static atomic_int capturing;
+
+static void *capture_graph(void *unused)
+{
+    CUresult (CUDAAPI *begin)(CUstream, int) = (void *)FFNV_SYM_FUNC(app.cu->lib, "cuStreamBeginCapture_v2");
+    CUresult (CUDAAPI *end)(CUstream, void **) = (void *)FFNV_SYM_FUNC(app.cu->lib, "cuStreamEndCapture");
+    CUresult (CUDAAPI *destroy)(void *) = (void *)FFNV_SYM_FUNC(app.cu->lib, "cuGraphDestroy");
+    const CUstream stream = app_create_stream(app.ctx);
+    void *graph;
+
+    app_push(app.ctx);
+    EXPECT(begin && end && destroy && begin(stream, 0) == CUDA_SUCCESS);
+    for (capturing = 1; capturing; )
+        av_usleep(1000);
+    EXPECT(end(stream, &graph) == CUDA_SUCCESS && destroy(graph) == CUDA_SUCCESS);
+    app_pop();
+    app_destroy_stream(app.ctx, stream);
+    return NULL;
+}
+
+void app_begin_graph(void)
+{
+    EXPECT(!pthread_create(&capturer, NULL, capture_graph, NULL));
+    while (!capturing)
+        av_usleep(1000);
+}
+
+void app_end_graph(void)
+{
+    capturing = 0;
+    EXPECT(!pthread_join(capturer, NULL));
+}
+#endif
 
 #define WATCHED_CALLS(X)                                                                       \
     X(cuCtxPushCurrent,    APP_PUSHES,      0,       (CUcontext c), (c))                       \

@@ -88,6 +88,10 @@ void     app_finish(CUcontext ctx, CUstream stream);
 /** Hold a stream up for a moment, so that a missing wait shows on a real GPU. */
 void     app_stall(CUcontext ctx, CUstream stream);
 
+/** Have another thread capture a CUDA graph in the default mode. It must not be spoiled. */
+void app_begin_graph(void);
+void app_end_graph(void);
+
 AVCUDADeviceContext *app_hwctx(const AVBufferRef *device);
 /** Count the calls that libav* makes through a device. */
 void         app_watch(AVBufferRef *device);

@@ -27,12 +27,15 @@
 #ifndef TESTS_CUDA_BUFFER_H
 #define TESTS_CUDA_BUFFER_H
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <linux/dma-buf.h>
+#include <linux/magic.h>
 #include <linux/udmabuf.h>
 
 #include "libavutil/common.h"
@@ -68,6 +71,18 @@ static const struct {
     { AV_PIX_FMT_BGRA,    "AR24", { "AR24" } },
     { AV_PIX_FMT_RGBA,    "AB24", { "AB24" } },
 };
+
+/* Takes the place of the C library's, so that a memfd passes for a dma-buf. Each of those
+ * has an inode of its own too. */
+int fstatfs64(int fd, struct statfs64 *filesystem)
+{
+    int (*next)(int, struct statfs64 *) = dlsym(RTLD_NEXT, "fstatfs64");
+    const int ret = next(fd, filesystem);
+
+    if (!ret && filesystem->f_type == TMPFS_MAGIC)
+        filesystem->f_type = MKBETAG('D', 'M', 'A', 'B');
+    return ret;
+}
 
 static inline int buffer_new_object(size_t size)
 {

@@ -376,8 +376,9 @@ static void fence(void)
 
     app_hwctx(device)->dmabuf_timeout = 10;
     EXPECT(map(&mapped, with_fence(export(&buffer), fence_fd), READ) == AVERROR(ETIMEDOUT));
-    EXPECT(map(&mapped, with_fence(export(&buffer), -1), READ) == AVERROR(EBADF));
+    EXPECT(map(&mapped, with_fence(export(&buffer), -2), READ) == AVERROR(EBADF));
     EXPECT(strstr(last_error, "explicit fence"));
+    expect_picture(with_fence(export(&buffer), -1), buffer_checksum(&buffer));
 
     app_hwctx(device)->dmabuf_timeout = 60000;
     EXPECT(!pthread_create(&thread, NULL, produce_slowly, &buffer));
@@ -450,6 +451,128 @@ static void route(void)
     buffer_close(&buffer);
 }
 
+static CUresult import_error;
+static int nb_import_errors, nb_imports;
+
+static CUresult CUDAAPI import_or_fail(CUexternalMemory *memory, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *desc)
+{
+    const CUresult result = nb_import_errors-- > 0 ? import_error : app.cu->cuImportExternalMemory(memory, desc);
+
+    nb_imports += result == CUDA_SUCCESS;
+    return result;
+}
+
+/** @return whether a new buffer goes by the external route, or an error */
+static int goes_external(CUresult error, int nb_errors, int again_with_flags)
+{
+    const int before = nb_imports;
+    AVFrame *mapped;
+    Buffer buffer;
+    int ret;
+
+    app_hwctx(device)->internal->cuda_dl->cuImportExternalMemory = import_or_fail;
+    import_error     = error;
+    nb_import_errors = nb_errors;
+    buffer_open(&buffer, AV_PIX_FMT_NV12, W, H, BUFFER_ALIGNED);
+    ret = map(&mapped, export(&buffer), READ);
+    av_frame_free(&mapped);
+    if (ret >= 0 && again_with_flags) {
+        ret = map(&mapped, export(&buffer), again_with_flags);
+        av_frame_free(&mapped);
+    }
+    await(&buffer);
+    buffer_close(&buffer);
+    return ret < 0 ? ret : nb_imports > before;
+}
+
+/* This and the next are for a platform where the external route and a copying one work. */
+static void no_demotion(void)
+{
+    const CUresult invalid_value = 1, out_of_memory = 2;
+
+    begin(AV_PIX_FMT_NV12, W, H, 0);
+    EXPECT(goes_external(out_of_memory, 1, 0) == AVERROR(ENOMEM));
+    EXPECT(goes_external(CUDA_ERROR_UNKNOWN, 9, 0) == 0);
+    EXPECT(goes_external(CUDA_ERROR_UNKNOWN, 1, 0) == 1);
+    EXPECT(goes_external(invalid_value, 1, 0) == 0);
+    EXPECT(goes_external(CUDA_SUCCESS, 0, 0) == 1);
+    end();
+}
+
+static void direct_after_copy(void)
+{
+    begin(AV_PIX_FMT_NV12, W, H, 0);
+    EXPECT(goes_external(CUDA_ERROR_UNKNOWN, 2, READ | AV_HWFRAME_MAP_DIRECT) == 1);
+    end();
+}
+
+static CUresult wait_error;
+static atomic_int nb_failed_waits;
+
+static CUresult CUDAAPI failing_wait(CUevent event)
+{
+    nb_failed_waits++;
+    return wait_error;
+}
+
+/* A camera must not get its buffer back while the GPU may read it, and must if it cannot. */
+static void failed_wait(void)
+{
+    const CUresult not_during_capture = 900, illegal_address = 700;
+
+    for (int fatal = 0; fatal < 2; fatal++) {
+        Capture capture = { 0 };
+        Buffer buffer;
+
+        begin(AV_PIX_FMT_NV12, W, H, 0);
+        app_hwctx(device)->internal->cuda_dl->cuEventSynchronize = failing_wait;
+        wait_error      = fatal ? illegal_address : not_during_capture;
+        nb_failed_waits = 0;
+        buffer_open(&buffer, AV_PIX_FMT_NV12, W, H, BUFFER_ALIGNED);
+        consume(&capture, export(&buffer));
+        while (!nb_failed_waits)
+            av_usleep(100);
+        if (fatal) {
+            await(&buffer);
+        } else {
+            av_usleep(100000);
+            EXPECT(buffer.busy);
+        }
+        end();
+        EXPECT(!buffer.busy);
+        capture_finish(&capture, app.stream);
+        buffer_close(&buffer);
+    }
+}
+
+/* With evictions, and on a stream that the application has set itself. */
+static void beside_graph(void)
+{
+    Buffer buffers[3];
+
+    begin(AV_PIX_FMT_NV12, W, H, 0);
+    app_hwctx(device)->internal->lasting_stream = NULL;
+    app_hwctx(device)->dmabuf_cache = 2;
+    for (int i = 0; i < 3; i++)
+        buffer_open(&buffers[i], AV_PIX_FMT_NV12, W, H, i);
+
+    app_begin_graph();
+    for (int n = 0; n < 9; n++) {
+        const uint32_t checksum = buffer_fill(&buffers[n % 3], n);
+        AVFrame *mapped, *host = av_frame_alloc();
+
+        EXPECT_OK(map(&mapped, export(&buffers[n % 3]), READ));
+        EXPECT(host && av_hwframe_transfer_data(host, mapped, 0) >= 0 && capture_checksum(host) == checksum);
+        av_frame_free(&host);
+        av_frame_free(&mapped);
+        await(&buffers[n % 3]);
+    }
+    app_end_graph();
+    end();
+    for (int i = 0; i < 3; i++)
+        buffer_close(&buffers[i]);
+}
+
 static Buffer camera[6];
 
 static int film(Pipeline *p, AVFrame *frame)
@@ -512,6 +635,32 @@ static void compare_with_upload(const char *graph, const char *encoder)
 static void filter(void)
 {
     compare_with_upload(argument, NULL);
+}
+
+/* Told to, hwmap lets what follows it write to the buffer. */
+static void draw(void)
+{
+    AVFrame *frame = av_frame_alloc(), *noise = app_noise(AV_PIX_FMT_NV12, W, H, 1);
+
+    for (int style = 0; style < BUFFER_NB_STYLES; style++) {
+        Pipeline p = { .produce = film, .filters = "hwmap=mode=read+write,format=cuda" };
+
+        begin(AV_PIX_FMT_NV12, W, H, 0);
+        buffer_open(camera, AV_PIX_FMT_NV12, W, H, style);
+        p.device = device;
+        EXPECT(frame && pipeline_open(&p) >= 0);
+        EXPECT_OK(pipeline_read(&p, frame));
+        EXPECT(av_frame_is_writable(frame));
+        EXPECT_OK(av_hwframe_transfer_data(frame, noise, 0));
+        av_frame_unref(frame);
+        await(camera);
+        EXPECT(buffer_checksum(camera) == capture_checksum(noise));
+        pipeline_close(&p);
+        end();
+        buffer_close(camera);
+    }
+    av_frame_free(&frame);
+    av_frame_free(&noise);
 }
 
 static void encode(void)
@@ -581,7 +730,12 @@ int main(int argc, char **argv)
         { "fence",        fence        },
         { "bad-input",    bad_input    },
         { "route",        route        },
+        { "no-demotion",  no_demotion  },
+        { "direct-after-copy", direct_after_copy },
+        { "failed-wait",  failed_wait  },
+        { "graph",        beside_graph },
         { "filter",       filter       },
+        { "draw",         draw         },
         { "encode",       encode       },
         { "encode-bare",  encode_bare  },
     };

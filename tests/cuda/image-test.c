@@ -223,7 +223,7 @@ static void refuse(void)
     AVBufferRef *frames = app_frames(device, AV_PIX_FMT_RGBA, W, H);
     AVBufferRef *larger = app_frames(device, AV_PIX_FMT_RGBA, W, H + 1);
     AVFrame *host = app_noise(AV_PIX_FMT_RGBA, W, H, 0), *mapped = av_frame_alloc();
-    AVCUDAImage *image;
+    AVCUDAImage *image, *other_image;
     GLuint texture;
 
     open_gl();
@@ -236,7 +236,9 @@ static void refuse(void)
     EXPECT_OK(av_cuda_image_from_gl(&image, frames, display, own, &texture, 0));
     EXPECT(mapped && av_cuda_image_map(image, mapped, AV_HWFRAME_MAP_WRITE) == AVERROR(EINVAL));
     EXPECT(av_cuda_image_map(image, mapped, AV_HWFRAME_MAP_READ | AV_HWFRAME_MAP_DIRECT) < 0);
-    EXPECT(app.nb_errors == 6);
+    /* Like the handles of GLX, these mean nothing to EGL. */
+    EXPECT(av_cuda_image_from_gl(&other_image, frames, host, mapped, &texture, 0) == AVERROR(ENOSYS));
+    EXPECT(app.nb_errors == 7);
     EXPECT_OK(av_cuda_image_map(image, mapped, AV_HWFRAME_MAP_READ));
 
     av_frame_free(&mapped);
@@ -244,6 +246,88 @@ static void refuse(void)
     av_cuda_image_free(&image);
     av_buffer_unref(&frames);
     av_buffer_unref(&larger);
+    av_buffer_unref(&device);
+    close_gl();
+}
+
+static EGLImageKHR create_image(EGLContext context, EGLenum target, uintptr_t name, const EGLint *attributes)
+{
+    PFNEGLCREATEIMAGEKHRPROC create = (void *)eglGetProcAddress("eglCreateImageKHR");
+
+    return create(display, context, target, (EGLClientBuffer)name, attributes);
+}
+
+static void destroy_image(EGLImageKHR handle)
+{
+    ((PFNEGLDESTROYIMAGEKHRPROC)eglGetProcAddress("eglDestroyImageKHR"))(display, handle);
+}
+
+static EGLImageKHR image_of_buffer(const Buffer *b)
+{
+    return create_image(EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, 0, (EGLint[]){
+        EGL_WIDTH, b->view.width, EGL_HEIGHT, b->view.height, EGL_LINUX_DRM_FOURCC_EXT, b->desc.layers[0].format,
+        EGL_DMA_BUF_PLANE0_FD_EXT, b->desc.objects[0].fd, EGL_DMA_BUF_PLANE0_OFFSET_EXT, 0,
+        EGL_DMA_BUF_PLANE0_PITCH_EXT, b->view.linesize[0], EGL_NONE });
+}
+
+static void undersized(void)
+{
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, AV_PIX_FMT_RGBA, W, H);
+
+    open_gl();
+    for (int narrow = 0; narrow < 2; narrow++) {
+        AVCUDAImage *image;
+        EGLImageKHR handle;
+        Buffer buffer;
+
+        buffer_open(&buffer, AV_PIX_FMT_RGBA, W - narrow, H - !narrow, BUFFER_ALIGNED);
+        EXPECT(handle = image_of_buffer(&buffer));
+        EXPECT(av_cuda_image_from_egl(&image, frames, display, handle, 0) == AVERROR(ENOSYS));
+        destroy_image(handle);
+        buffer_close(&buffer);
+    }
+    av_buffer_unref(&frames);
+    av_buffer_unref(&device);
+    close_gl();
+}
+
+/* Its bytes come through as they are, or not at all. */
+static void srgb(void)
+{
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, AV_PIX_FMT_RGBA, W, H);
+    AVFrame *host = app_noise(AV_PIX_FMT_RGBA, W, H, 0), *mapped = av_frame_alloc();
+
+    open_gl();
+    for (int encoded = 0; encoded < 2; encoded++) {
+        Capture capture = { 0 };
+        AVCUDAImage *image;
+        EGLImageKHR handle;
+        GLuint texture;
+
+        glGenTextures(1, &texture);
+        glBindTexture(GL_TEXTURE_2D, texture);
+        glTexStorage2D(GL_TEXTURE_2D, 1, encoded ? GL_SRGB8_ALPHA8 : GL_RGBA8, W, H);
+        access_textures(UPLOAD, &texture, host);
+        glFinish();
+        EXPECT(mapped && (handle = create_image(own, EGL_GL_TEXTURE_2D_KHR, texture, NULL)));
+
+        if (av_cuda_image_from_egl(&image, frames, display, handle, 0) < 0) {
+            EXPECT(encoded);
+        } else {
+            EXPECT_OK(av_cuda_image_map(image, mapped, AV_HWFRAME_MAP_READ));
+            capture_add(&capture, mapped);
+            av_frame_unref(mapped);
+            capture_finish(&capture, app.stream);
+            EXPECT(capture.frames[0].checksum == capture_checksum(host));
+        }
+        av_cuda_image_free(&image);
+        destroy_image(handle);
+    }
+    av_frame_free(&mapped);
+    av_frame_free(&host);
+    av_buffer_unref(&frames);
     av_buffer_unref(&device);
     close_gl();
 }
@@ -259,11 +343,7 @@ static void egl_image(void)
 
     open_gl();
     buffer_open(&buffer, AV_PIX_FMT_RGBA, W, H, BUFFER_ALIGNED);
-    handle = ((PFNEGLCREATEIMAGEKHRPROC)eglGetProcAddress("eglCreateImageKHR"))(
-        display, EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, NULL, (EGLint[]){
-            EGL_WIDTH, W, EGL_HEIGHT, H, EGL_LINUX_DRM_FOURCC_EXT, buffer.desc.layers[0].format,
-            EGL_DMA_BUF_PLANE0_FD_EXT, buffer.desc.objects[0].fd, EGL_DMA_BUF_PLANE0_OFFSET_EXT, 0,
-            EGL_DMA_BUF_PLANE0_PITCH_EXT, buffer.view.linesize[0], EGL_NONE });
+    handle = image_of_buffer(&buffer);
     EXPECT(handle && mapped);
     UNSEEN(other, EXPECT_OK(av_cuda_image_from_egl(&image, frames, display, handle, AV_HWFRAME_MAP_WRITE)));
 
@@ -284,7 +364,7 @@ static void egl_image(void)
     }
 
     UNSEEN(own, av_cuda_image_free(&image));
-    ((PFNEGLDESTROYIMAGEKHRPROC)eglGetProcAddress("eglDestroyImageKHR"))(display, handle);
+    destroy_image(handle);
     buffer_close(&buffer);
     av_frame_free(&mapped);
     av_buffer_unref(&frames);
@@ -299,6 +379,8 @@ int main(int argc, char **argv)
         { "textures",  textures  },
         { "refuse",    refuse    },
         { "egl-image", egl_image },
+        { "undersized", undersized },
+        { "srgb",      srgb      },
     };
 
     return app_run_case(cases, FF_ARRAY_ELEMS(cases), argc, argv);

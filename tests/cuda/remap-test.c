@@ -26,6 +26,7 @@
 
 #include "libavfilter/buffersink.h"
 #include "libavfilter/buffersrc.h"
+#include "libavfilter/cuda/upload.h"
 #include "libavutil/common.h"
 #include "libavutil/lfg.h"
 #include "libavutil/mem.h"
@@ -255,12 +256,90 @@ static void target(void)
     av_buffer_unref(&device);
 }
 
+static void note_release(void *opaque, uint8_t *data)
+{
+    *(int *)opaque = 1;
+}
+
+/* A source may be a camera's buffer, or a texture that its owner is about to free. */
+static void release(void)
+{
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 32, 32);
+    AVFrame *noise = app_noise(AV_PIX_FMT_NV12, 32, 32, 0), *source = app_upload(frames, noise);
+    int released = 0;
+    Graph g;
+
+    EXPECT_OK(open_graph(&g, "remap_cuda", "camera_matrix=30|30|16|16", &source));
+    EXPECT(source->buf[1] = av_buffer_create(NULL, 0, note_release, &released, 0));
+    source->pts = 0;
+    EXPECT_OK(av_buffersrc_add_frame(g.sources[0], source));
+    EXPECT_OK(av_buffersink_get_frame(g.sink, source));
+    EXPECT(released);
+
+    avfilter_graph_free(&g.graph);
+    av_frame_free(&source);
+    av_frame_free(&noise);
+    av_buffer_unref(&frames);
+    av_buffer_unref(&device);
+}
+
+static CUresult CUDAAPI upload_from_pinned(CUdeviceptr dst, const void *src, size_t size, CUstream stream)
+{
+    CUresult (CUDAAPI *get_attributes)(unsigned, int *, void **, CUdeviceptr) =
+        (void *)FFNV_SYM_FUNC(app.cu->lib, "cuPointerGetAttributes");
+    int memory_type = 2;
+    unsigned type   = 0;
+
+    EXPECT(get_attributes(1, &memory_type, (void *[]){ &type }, (CUdeviceptr)src) == CUDA_SUCCESS);
+    EXPECT(type == CU_MEMORYTYPE_HOST);
+    return app.cu->cuMemcpyHtoDAsync(dst, src, size, stream);
+}
+
+/* New maps, some larger than the last, while the stream is far behind. */
+static void changing(void)
+{
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 64, 48);
+    AVFrame *sw[3] = { app_noise(AV_PIX_FMT_NV12, 64, 48, 0) }, *hw[3] = { app_upload(frames, sw[0]) };
+    static Capture expected, actual;
+    Graph cpu, cuda;
+
+    app_hwctx(device)->internal->cuda_dl->cuMemcpyHtoDAsync = upload_from_pinned;
+    av_lfg_init(&lfg, 3);
+    app_reset_counters();
+    for (int n = 0; n < 3 * FF_CUDA_MAX_UPLOADS; n++) {
+        for (int i = 1; i < 3; i++)
+            hw[i] = sw[i] = random_map(AV_PIX_FMT_GRAYF32, 96, 64, 48, i - 1);
+        if (!n) {
+            EXPECT_OK(open_graph(&cpu,  "remap",      NULL, sw));
+            EXPECT_OK(open_graph(&cuda, "remap_cuda", NULL, hw));
+        }
+        app_stall(app.ctx, app.stream);
+        feed(&cpu,  sw, n, &expected);
+        feed(&cuda, hw, n, &actual);
+        EXPECT(n >= FF_CUDA_MAX_UPLOADS || !app.counters[APP_WAITS]);
+        av_frame_free(&sw[1]);
+        av_frame_free(&sw[2]);
+    }
+    avfilter_graph_free(&cpu.graph);
+    avfilter_graph_free(&cuda.graph);
+    av_frame_free(&sw[0]);
+    av_frame_free(&hw[0]);
+    av_buffer_unref(&frames);
+    av_buffer_unref(&device);
+    capture_finish(&actual, app.stream);
+    capture_compare(&actual, &expected);
+}
+
 int main(int argc, char **argv)
 {
     static const AppCase cases[] = {
-        { "random", random_trials },
-        { "refuse", refuse        },
-        { "target", target        },
+        { "random",   random_trials },
+        { "refuse",   refuse        },
+        { "target",   target        },
+        { "release",  release       },
+        { "changing", changing      },
     };
 
     return app_run_case(cases, FF_ARRAY_ELEMS(cases), argc, argv);

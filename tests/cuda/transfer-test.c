@@ -31,7 +31,8 @@
 
 static void flip(AVFrame *frame)
 {
-    const int shift = av_pix_fmt_desc_get(frame->format)->log2_chroma_h;
+    const AVHWFramesContext *frames = frame->hw_frames_ctx ? (void *)frame->hw_frames_ctx->data : NULL;
+    const int shift = av_pix_fmt_desc_get(frames ? frames->sw_format : frame->format)->log2_chroma_h;
 
     for (int i = 0; frame->data[i]; i++) {
         frame->data[i] += (AV_CEIL_RSHIFT(frame->height, i == 1 || i == 2 ? shift : 0) - 1) *
@@ -86,6 +87,36 @@ static void bottom_up(void)
 {
     round_trip(70, 34, 1, 0);
     round_trip(70, 34, 0, 1);
+}
+
+/* From the host over two CUDA frames and back, with each of the four either way up. */
+static void bottom_up_device(void)
+{
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 70, 35);
+
+    for (int flips = 0; flips < 16; flips++) {
+        AVFrame *chain[4];
+
+        chain[0] = app_noise(AV_PIX_FMT_NV12, 70, 35, flips);
+        chain[3] = app_noise(AV_PIX_FMT_NV12, 70, 35, 99);
+        chain[1] = app_upload(frames, chain[3]);
+        chain[2] = app_upload(frames, chain[3]);
+        for (int i = 0; i < 4; i++)
+            if (flips >> i & 1)
+                flip(chain[i]);
+
+        for (int i = 0; i < 3; i++) {
+            app_reset_counters();
+            EXPECT_OK(av_hwframe_transfer_data(chain[i + 1], chain[i], 0));
+            EXPECT(i == 1 || app.counters[APP_COPIES] == 2);
+        }
+        EXPECT(capture_checksum(chain[3]) == capture_checksum(chain[0]));
+        for (int i = 0; i < 4; i++)
+            av_frame_free(&chain[i]);
+    }
+    av_buffer_unref(&frames);
+    av_buffer_unref(&device);
 }
 
 /* The destination may be a part of a wider picture. */
@@ -222,6 +253,7 @@ int main(int argc, char **argv)
         { "odd-height",  odd_height  },
         { "bottom-up",   bottom_up   },
         { "padding",     padding     },
+        { "bottom-up-device", bottom_up_device },
         { "pinned",      pinned      },
         { "two-streams", two_streams },
     };

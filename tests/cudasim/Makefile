@@ -8,7 +8,7 @@ FFMPEG := $(TOP)/build/check
 NVINC  := $(TOP)/build/ffnvcodec/include
 
 KERNELS := $(basename $(notdir $(wildcard $(TREE)/libavfilter/*.cu)))
-CUDA    := calls context copy external gl graphics handles launch memory module stream texture
+CUDA    := calls capture context copy external gl graphics handles launch memory module stream texture
 NVCUVID := library nvdec parser picture
 
 CPPFLAGS := -D_GNU_SOURCE -isystem $(NVINC) -MD -MP

@@ -74,6 +74,7 @@ CUresult sim_begin(const char *name)
 {
     pthread_mutex_lock(&lock);
     current_call = name;
+    sim_check_capture(name);
     if (fail_at < 0)
         fail_at = sim_setting("CUDASIM_FAIL", 0);
 

@@ -1,5 +1,6 @@
 /* dma-bufs as external memory, which only some drivers take: see CUDASIM_DMABUF. */
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -7,10 +8,30 @@
 
 #define HANDLE_TYPE_DMABUF_FD 9
 
+/* The values of CUDASIM_DMABUF_FD: what becomes of the fd that is imported. */
+enum { FD_LEFT_OPEN, FD_CLOSED_AT_ONCE, FD_CLOSED_LAST, FD_REUSED };
+
 typedef struct External {
-    int fd;
+    int fd;         /**< the driver's own */
+    int given;
     size_t size;
 } External;
+
+static long fd_rule(void)
+{
+    return sim_setting("CUDASIM_DMABUF_FD", FD_LEFT_OPEN);
+}
+
+/* As if it had been closed, and another thread had opened something. The next import checks. */
+static void reuse(int fd)
+{
+    static int previous = -1;
+
+    if (previous >= 0 && (previous == fd || close(previous)))
+        sim_fault("an fd was closed after the driver had closed it and its number was used again");
+    dup2(STDERR_FILENO, fd);
+    previous = fd;
+}
 
 SIM_API(cuImportExternalMemory)(CUexternalMemory *handle, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *desc)
 {
@@ -23,7 +44,11 @@ SIM_API(cuImportExternalMemory)(CUexternalMemory *handle, const CUDA_EXTERNAL_ME
         return CUDA_ERROR_INVALID_VALUE;
 
     external  = sim_alloc(sizeof(*external));
-    *external = (External){ desc->handle.fd, desc->size };
+    *external = (External){ fcntl(desc->handle.fd, F_DUPFD_CLOEXEC, 0), desc->handle.fd, desc->size };
+    if (fd_rule() == FD_CLOSED_AT_ONCE)
+        close(external->given);
+    if (fd_rule() == FD_REUSED)
+        reuse(external->given);
     *handle   = sim_open(SIM_EXTERNAL, external, context);
     return CUDA_SUCCESS;
 }
@@ -45,7 +70,8 @@ SIM_API(cuDestroyExternalMemory)(CUexternalMemory handle)
     SIM_CALL_ANYWAY;
     External *external = sim_object(SIM_EXTERNAL, handle, sim_context());
 
-    if (close(external->fd))
+    close(external->fd);
+    if (fd_rule() == FD_CLOSED_LAST && close(external->given))
         sim_fault("the fd was closed although the driver had taken it over");
     free(external);
     sim_close(handle);

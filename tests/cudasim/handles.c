@@ -23,6 +23,7 @@ static const char *const kind_names[] = {
     [SIM_IMAGE]         = "EGL image",
     [SIM_RESOURCE]      = "graphics resource",
     [SIM_ARRAY]         = "array",
+    [SIM_GRAPH]         = "graph",
 };
 
 /* A handle is a serial number times NB_SLOTS, plus its slot. */

@@ -31,6 +31,11 @@ DECLARE(cuStreamWaitEvent);     DECLARE(cuvidCreateDecoder);    DECLARE(cuvidDes
 DECLARE(cuvidDecodePicture);    DECLARE(cuvidUnmapVideoFrame64);
 CUresult cuMemAllocHost_v2(void **address, size_t size);
 CUresult cuMemFreeHost(void *address);
+CUresult cuCtxSynchronize(void);
+CUresult cuStreamBeginCapture_v2(CUstream stream, int mode);
+CUresult cuStreamEndCapture(CUstream stream, void **graph);
+CUresult cuGraphDestroy(void *graph);
+CUresult cuThreadExchangeStreamCaptureMode(int *mode);
 
 #define SIZE 4096
 
@@ -190,6 +195,48 @@ static void pinned_is_read_late(void)
     cuMemFreeHost(pinned);
 }
 
+static void beside_capture(void *(*run)(void *))
+{
+    pthread_t thread;
+    CUstream other;
+    void *graph;
+
+    cuStreamCreate(&other, CU_STREAM_NON_BLOCKING);
+    cuStreamBeginCapture_v2(other, 0);
+    pthread_create(&thread, NULL, run, NULL);
+    pthread_join(thread, NULL);
+    cuStreamEndCapture(other, &graph);
+    cuGraphDestroy(graph);
+    cuStreamDestroy_v2(other);
+}
+
+static void *wait_for_stream(void *unused)
+{
+    cuCtxPushCurrent_v2(context);
+    cuThreadExchangeStreamCaptureMode(&(int){ broken ? 0 : 2 });
+    cuStreamSynchronize(stream);
+    return NULL;
+}
+
+static void capture_bars_threads(void)
+{
+    beside_capture(wait_for_stream);
+}
+
+static void *wait_for_context(void *unused)
+{
+    cuCtxPushCurrent_v2(context);
+    cuThreadExchangeStreamCaptureMode(&(int){ 2 });
+    if (broken)
+        cuCtxSynchronize();
+    return NULL;
+}
+
+static void capture_bars_context_waits(void)
+{
+    beside_capture(wait_for_context);
+}
+
 /** Fill one tile of a plane at dst. */
 static CUmodule launch(CUdeviceptr dst, int grid_size)
 {
@@ -310,6 +357,8 @@ static const struct {
     RULE(streams_need_events,            "wrong value 0xcd"),
     RULE(legacy_orders_blocking_streams, "wrong value 0xcd"),
     RULE(pinned_is_read_late,            "wrong value 0x08"),
+    RULE(capture_bars_threads,           "unless the thread has left"),
+    RULE(capture_bars_context_waits,     "in any mode"),
     RULE(kernel_parameters,              "bytes in the PTX"),
     RULE(kernel_bounds,                  "out of bounds"),
     RULE(kernel_alignment,               "misaligned"),

@@ -55,6 +55,11 @@ void     sim_end(CUresult *unused);
     if (verdict)     \
         return verdict
 
+/* capture.c */
+
+/** Fault if the call would spoil a graph that is being captured. */
+void sim_check_capture(const char *call);
+
 /* handles.c */
 
 typedef enum Kind {
@@ -75,6 +80,7 @@ typedef enum Kind {
     SIM_IMAGE,
     SIM_RESOURCE,
     SIM_ARRAY,
+    SIM_GRAPH,
 } Kind;
 
 /** A handle is never valid again once it has been closed. */

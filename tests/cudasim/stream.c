@@ -212,6 +212,19 @@ SIM_API(cuStreamCreate)(CUstream *handle, unsigned flags)
     return CUDA_SUCCESS;
 }
 
+/* With CUDASIM_GREEN, every stream (1) or every created one (2) is a green context's. */
+typedef CUresult tcuStreamGetGreenCtx(CUstream stream, void **green);
+SIM_API(cuStreamGetGreenCtx)(CUstream handle, void **green)
+{
+    SIM_CALL;
+    const long setting = sim_setting("CUDASIM_GREEN", 0);
+
+    if (handle)
+        sim_stream(handle);
+    *green = setting == 1 || (setting == 2 && handle) ? sim_context() : NULL;
+    return CUDA_SUCCESS;
+}
+
 SIM_API(cuStreamDestroy_v2)(CUstream handle)
 {
     SIM_CALL_ANYWAY;

@@ -196,6 +196,9 @@ static const char *judge(const Outcome *outcome, const char *call, uint32_t chec
     /* Without the answer to this one, libav* pushes, which is always right. */
     if (!call || !strcmp(call, "cuCtxGetCurrent"))
         return NULL;
+    /* This one matters only beside a capture, where the next call would fail. */
+    if (!strcmp(call, "cuThreadExchangeStreamCaptureMode"))
+        return NULL;
     if (outcome->failed_early && !quiet)
         return "no error was returned";
     if (!nb_logged)

@@ -2,8 +2,7 @@
 
 #include <stdio.h>
 
-#include "libavfilter/filters.h"
-#include "libavfilter/formats.h"
+#include "libavfilter/avfilter.h"
 #include "libavutil/cuda_dmabuf_routes.h"
 #include "libavutil/opt.h"
 #include "tests/cuda/app.h"
@@ -26,21 +25,42 @@ static void print_format(const char *list, enum AVPixelFormat format)
            av_pix_fmt_count_planes(format));
 }
 
-static void print_input(const char *list, const char *name, const char *options, int input)
+static int takes(const char *options, enum AVPixelFormat source, enum AVPixelFormat maps)
 {
     AVFilterGraph *graph = avfilter_graph_alloc();
-    AVFilterFormatsConfig pads[4] = { 0 };
-    AVFilterFormatsConfig *in[] = { &pads[0], &pads[1], &pads[2] }, *out[] = { &pads[3] };
-    AVFilterContext *ctx;
+    AVFilterContext *filter, *other;
+    int ret;
 
     EXPECT(graph);
-    EXPECT_OK(avfilter_graph_create_filter(&ctx, avfilter_get_by_name(name), NULL, options, NULL, graph));
-    EXPECT_OK(fffilter(ctx->filter)->formats.query_func2(ctx, in, out));
-    for (int i = 0; i < pads[input].formats->nb_formats; i++)
-        print_format(list, pads[input].formats->formats[i]);
-    for (int i = 0; i < FF_ARRAY_ELEMS(pads); i++)
-        ff_formats_unref(&pads[i].formats);
+    graph->nb_threads = 1;
+    avfilter_graph_set_auto_convert(graph, AVFILTER_AUTO_CONVERT_NONE);
+    EXPECT_OK(avfilter_graph_create_filter(&filter, avfilter_get_by_name("remap"), NULL, options, NULL, graph));
+    for (int i = 0; i < filter->nb_inputs; i++) {
+        char args[64];
+
+        snprintf(args, sizeof(args), "video_size=8x8:time_base=1:pix_fmt=%d", i ? maps : source);
+        EXPECT_OK(avfilter_graph_create_filter(&other, avfilter_get_by_name("buffer"), NULL, args, NULL, graph));
+        EXPECT_OK(avfilter_link(other, 0, filter, i));
+    }
+    EXPECT_OK(avfilter_graph_create_filter(&other, avfilter_get_by_name("buffersink"), NULL, NULL, NULL, graph));
+    EXPECT_OK(avfilter_link(filter, 0, other, 0));
+    ret = avfilter_graph_config(graph, NULL);
     avfilter_graph_free(&graph);
+    return ret >= 0;
+}
+
+/** Print the formats that remap takes with no conversion, on its source or on its maps. */
+static void print_input(const char *list, const char *options, int of_maps)
+{
+    const AVPixFmtDescriptor *desc;
+
+    av_log_set_level(AV_LOG_QUIET);
+    for (enum AVPixelFormat format = 0; (desc = av_pix_fmt_desc_get(format)); format++) {
+        if (!(desc->flags & AV_PIX_FMT_FLAG_HWACCEL) &&
+            takes(options, of_maps ? AV_PIX_FMT_YUV444P : format, of_maps ? format : AV_PIX_FMT_GRAYF32))
+            print_format(list, format);
+    }
+    av_log_set_level(AV_LOG_INFO);
 }
 
 /** Job: declared. Prints a line for each entry, after the name of its list. */
@@ -50,8 +70,7 @@ void list_declared(void)
     AVBufferRef *device = app_device(app.ctx, app.stream);
     AVHWFramesConstraints *cuda = av_hwdevice_get_hwframe_constraints(device, NULL);
 
-    print_input("remap", "remap", "format=color", 0);
-    print_input("remap", "remap", "format=gray",  0);
+    print_input("remap", NULL, 0);
     EXPECT(cuda);
     for (const enum AVPixelFormat *format = cuda->valid_sw_formats; *format != AV_PIX_FMT_NONE; format++)
         print_format("remap_cuda", *format);
@@ -66,7 +85,7 @@ void list_declared(void)
         printf("%s\t%s\t%s\n", o->unit, o->name, o->help);
         snprintf(option, sizeof(option), "map=%s", o->name);
         if (!strcmp(o->unit, "map"))
-            print_input(option, "remap", option, 1);
+            print_input(option, option, 1);
     }
 
     for (int i = 0; i < FF_DMABUF_NB_ROUTES; i++)

@@ -1,0 +1,214 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include <math.h>
+#include <string.h>
+
+#include "config.h"
+
+#include "libavutil/colorspace.h"
+#include "libavutil/csp.h"
+
+#include "filters.h"
+#include "formats.h"
+#include "remap_format.h"
+#include "remap_half.h"
+#include "video.h"
+
+static int sample_size(const AVPixFmtDescriptor *desc)
+{
+    return (desc->comp[0].depth + 7) / 8;
+}
+
+/** Whether all samples are alike and have one, two or four bytes to themselves, as do a plane's pixels. */
+static int has_whole_samples(const AVPixFmtDescriptor *desc)
+{
+    if (desc->flags & (AV_PIX_FMT_FLAG_HWACCEL | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_PAL |
+                       AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_XYZ) || desc->comp[0].depth < 8)
+        return 0;
+    for (int i = 0; i < desc->nb_components; i++)
+        if (desc->comp[i].depth != desc->comp[0].depth || desc->comp[i].shift != desc->comp[0].shift)
+            return 0;
+    return desc->flags & AV_PIX_FMT_FLAG_PLANAR || !(desc->log2_chroma_w || desc->log2_chroma_h);
+}
+
+int ff_remap_is_sampled(const AVPixFmtDescriptor *desc)
+{
+    if (!has_whole_samples(desc))
+        return 0;
+    if (sample_size(desc) > 1 && !!(desc->flags & AV_PIX_FMT_FLAG_BE) != HAVE_BIGENDIAN)
+        return 0;
+    return sample_size(desc) <= 2 || desc->flags & AV_PIX_FMT_FLAG_FLOAT;
+}
+
+int ff_remap_query_maps(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in)
+{
+    /* A source that can make its maps in any format is asked for one of these. */
+    static const enum AVPixelFormat xy_fmts[] = {
+        AV_PIX_FMT_GRAY16, AV_PIX_FMT_GRAYF32, AV_PIX_FMT_NONE
+    };
+    static const enum AVPixelFormat st_fmts[] = {
+        AV_PIX_FMT_GBRPF32, AV_PIX_FMT_GBRAPF32, AV_PIX_FMT_GBRPF16, AV_PIX_FMT_GBRAPF16,
+        AV_PIX_FMT_RGBF32, AV_PIX_FMT_RGBAF32, AV_PIX_FMT_RGB48, AV_PIX_FMT_RGBA64,
+        AV_PIX_FMT_GBRP16, AV_PIX_FMT_GBRAP16, AV_PIX_FMT_NONE
+    };
+    static const enum AVPixelFormat gray16_fmts[] = {
+        AV_PIX_FMT_GRAY16LE, AV_PIX_FMT_GRAY16BE, AV_PIX_FMT_NONE
+    };
+    RemapContext *s = ctx->priv;
+    const enum AVPixelFormat *preferred = s->nb_maps == 1 ? st_fmts : xy_fmts;
+    int nb_preferred[2];
+
+    s->is_legacy = s->nb_maps && s->kind == REMAP_KIND_PIXEL && !s->size[0] &&
+                   s->interp == REMAP_INTERP_LINEAR && s->border == REMAP_BORDER_FILL;
+    for (int i = 0; i < s->nb_maps; i++) {
+        if ((nb_preferred[i] = ff_link_count_offered(ctx->inputs[i + 1], preferred)) < 0)
+            return nb_preferred[i];
+        s->is_legacy &= ff_link_count_offered(ctx->inputs[i + 1], gray16_fmts) > 0;
+    }
+
+    /* Any other map is taken as it comes, and looked at once the format is settled. Left
+     * unset, the other three lists would make a map agree with the picture. */
+    for (int i = 0; i < s->nb_maps; i++) {
+        AVFilterFormatsConfig *cfg = cfg_in[i + 1];
+        AVFilterFormats *formats   = nb_preferred[i] ? ff_make_pixel_format_list(preferred)
+                                                     : ff_all_formats(AVMEDIA_TYPE_VIDEO);
+        int ret;
+
+        if ((ret = ff_formats_ref(formats,               &cfg->formats))      < 0 ||
+            (ret = ff_formats_ref(ff_all_color_spaces(), &cfg->color_spaces)) < 0 ||
+            (ret = ff_formats_ref(ff_all_color_ranges(), &cfg->color_ranges)) < 0 ||
+            (ret = ff_formats_ref(ff_all_alpha_modes(),  &cfg->alpha_modes))  < 0)
+            return ret;
+    }
+    return 0;
+}
+
+int ff_remap_check_map_formats(AVFilterContext *ctx)
+{
+    const RemapContext *s = ctx->priv;
+
+    for (int i = 1; i <= s->nb_maps; i++) {
+        const AVFilterLink *link       = ctx->inputs[i];
+        const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(link->format);
+        const int is_rgb = desc->flags & AV_PIX_FMT_FLAG_RGB;
+        /* Luma is a coordinate only if no range has squeezed it. */
+        const int is_gray = desc->nb_components < 3 || link->color_range == AVCOL_RANGE_JPEG;
+
+        if (has_whole_samples(desc) && (is_rgb || (is_gray && s->nb_maps == 2)))
+            continue;
+
+        av_log(ctx, AV_LOG_ERROR, "The %s input is %s, which cannot be read as a map. %s\n",
+               link->dstpad->name, desc->name,
+               desc->flags & AV_PIX_FMT_FLAG_HWACCEL ? "Put hwdownload before it." :
+               s->nb_maps == 1 ? "An ST map is RGB with 8 bits or more. To convert it as if it "
+                                 "were a picture, put format=gbrp16 before the input." :
+                                 "Use gray16 or grayf32. Put extractplanes before the input to take the values "
+                                 "of one plane, or format=gray16 to rescale them as those of a picture.");
+        return AVERROR(EINVAL);
+    }
+    return 0;
+}
+
+void ff_remap_describe_planes(RemapContext *s, enum AVPixelFormat format)
+{
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
+
+    s->format      = format;
+    s->nb_planes   = av_pix_fmt_count_planes(format);
+    s->depth       = desc->comp[0].depth;
+    s->is_float    = !!(desc->flags & AV_PIX_FMT_FLAG_FLOAT);
+    s->sample_size = sample_size(desc);
+    s->shift       = desc->comp[0].shift;
+    memset(s->planes, 0, sizeof(s->planes));
+
+    for (int i = 0; i < desc->nb_components; i++) {
+        RemapPlane *plane = &s->planes[desc->comp[i].plane];
+
+        plane->grid       = (i == 1 || i == 2) && (desc->log2_chroma_w || desc->log2_chroma_h);
+        plane->nb_samples = desc->comp[i].step / s->sample_size;
+    }
+
+    s->geometry.log2_chroma[0] = desc->log2_chroma_w;
+    s->geometry.log2_chroma[1] = desc->log2_chroma_h;
+}
+
+/**
+ * A frame that does not say otherwise is taken as BT.709 with limited range.
+ *
+ * @param color from R, G and B up to 255, to Y, U and V
+ * @param max   the largest sample
+ */
+static void to_yuv(double color[3], const RemapContext *s, const AVFrame *frame, double max)
+{
+    const AVLumaCoefficients *bt709 = av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_BT709);
+    const AVLumaCoefficients *luma  = av_csp_luma_coeffs_from_avcsp(frame->colorspace);
+    const int full = frame->color_range == AVCOL_RANGE_JPEG || ff_fmt_is_forced_full_range(s->format) ||
+                     s->is_float;
+    const int r = color[0], g = color[1], b = color[2];
+    const double unit = (max + 1) / 256, swing = full ? max : 224 * unit;
+    double kr, kb, y;
+
+    if (!luma || frame->colorspace == AVCOL_SPC_RGB)
+        luma = bt709;
+    if (!full && luma == bt709) {
+        color[0] = RGB_TO_Y_BT709(r, g, b)    * unit;
+        color[1] = RGB_TO_U_BT709(r, g, b, 0) * unit;
+        color[2] = RGB_TO_V_BT709(r, g, b, 0) * unit;
+        return;
+    }
+
+    kr = av_q2d(luma->cr);
+    kb = av_q2d(luma->cb);
+    y  = (kr * r + (1 - kr - kb) * g + kb * b) / 255;
+    color[0] = full ? y * max : (16 + 219 * y) * unit;
+    color[1] = av_clipd(128 * unit + swing * (b / 255.0 - y) / (2 - 2 * kb), 0, max);
+    color[2] = av_clipd(128 * unit + swing * (r / 255.0 - y) / (2 - 2 * kr), 0, max);
+}
+
+void ff_remap_update_fill(RemapContext *s, const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(s->format);
+    const int has_alpha = desc->flags & AV_PIX_FMT_FLAG_ALPHA;
+    const double max    = s->is_float ? 1 : (1 << s->depth) - 1, alpha = s->fill_rgba[3] / 255.0;
+    const int premultiplied = has_alpha && frame->alpha_mode == AVALPHA_MODE_PREMULTIPLIED;
+    double color[4];
+
+    for (int i = 0; i < 3; i++)
+        color[i] = premultiplied ? rint(s->fill_rgba[i] * alpha) : s->fill_rgba[i];
+    if (desc->flags & AV_PIX_FMT_FLAG_RGB) {
+        for (int i = 0; i < 3; i++)
+            color[i] = s->is_legacy && !s->is_float ? color[i] * (max + 1) / 256 : color[i] * max / 255;
+    } else {
+        to_yuv(color, s, frame, max);
+    }
+    if (has_alpha)
+        color[desc->nb_components - 1] = alpha * max;
+
+    for (int i = 0; i < desc->nb_components; i++) {
+        RemapPlane *plane = &s->planes[desc->comp[i].plane];
+        const int index   = desc->comp[i].offset / s->sample_size;
+
+        if (s->sample_size == 4)
+            plane->fill.f32[index] = color[i];
+        else if (s->sample_size == 2)
+            plane->fill.u16[index] = s->is_float ? remap_to_half(color[i]) : lrint(color[i]) << s->shift;
+        else
+            plane->fill.u8[index] = lrint(color[i]);
+    }
+}

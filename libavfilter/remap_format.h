@@ -1,0 +1,49 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Which pixel formats go into the remap filters, and how their planes are laid out.
+ */
+
+#ifndef AVFILTER_REMAP_FORMAT_H
+#define AVFILTER_REMAP_FORMAT_H
+
+#include "libavutil/pixdesc.h"
+
+#include "remap.h"
+
+/** Whether pictures in a format can be sampled as they are. */
+int ff_remap_is_sampled(const AVPixFmtDescriptor *desc);
+
+/**
+ * Set the formats of the map inputs, so that no conversion damages their values,
+ * and RemapContext.is_legacy. The filter needs FF_FILTER_FLAG_QUERY_LAST.
+ */
+int ff_remap_query_maps(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in);
+
+/** Fail, saying why, unless the maps' values can be read exactly. */
+int ff_remap_check_map_formats(AVFilterContext *ctx);
+
+/** Set all that follows from the pictures' format. */
+void ff_remap_describe_planes(RemapContext *s, enum AVPixelFormat format);
+
+/** Set the planes' fill color, in the range and matrix of a frame. */
+void ff_remap_update_fill(RemapContext *s, const AVFrame *frame);
+
+#endif /* AVFILTER_REMAP_FORMAT_H */
