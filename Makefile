@@ -30,7 +30,7 @@ all:
 $(FORWARDED):
 	@tools/packages.sh --check configure
 	@$(TOOL) prepare $(FOLDER)
-	@$(MAKE) $(JOBS) -C build/$(FOLDER) $@ $(ABSOLUTE)
+	@$(MAKE) $(JOBS) -C build/$(FOLDER) -f Makefile -f ../../tools/install.mak $@ $(ABSOLUTE)
 
 demo:
 	@tools/packages.sh build

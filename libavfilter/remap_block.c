@@ -29,6 +29,15 @@
 
 static const RemapPoint outside = { { REMAP_OUTSIDE, REMAP_OUTSIDE } };
 
+/** The remainder from 0 up to the period. fmod() takes time in proportion to the quotient's digits. */
+static double wrap(double pos, double period)
+{
+    const double rest = pos - floor(pos / period) * period;
+
+    /* It misses only for a position so far out that a float's steps are many periods. */
+    return rest >= 0 && rest < period ? rest : 0;
+}
+
 /* Interpolation is symmetric, so this gives the same samples, and keeps chroma with luma. */
 static double fold(double pos, int size, const RemapGeometry *g)
 {
@@ -38,13 +47,12 @@ static double fold(double pos, int size, const RemapGeometry *g)
     if (g->border == REMAP_BORDER_CLAMP || !length)
         return av_clipd(pos, -2 - 2 * g->margin, size + 1 + 2 * g->margin);
 
-    if (g->border == REMAP_BORDER_WRAP) {
-        pos = fmod(pos - start, length);
-        return start + pos + (pos < 0 ? length : 0);
-    }
+    if (g->border == REMAP_BORDER_WRAP)
+        return start + wrap(pos - start, length);
 
-    pos  = fmod(pos - start, 2 * length);
-    pos += pos <= 0 ? 2 * length : 0;
+    pos = wrap(pos - start, 2 * length);
+    if (!pos)
+        pos = 2 * length;
     if (pos < length)
         return start + pos;
 

@@ -111,9 +111,10 @@ static void to_ascii(char *text, const uint8_t *data, size_t size)
 
 #if CONFIG_LIBXML2
 /* libxml2 compares each attribute of an element with all others, and each name with
- * all namespaces. */
+ * all namespaces. Its table of names stops growing, and then gets slower with each. */
 #define MAX_ATTRIBUTES 64
 #define MAX_NAMESPACES 64
+#define MAX_NAMES      20000
 
 /* libxml2's own tree would take many times the memory of ours. */
 typedef struct XML {
@@ -136,6 +137,15 @@ static void stop_on_error(XML *x, int ret)
     }
 }
 
+static int check_names(XML *x)
+{
+    void *logctx = x->logctx;
+
+    if (xmlDictSize(x->parser->dict) > MAX_NAMES)
+        return REFUSE("The calibration has more than %d different names.\n", MAX_NAMES);
+    return 0;
+}
+
 static int open_element(XML *x, const xmlChar *name, int nb_namespaces, int nb_attributes)
 {
     void *logctx = x->logctx;
@@ -146,6 +156,8 @@ static int open_element(XML *x, const xmlChar *name, int nb_namespaces, int nb_a
     x->nb_namespaces[x->depth + 1] = x->nb_namespaces[x->depth] + nb_namespaces;
     if (x->nb_namespaces[x->depth + 1] > MAX_NAMESPACES)
         return REFUSE("The calibration has an element with more than %d namespaces.\n", MAX_NAMESPACES);
+    if (check_names(x) < 0)
+        return AVERROR_INVALIDDATA;
     if (!(node = allocate(x->doc, sizeof(*node))) || !(node->key = keep_string(x->doc, name)))
         return AVERROR(ENOMEM);
 
@@ -160,6 +172,11 @@ static void on_start(void *opaque, const xmlChar *name, const xmlChar *prefix, c
                      int nb_attributes, int nb_defaulted, const xmlChar **attributes)
 {
     stop_on_error(opaque, open_element(opaque, name, nb_namespaces, nb_attributes));
+}
+
+static void on_instruction(void *opaque, const xmlChar *target, const xmlChar *data)
+{
+    stop_on_error(opaque, check_names(opaque));
 }
 
 static void on_text(void *opaque, const xmlChar *text, int length)
@@ -218,11 +235,12 @@ static int parse_xml(RemapDocument *doc, const char *text, void *logctx)
         return AVERROR(ENOMEM);
     x.parser->userData = &x;
     *x.parser->sax = (xmlSAXHandler){
-        .initialized    = XML_SAX2_MAGIC,
-        .startElementNs = on_start,
-        .endElementNs   = on_end,
-        .characters     = on_text,
-        .serror         = (xmlStructuredErrorFunc)on_error,
+        .initialized           = XML_SAX2_MAGIC,
+        .startElementNs        = on_start,
+        .endElementNs          = on_end,
+        .characters            = on_text,
+        .processingInstruction = on_instruction,
+        .serror                = (xmlStructuredErrorFunc)on_error,
     };
     av_bprint_init(&x.text, 0, AV_BPRINT_SIZE_UNLIMITED);
     xmlCtxtReadMemory(x.parser, text, strlen(text), NULL, "UTF-8", XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
@@ -287,6 +305,7 @@ static int add_anchor(YAML *y, const char *name, const RemapNode *node)
         return AVERROR(ENOMEM);
     *anchor    = (RemapNode){ name, node->text, node->child, y->anchors };
     y->anchors = anchor;
+    y->doc->nb_items++;
     return 0;
 }
 

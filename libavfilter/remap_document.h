@@ -30,7 +30,7 @@
 #define REMAP_DOCUMENT_MAX_SIZE    (4 << 20)
 #define REMAP_DOCUMENT_MAX_DEPTH   32
 #define REMAP_DOCUMENT_MAX_ALIASES 64
-/** Keys, values and lists together. Numbers as OpenCV writes them fill the size first. */
+/** Keys, values, lists and anchors together. Numbers as OpenCV writes them fill the size first. */
 #define REMAP_DOCUMENT_MAX_ITEMS   500000
 
 /** Aliases share children, so a walk of the whole tree may take very long. */

@@ -182,6 +182,17 @@ LAUGHS = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n
         ("a: &a [*a]", "", "refers to nothing"),
         ("[" + "1," * 2_000_000 + "1]", "", "more than 500000 keys and values"),
         ("<a>" + "<b/>" * 1_000_000 + "</a>", "", "more than 500000 keys and values"),
+        ("[" + "&a 1," * 300_000 + "1]", "", "more than 500000 keys and values"),
+        (
+            "<a>" + "".join(f"<b{n}/>" for n in range(10**5)) + "</a>",
+            "",
+            "more than 20000 different names",
+        ),
+        (
+            "<a>" + "".join(f"<?b{n}?>" for n in range(10**5)) + "</a>",
+            "",
+            "more than 20000 different names",
+        ),
         ("<a" + "".join(f' b{n} = ""' for n in range(10**5)) + "/>", "", "more than 64 attributes"),
         ('<a xmlns:a="b" xmlns:b="b" xmlns:c="b">' * 30, "", "namespaces"),
         ("".join(f"%TAG !a{n}! b\n" for n in range(10**5)), "", "1 KiB of %TAG directives"),

@@ -17,6 +17,14 @@ def test_decode_remap(clips, maps, tmp_path):
     assert counts(stats)["cuCtxCreate_v2"] == 1 and counts(stats)["cuLaunchKernel"] == 30
 
 
+def test_decode_remap_takes_a_calibration(clips, tmp_path):
+    lens, output = tmp_path / "a:b's lens.yaml", tmp_path / "out.nv12"
+    lens.write_text("K: [150, 150, 104, 75]\nD: [-0.3, 0, 0, 0, 0]\n")
+    run(CHECK / "doc/examples/cuda_decode_remap", clips["h264"], lens, output)
+    graph = "-vf remap=camera_matrix=150|150|104|75:distortion=-0.3|0|0|0|0"
+    assert output.read_bytes() == ffmpeg("-i", clips["h264"], graph, NV12).stdout
+
+
 @pytest.fixture(scope="module")
 def feeds(clips, tmp_path_factory):
     folder = tmp_path_factory.mktemp("feeds")

@@ -1,9 +1,11 @@
 """What `make install` gives to a program outside the checkout."""
 
+import re
+
 import pytest
 
 from harness import PLAIN, run
-from project import BUILD, ROOT, TREE
+from project import ROOT, TREE
 
 NO_CUDA = """
 #define CUDA_VERSION 0
@@ -19,23 +21,49 @@ int main(void)
 """
 
 
+def make(target, folder):
+    return run(f"make {target} FOLDER={PLAIN.name}", [f"DESTDIR={folder}"], cwd=ROOT)
+
+
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
+def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    run(f"make install FOLDER={PLAIN.name}", [f"DESTDIR={folder}"], cwd=ROOT)
-    return next(folder.rglob("libavutil.pc")).parent
+    make("install", folder)
+    return folder / "usr/local"
 
 
-def test_an_example_builds_with_pkg_config(installed, clips, maps, tmp_path):
-    search = f"{installed}:{BUILD}/ffnvcodec"
-    query = "pkg-config --static --cflags --libs libavfilter ffnvcodec"
-    prefix = installed.parent.parent
-    flags = run(query, PKG_CONFIG_PATH=search).stdout.decode()
+def compile_with(prefix, modules, *arguments, cwd):
+    query = f"pkg-config --static --cflags --libs {modules}"
+    flags = run(query, PKG_CONFIG_PATH=prefix / "lib/pkgconfig").stdout.decode()
+    run("gcc -Wall -Werror", *arguments, flags.replace("/usr/local", str(prefix)), cwd=cwd)
+
+
+def test_an_example_builds_with_pkg_config(prefix, clips, maps, tmp_path):
     source = next(prefix.rglob("cuda_decode_remap.c"))
-    paths = [f"-I{prefix}/include", f"-L{prefix}/lib"]
-    run("gcc -Wall -Werror -o example", source, paths, flags, cwd=tmp_path)
+    compile_with(prefix, "libavfilter ffnvcodec", "-o example", source, cwd=tmp_path)
     assert b"Remapped 30" in run(tmp_path / "example", clips["h264"], maps, tmp_path / "out").stdout
     assert not list(prefix.rglob("libcuda*"))
+
+
+def test_the_readmes_code_builds_as_it_says(prefix, tmp_path):
+    readme = (ROOT / "README.md").read_text()
+    main = "int main(void) { return lend(avcodec_alloc_context3(0), 0, 0) != AVERROR(EINVAL); }"
+    (tmp_path / "main.c").write_text(re.search(r"```c\n(.*?)```", readme, re.S)[1] + main)
+    modules = re.search(r"pkg-config --cflags --libs (.*?)`", readme)[1]
+    compile_with(prefix, modules, "main.c", cwd=tmp_path)
+    run(tmp_path / "a.out")
+
+
+@pytest.mark.parametrize("others", [[], ["include/ffnvcodec/old.h", "lib/pkgconfig/ffnvcodec.pc"]])
+def test_uninstalling_leaves_only_the_ffnvcodec_that_was_there_before(tmp_path, others):
+    paths = [tmp_path / "usr/local" / name for name in others]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.write_text("theirs")
+    make("install-headers", tmp_path)
+    make("uninstall", tmp_path)
+    left = {path: path.read_text() for path in tmp_path.rglob("*") if path.is_file()}
+    assert left == dict.fromkeys(paths, "theirs")
 
 
 def test_without_cuda_the_function_returns_enosys(tmp_path):

@@ -15,7 +15,7 @@ import builds
 import dist
 import mail
 import tree
-from project import BUILD, TREE, Error, run, say
+from project import BUILD, ROOT, TREE, Error, run, say
 
 NAME = "ffmpeg-guest"
 PREFIX = Path("/opt") / NAME
@@ -66,13 +66,8 @@ def put(path: Path, text: str) -> None:
 
 def stage() -> None:
     shutil.rmtree(STAGE, ignore_errors=True)
-    run("make", "-C", FOLDER, "install", f"DESTDIR={STAGE}")
-
-    # Programs need CUDA's types, and Debian 12's own ffnvcodec is too old.
-    headers = builds.pinned_ffnvcodec()
-    shutil.copytree(headers / "include/ffnvcodec", staged(PREFIX / "include/ffnvcodec"))
-    template = (headers / "ffnvcodec.pc.in").read_text()
-    put(staged(PREFIX / "lib/pkgconfig/ffnvcodec.pc"), template.replace("@@PREFIX@@", str(PREFIX)))
+    makefiles: list[str | Path] = ["-f", "Makefile", "-f", ROOT / "tools/install.mak"]
+    run("make", "-C", FOLDER, *makefiles, "install", f"DESTDIR={STAGE}")
 
     staged("/usr/bin").mkdir(parents=True)
     for program in staged(PREFIX / "bin").glob("*"):

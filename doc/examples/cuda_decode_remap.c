@@ -22,6 +22,7 @@
  *
  * Lend the application's own CUDA context and stream to libavutil, decode with
  * NVDEC, remap each frame with remap_cuda, and write the frames as raw video.
+ * The remapping is given by a camera's calibration, or by two maps.
  *
  * The driver is loaded through the ffnvcodec headers, so that no CUDA toolkit is
  * needed. A program that uses cuda.h includes that and calls it directly.
@@ -49,7 +50,8 @@ typedef struct Job {
     AVCodecContext *decoder;
     AVFilterGraph *graph;
     AVFilterContext *source, *sink;
-    const char *map_paths[2];
+    const char *calibration;
+    const char *map_paths[2];   /* if there is no calibration */
     FILE *output;
     int nb_frames;
 } Job;
@@ -112,33 +114,39 @@ static int add_source(Job *job, const AVFrame *frame)
     return ret < 0 ? ret : avfilter_init_dict(job->source, NULL);
 }
 
+/** Paths are set as options and not parsed from a string, so they need no escaping. */
+static int add_filter(Job *job, AVFilterContext **filter, const char *name,
+                      const char *option, const char *path)
+{
+    int ret;
+
+    if (!(*filter = avfilter_graph_alloc_filter(job->graph, avfilter_get_by_name(name), name)))
+        return AVERROR(ENOMEM);
+    if (path && (ret = av_opt_set(*filter, option, path, AV_OPT_SEARCH_CHILDREN)) < 0)
+        return ret;
+    return avfilter_init_dict(*filter, NULL);
+}
+
 static int open_graph(Job *job, const AVFrame *frame)
 {
-    AVFilterContext *remap;
+    AVFilterContext *remap, *map;
     int ret;
 
     if (!(job->graph = avfilter_graph_alloc()))
         return AVERROR(ENOMEM);
 
     if ((ret = add_source(job, frame)) < 0 ||
-        (ret = avfilter_graph_create_filter(&remap, avfilter_get_by_name("remap_cuda"),
-                                            "remap_cuda", NULL, NULL, job->graph)) < 0 ||
+        (ret = add_filter(job, &remap, "remap_cuda", "calibration", job->calibration)) < 0 ||
         (ret = avfilter_graph_create_filter(&job->sink, avfilter_get_by_name("buffersink"),
                                             NULL, NULL, NULL, job->graph)) < 0 ||
         (ret = avfilter_link(job->source, 0, remap, 0)) < 0 ||
         (ret = avfilter_link(remap, 0, job->sink, 0)) < 0)
         return ret;
 
-    for (int i = 0; i < 2; i++) {
-        AVFilterContext *map = avfilter_graph_alloc_filter(job->graph,
-                                                           avfilter_get_by_name("movie"), NULL);
-        if (!map)
-            return AVERROR(ENOMEM);
-        if ((ret = av_opt_set(map, "filename", job->map_paths[i], AV_OPT_SEARCH_CHILDREN)) < 0 ||
-            (ret = avfilter_init_dict(map, NULL)) < 0 ||
+    for (int i = 0; !job->calibration && i < 2; i++)
+        if ((ret = add_filter(job, &map, "movie", "filename", job->map_paths[i])) < 0 ||
             (ret = avfilter_link(map, 0, remap, i + 1)) < 0)
             return ret;
-    }
     return avfilter_graph_config(job->graph, NULL);
 }
 
@@ -209,9 +217,10 @@ static int decode(Job *job, const AVPacket *packet, AVFrame *frame)
     return ret == AVERROR(EAGAIN) ? 0 : ret;
 }
 
-static int run(char **paths, CUcontext context, CUstream stream)
+static int run(char **paths, int nb_paths, CUcontext context, CUstream stream)
 {
-    Job job = { .map_paths = { paths[1], paths[2] } };
+    const char *output = paths[nb_paths - 1];
+    Job job = { .calibration = nb_paths == 3 ? paths[1] : NULL, .map_paths = { paths[1], paths[2] } };
     AVPacket *packet = av_packet_alloc();
     AVFrame *frame   = av_frame_alloc();
     AVBufferRef *device = NULL;
@@ -222,9 +231,9 @@ static int run(char **paths, CUcontext context, CUstream stream)
         (ret = open_input(&job, paths[0], device)) < 0)
         goto end;
 
-    if (!(job.output = fopen(paths[3], "wb"))) {
+    if (!(job.output = fopen(output, "wb"))) {
         ret = AVERROR(errno);
-        fprintf(stderr, "Cannot write to '%s'\n", paths[3]);
+        fprintf(stderr, "Cannot write to '%s'\n", output);
         goto end;
     }
 
@@ -263,8 +272,9 @@ int main(int argc, char **argv)
     CUdevice gpu;
     int ret = -1;
 
-    if (argc != 5) {
-        fprintf(stderr, "Usage: %s <input video> <xmap> <ymap> <raw output>\n", argv[0]);
+    if (argc != 4 && argc != 5) {
+        fprintf(stderr, "Usage: %s <input video> <calibration> <raw output>\n"
+                        "   or: %s <input video> <xmap> <ymap> <raw output>\n", argv[0], argv[0]);
         return 1;
     }
 
@@ -272,7 +282,7 @@ int main(int argc, char **argv)
     if (cuda_load_functions(&cu, NULL) < 0 || cu->cuInit(0) || cu->cuDeviceGet(&gpu, 0) ||
         cu->cuCtxCreate(&context, 0, gpu) || cu->cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING))
         fprintf(stderr, "Cannot set up CUDA. This example needs an NVIDIA GPU and its driver.\n");
-    else if ((ret = run(argv + 1, context, stream)) < 0)
+    else if ((ret = run(argv + 1, argc - 1, context, stream)) < 0)
         fprintf(stderr, "Error: %s\n", av_err2str(ret));
 
     if (stream)
