@@ -35,7 +35,7 @@ IMPORTS = [(route, cache) for route in ("external", "egl", "gl") for cache in (3
 # Columns, and the simulator's counters that each adds up.
 CALLS = {
     "Calls": ["calls"],
-    "GetCurrent": ["cuCtxGetCurrent"],
+    "Thread state": ["cuCtxGetCurrent", "cuThreadExchangeStreamCaptureMode"],
     "Push, pop": ["cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2"],
     "Host waits": ["host_waits"],
     "Default stream": ["default_stream"],
