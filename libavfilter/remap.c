@@ -80,7 +80,7 @@ av_cold int ff_remap_init(AVFilterContext *ctx, const char *first_option)
 
     for (int i = 0; ret >= 0 && i < s->nb_maps; i++)
         ret = ff_append_inpad(ctx, &(AVFilterPad){ .name = s->nb_maps == 1 ? "stmap" : i ? "ymap" : "xmap",
-                                                   .type = AVMEDIA_TYPE_VIDEO });
+                                                   .type = AVMEDIA_TYPE_VIDEO, .flags = AVFILTERPAD_FLAG_DATA });
     return ret < 0 ? ret : check_view(ctx);
 }
 
@@ -400,6 +400,7 @@ int ff_remap_config_output(AVFilterLink *outlink, enum AVPixelFormat format)
         (ctx->enable_str && (ret = check_bypass(ctx, size[0], size[1])) < 0))
         return ret;
     ff_remap_warn_of_sizes(ctx, size);
+    ff_remap_warn_of_conversions(ctx);
 
     /* Then all methods give the same, and nearest is fastest. */
     whole_pixels = has_integer_maps(ctx) && outlink->w == map_size[0] && outlink->h == map_size[1] &&

@@ -56,7 +56,7 @@ int ff_remap_is_sampled(const AVPixFmtDescriptor *desc)
     return sample_size(desc) <= 2 || desc->flags & AV_PIX_FMT_FLAG_FLOAT;
 }
 
-int ff_remap_query_maps(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in)
+int ff_remap_query_maps(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in, int to_gray)
 {
     /* A source that can make its maps in any format is asked for one of these. */
     static const enum AVPixelFormat xy_fmts[] = {
@@ -79,7 +79,10 @@ int ff_remap_query_maps(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_
     for (int i = 0; i < s->nb_maps; i++) {
         if ((nb_preferred[i] = ff_link_count_offered(ctx->inputs[i + 1], preferred)) < 0)
             return nb_preferred[i];
-        s->is_legacy &= ff_link_count_offered(ctx->inputs[i + 1], gray16_fmts) > 0;
+        if (ff_link_count_offered(ctx->inputs[i + 1], gray16_fmts) <= 0)
+            s->is_legacy = 0;
+        else if (to_gray)   /* Then a color picture has always become gray16 as well. */
+            ctx->input_pads[i + 1].flags &= ~AVFILTERPAD_FLAG_DATA;
     }
 
     /* Any other map is taken as it comes, and looked at once the format is settled. Left

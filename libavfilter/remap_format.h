@@ -34,8 +34,10 @@ int ff_remap_is_sampled(const AVPixFmtDescriptor *desc);
 /**
  * Set the formats of the map inputs, so that no conversion damages their values,
  * and RemapContext.is_legacy. The filter needs FF_FILTER_FLAG_QUERY_LAST.
+ *
+ * @param to_gray whether the picture is to be gray, whatever it comes in
  */
-int ff_remap_query_maps(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in);
+int ff_remap_query_maps(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in, int to_gray);
 
 /** Fail, saying why, unless the maps' values can be read exactly. */
 int ff_remap_check_map_formats(AVFilterContext *ctx);

@@ -17,7 +17,9 @@
  */
 
 #include <math.h>
+#include <string.h>
 
+#include "libavutil/avstring.h"
 #include "libavutil/pixdesc.h"
 
 #include "filters.h"
@@ -93,6 +95,34 @@ void ff_remap_warn_of_sizes(AVFilterContext *ctx, const int size[2])
                "subsampling does not divide. For those, choose another size, or put format=yuv444p "
                "before this filter.\n", output[0], output[1], av_get_pix_fmt_name(s->format));
         break;
+    }
+}
+
+/** Whether the graph has put a conversion before a link that does more than swap bytes. */
+static int is_converted(const AVFilterLink *link)
+{
+    const AVFilterContext *src = link->src;
+
+    return src->name && av_strstart(src->name, "auto_scale", NULL) &&
+           strcmp(link->dst->filter->name, "format") && link->format != src->inputs[0]->format &&
+           link->format != av_pix_fmt_swap_endianness(src->inputs[0]->format);
+}
+
+void ff_remap_warn_of_conversions(AVFilterContext *ctx)
+{
+    const RemapContext *s = ctx->priv;
+
+    for (int i = 1; i <= s->nb_maps; i++) {
+        const AVFilterLink *link = ctx->inputs[i];
+
+        /* The count ends a walk round a cycle. */
+        for (unsigned n = 0; n < ctx->graph->nb_filters && link->src->nb_inputs && !is_converted(link); n++)
+            link = link->src->inputs[0];
+        if (is_converted(link))
+            av_log(ctx, AV_LOG_WARNING, "The %s input is converted from %s to %s for the filter %s. That "
+                   "rescales the values and clips floats to between 0 and 1, which ruins coordinates.\n",
+                   ctx->input_pads[i].name, av_get_pix_fmt_name(link->src->inputs[0]->format),
+                   av_get_pix_fmt_name(link->format), link->dst->filter->name);
     }
 }
 

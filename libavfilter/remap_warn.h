@@ -30,6 +30,9 @@
 /** @param size of the source */
 void ff_remap_warn_of_sizes(AVFilterContext *ctx, const int size[2]);
 
+/** For maps that have been converted on their way here, though nobody asked for it. */
+void ff_remap_warn_of_conversions(AVFilterContext *ctx);
+
 void ff_remap_warn_of_frame(AVFilterContext *ctx, const AVFrame *in);
 
 /**

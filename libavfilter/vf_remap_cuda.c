@@ -342,7 +342,7 @@ static int query_formats(const AVFilterContext *ctx,
         }
     }
 
-    if ((ret = ff_remap_query_maps(ctx, cfg_in)) < 0)
+    if ((ret = ff_remap_query_maps(ctx, cfg_in, 0)) < 0)
         return ret;
 
     formats = ff_make_pixel_format_list(pix_fmts);

@@ -99,10 +99,11 @@ static inline int ff_cuda_relax(FFCUDAExchangeMode *exchange_mode, int pushed)
 /** Undo ff_cuda_relax(), and return what that was given. */
 static inline int ff_cuda_unrelax(FFCUDAExchangeMode *exchange_mode, int relaxed)
 {
-    int mode = (relaxed >> 1) - 1;
+    int mode;
 
     if (relaxed <= 1)
         return relaxed;
+    mode = (relaxed >> 1) - 1;
     exchange_mode(&mode);
     return relaxed & 1;
 }

@@ -46,6 +46,30 @@ def test_a_command_line_of_stock_ffmpeg_keeps_its_result(pixels, options, result
     assert format_after(f"{GRAY16};[0][x][y]remap{options}", pixels) == result
 
 
+@pytest.mark.parametrize("pixels", ["yuyv422", "rgb565le", "yuv420p,scale,format=yuv444p"])
+@pytest.mark.parametrize(
+    "name, kind, options",
+    [("x.png", "u2", "interp=near"), ("x.pfm", "f4", ""), ("st.png", "u2", "map=st")],
+)
+def test_a_map_has_no_say_in_what_a_picture_is_converted_to(tmp_path, pixels, name, kind, options):
+    is_st = options == "map=st"
+    cv2.imwrite(str(tmp_path / name), np.dstack([COLUMNS] * (3 if is_st else 1)).astype(kind))
+    maps = f"movie={tmp_path / name}" + ("[x]" if is_st else ",split[x][y]")
+    pads = "[x]" if is_st else "[x][y]"
+
+    def described(graph):
+        log = through(f"[0]format={pixels}{graph},showinfo", "-f null -").log
+        return re.search(r" fmt:\w+", log)[0], re.search(r"color_range:\w+ color_space:\w+", log)[0]
+
+    assert described(f"[v];{maps};[v]{pads}remap={options}") == described(f",remap={LENS}")
+
+
+@pytest.mark.parametrize("depth, result", [("gray16", "gray16le"), ("grayf32", "gray")])
+def test_the_depth_of_a_picture_that_is_made_gray(depth, result):
+    maps = GRAY16.replace("gray16", depth)
+    assert format_after(f"{maps};[0][x][y]remap=format=gray", "yuv420p") == result
+
+
 def test_a_gray_picture_shows_a_coloured_fill():
     corner = through(f"remap={LENS}:zoom=0.2:fill=red,format=rgb24", pixels="gray").stdout[:3]
     assert list(corner) == [255, 0, 0]
@@ -106,6 +130,15 @@ def test_an_mjpeg_clip_gives_the_same_bytes_on_both_and_agrees_with_opencv(tmp_p
 def test_cropping_before_remap_cuda_is_as_on_the_cpu(before, options):
     on_gpu = through(ON_GPU.format(f"{before},remap_cuda={options}"))
     assert on_gpu.stdout == through(f"{before},remap={options}").stdout
+
+
+@pytest.mark.parametrize("pixels", ["bgr0", "yuv444p", "yuv422p"])
+def test_odd_cropping_is_rounded_only_as_far_as_the_format_needs(pixels):
+    graph = "crop=41:31:3:5,{}=" + LENS
+    on_gpu = through(
+        f"hwupload,{graph.format('remap_cuda')},hwdownload,format={pixels}", pixels=pixels
+    )
+    assert on_gpu.stdout == through(graph.format("remap"), pixels=pixels).stdout
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,14 @@ def test_a_map_that_cannot_be_read_exactly_is_refused_by_name(pixels, kind):
     assert done.returncode and f"map input is {pixels}, which cannot be read as a map" in done.log
 
 
+@pytest.mark.parametrize("between, warnings", [("pad=iw+2", 2), ("vflip", 0), ("format=gray16", 0)])
+def test_a_conversion_on_the_way_that_nobody_asked_for_gets_a_warning(tmp_path, between, warnings):
+    graph = f"[1]{between}[x];[2]{between}[y];[0][x][y]remap"
+    inputs = ["-f", "lavfi", "-i", "testsrc2=d=0.04", *float_maps(tmp_path, X, Y)]
+    log = ffmpeg(inputs, ["-lavfi", graph], "-f null -", build=PLAIN).log
+    assert log.count("input is converted from grayf32le to") == warnings
+
+
 def test_a_source_that_can_make_any_format_still_makes_gray16(tmp_path):
     graph = "nullsrc=s=400x40:d=0.04,geq=399-X[x];nullsrc=s=400x40:d=0.04,geq=Y[y];[0][x][y]remap"
     assert (positions(tmp_path, graph, SIZE)[0] == [399 - COLUMNS, ROWS]).all()
@@ -168,7 +176,12 @@ def test_maps_at_another_rate_are_matched_by_time_with_a_warning(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "filters", ["[1]null[x];[v][x][2]remap", "[v]hwupload[h];[h][1][2]remap_cuda,hwdownload"]
+    "filters",
+    [
+        "[1]null[x];[v][x][2]remap",
+        "[2][1][2]remap[y];[v][1][y]remap",
+        "[v]hwupload[h];[h][1][2]remap_cuda,hwdownload",
+    ],
 )
 def test_still_maps_outlast_a_change_of_size(clips, tmp_path, filters):
     common = ["-init_hw_device", "cuda", "-i", clips["resizing"]]
