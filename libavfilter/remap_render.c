@@ -191,6 +191,17 @@ static int is_level(RemapWindow *window, const RemapTile *tile)
     return 1;
 }
 
+/** Whether all samples are from one position at the edge, as beyond a corner with REMAP_BORDER_CLAMP. */
+static int is_one_point(const RemapTile *tile)
+{
+    if (tile->type != REMAP_TILE_SMOOTH || tile->inside)
+        return 0;
+    for (int i = 1; i < FF_ARRAY_ELEMS(tile->poly[0]); i++)
+        if (tile->poly[0][i] || tile->poly[1][i])
+            return 0;
+    return 1;
+}
+
 static av_always_inline void prefetch(const uint8_t *start, ptrdiff_t size)
 {
 #if AV_HAS_BUILTIN(__builtin_prefetch)
@@ -234,6 +245,11 @@ static void render_tile(Plane *planes, int nb_planes, const RemapDSPContext *dsp
         if (tile->type == REMAP_TILE_FILL) {
             for (int i = 0; i < h; i++)
                 memcpy(dst + i * linesize, p->fill, w * p->step);
+        } else if (is_one_point(tile)) {
+            p->edge(p, dst, tile, 0, 1);
+            av_memcpy_backptr(dst + p->step, p->step, (w - 1) * p->step);
+            for (int i = 1; i < h; i++)
+                memcpy(dst + i * linesize, dst, w * p->step);
         } else if (w == REMAP_TILE_W && p->level && is_level(&p->level_window, tile)) {
             p->level(dst, linesize, p->src, tile, &p->level_window, h);
         } else if (p->sample) {

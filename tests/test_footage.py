@@ -152,6 +152,13 @@ def test_cropping_is_applied_only_once(first):
     assert again.stdout == once.stdout
 
 
+@pytest.mark.parametrize("interp", ["near", "linear", "lanczos"])
+def test_far_beyond_the_corners_clamping_gives_the_same_bytes_on_both(interp):
+    options = f"camera_matrix=50|50|30|20:zoom=0.1:size=210x110:border=clamp:interp={interp}"
+    on_gpu = through(ON_GPU.format(f"remap_cuda={options}"))
+    assert on_gpu.stdout == through(f"remap={options}").stdout
+
+
 def test_vflip_between_upload_and_download():
     assert through(ON_GPU.format("vflip")).stdout == through("vflip").stdout
     assert through(ON_GPU.format("split=1,vflip")).stdout == through("vflip").stdout
