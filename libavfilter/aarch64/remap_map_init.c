@@ -27,7 +27,7 @@
 static_assert(REMAP_POINT_STRIDE == 520 && sizeof(RemapWholeAxis) == 24, "see remap_map_neon.S");
 static_assert(REMAP_PATCH_DEGREE == 6 && REMAP_PATCH_TILES == 16, "see remap_mesh_neon.S");
 
-void ff_remap_quantize_neon(RemapPoint *dst, const float *xs, const float *ys, const float limits[4], int n);
+void ff_remap_quantize_neon(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits, int n);
 void ff_remap_widen_neon(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys, const int ends[2], int n);
 int  ff_remap_halve_neon(RemapPoint *dst, const RemapPoint *src, const RemapSiting *siting, int n);
 void ff_remap_bounds_neon(RemapBounds *bounds, const RemapPoint *points, int h);

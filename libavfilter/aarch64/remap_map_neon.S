@@ -41,7 +41,7 @@
 .endm
 
 // void ff_remap_quantize_neon(RemapPoint *dst, const float *xs, const float *ys,
-//                             const float limits[4], int n)
+//                             const RemapLimits *limits, int n)
 function ff_remap_quantize_neon, export=1
         ld4r            {v16.4s, v17.4s, v18.4s, v19.4s}, [x3]
         load_outside    v31

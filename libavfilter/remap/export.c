@@ -23,6 +23,7 @@
 #include "libavfilter/filters.h"
 
 #include "compile/dsp.h"
+#include "compile/mix.h"
 #include "export.h"
 #include "scene.h"
 
@@ -86,7 +87,7 @@ static float find_weight(int *camera, const RemapContext *s, const float depths[
         second  = FFMAX(second, FFMIN(depths[i], depths[deepest]));
         deepest = depths[i] > depths[deepest] ? i : deepest;
     }
-    threshold = FFMAX((depths[deepest] + second - feather) / 2, 0);
+    threshold = remap_fade_start(depths[deepest], second, feather);
     for (int i = 0; i < s->plan.nb_layers; i++)
         sum += FFMAX(depths[i] - threshold, 0);
 

@@ -26,9 +26,6 @@
 
 #define REFUSE(...) (av_log(ctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR(EINVAL))
 
-/* Of a picture that is only resized, or straightened by its corners. Any other would give the same result. */
-#define NOMINAL_FOV 60
-
 /** Whether there is a calibration, in a file or as options. */
 static int has_calibration(const RemapCalibration *c)
 {
@@ -73,14 +70,15 @@ static av_cold int add_faces(AVFilterContext *ctx, const RemapLayout *layout, do
         s->rig.nb_inputs = o->nb_inputs;
 
     for (int i = 0; i < layout->nb_faces; i++) {
-        RemapCamera *camera = add_camera(&s->rig);
+        RemapCamera *camera  = add_camera(&s->rig);
+        const double *circle = circles + 3 * i % count;
 
         camera->layout   = layout;
         camera->face     = i;
         camera->fov      = fov;
         camera->is_apart = s->rig.nb_inputs > 1;
         camera->input    = camera->is_apart ? i : 0;
-        memcpy(camera->circle, circles + 3 * i % count, sizeof(camera->circle));
+        camera->circle   = (RemapCircle){ .center = { circle[0], circle[1] }, .radius = circle[2] };
     }
     return ff_remap_check_camera(s->rig.cameras, ctx);
 }
@@ -131,7 +129,7 @@ static av_cold int read_source(AVFilterContext *ctx)
     if (s->is_resizing && (o->layout > REMAP_LAYOUT_FLAT || o->view_fov || o->mount))
         return REFUSE("view, view_fov and mount need a calibration, a rig or a model.\n");
     if ((o->corners || o->fit) && !o->fov)
-        return add_faces(ctx, &ff_remap_layouts[REMAP_LAYOUT_FLAT], NOMINAL_FOV);
+        return add_faces(ctx, &ff_remap_layouts[REMAP_LAYOUT_FLAT], REMAP_NOMINAL_FOV);
     return REFUSE("Nothing says what the source is. Give a calibration, a rig, or a model such as "
                   "equirect or fisheye.\n");
 }

@@ -60,7 +60,7 @@ static void compare_with_calibration(AVFilterContext *ctx, const RemapCamera *ca
 {
     const RemapContext *s = ctx->priv;
     const RemapLens *lens = &camera->lens;
-    const int *size       = camera->region[2] ? camera->region + 2 : ff_remap_camera_size(s, camera->input);
+    const int *size       = camera->region.size[0] ? camera->region.size : ff_remap_camera_size(s, camera->input);
     const char *name      = s->options.rig ? camera->name : "The video";
     const AVRational sar = ctx->inputs[camera->input]->sample_aspect_ratio;
     const double stored  = (double)size[0] / size[1];
@@ -77,8 +77,8 @@ static void compare_with_calibration(AVFilterContext *ctx, const RemapCamera *ca
         turned = is_about(1 / stored, aspect, 0.005) || is_about(1 / shown, aspect, 0.005);
     } else {
         /* A principal point is near the middle of the picture. */
-        turned = !is_about(stored, 1, 0.24) && is_about(2 * lens->camera[2], size[1], 0.12) &&
-                                               is_about(2 * lens->camera[5], size[0], 0.12);
+        turned = !is_about(stored, 1, 0.24) && is_about(2 * lens->camera[REMAP_CX], size[1], 0.12) &&
+                                               is_about(2 * lens->camera[REMAP_CY], size[0], 0.12);
     }
 
     if (turned)
@@ -98,7 +98,7 @@ static void compare_with_layout(AVFilterContext *ctx, const RemapCamera *camera)
     const RemapContext *s = ctx->priv;
     const int *size       = ff_remap_camera_size(s, camera->input);
 
-    if (s->rig.nb_inputs == 1 && !camera->face && !camera->region[2] && !camera->circle[2] &&
+    if (s->rig.nb_inputs == 1 && !camera->face && !camera->region.size[0] && !camera->circle.radius &&
         (camera->layout->nb_faces > 1 || (camera->layout == &ff_remap_layouts[REMAP_LAYOUT_EQUIRECT] && !camera->fov)) &&
         !is_about((double)size[0] / size[1], camera->layout->aspect, 0.3))
         av_log(ctx, AV_LOG_WARNING, "The source is %dx%d, but a picture in %s is usually %.3g times as wide as it is "
@@ -191,7 +191,7 @@ void ff_remap_warn_of_new_size(AVFilterContext *ctx, int input, const AVFrame *f
 
     for (const RemapCamera *c = s->rig.cameras; c < s->rig.cameras + s->rig.nb_cameras; c++)
         if (c->input == input &&
-            (c->circle[2] || c->region[2] || c->mask.nb_polygons || (s->rig.plane[0] && !c->lens.size[0])) &&
+            (c->circle.radius || c->region.size[0] || c->mask.nb_polygons || (s->rig.plane[0] && !c->lens.size[0])) &&
             is_first(ctx, WARNING_NEW_SIZE))
             av_log(ctx, AV_LOG_WARNING, "Input %d has changed to %dx%d. Circles, regions, masks and homographies "
                    "are in pixels, and do not change with it.\n", input, frame->width, frame->height);

@@ -43,7 +43,7 @@ static int find_pixel(double pixel[2], const RemapSheet *sheet, const double ray
     sheet->chart->to_point(turned, pixel, sheet->half_fov);
     for (int c = 0; c < 2; c++) {
         pixel[c]   = sheet->center[c] + sheet->scale[c] * pixel[c];
-        is_within &= pixel[c] >= sheet->area[c] && pixel[c] <= sheet->area[c + 2];
+        is_within &= pixel[c] >= sheet->min[c] && pixel[c] <= sheet->max[c];
     }
     return is_within;
 }
@@ -54,8 +54,8 @@ static const char *check_round_trip(const RemapSheet *sheet)
 
     if (remap_matrix_determinant(sheet->axes) != 1)
         return "a face is mirrored";
-    for (int y = ceil(sheet->area[1]); y < sheet->area[3]; y++) {
-        for (int x = ceil(sheet->area[0]); x < sheet->area[2]; x++) {
+    for (int y = ceil(sheet->min[1]); y < sheet->max[1]; y++) {
+        for (int x = ceil(sheet->min[0]); x < sheet->max[0]; x++) {
             const double period = sheet->chart->period * sheet->scale[0];
             double ray[3], pixel[2];
 

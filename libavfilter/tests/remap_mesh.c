@@ -177,7 +177,7 @@ static const char *check_sample(const RemapMap *map, const RemapMeshGrid *grid, 
         return is_filled(got, grid) ? NULL : "what the lens does not see is not filled";
 
     for (int c = 0; c < 2; c++) {
-        const double low = grid->limits[c], high = grid->limits[2 + c];
+        const double low = grid->limits.min[c], high = grid->limits.end[c];
         const double within = remap_wrap(want[c], g->src_size[c] - (g->border == REMAP_BORDER_MIRROR));
 
         /* A float cannot tell where it is. */

@@ -23,7 +23,7 @@
 #include "libavutil/x86/cpu.h"
 #include "libavfilter/remap/compile/dsp.h"
 
-void ff_remap_quantize_avx2(RemapPoint *dst, const float *xs, const float *ys, const float limits[4], int n);
+void ff_remap_quantize_avx2(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits, int n);
 void ff_remap_widen_avx2(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys, const int ends[2], int n);
 int  ff_remap_halve_avx2(RemapPoint *dst, const RemapPoint *src, const RemapSiting *siting, int n);
 void ff_remap_bounds_avx2(RemapBounds *bounds, const RemapPoint *points, int h);

@@ -52,7 +52,7 @@ static void make_points(RemapTile *tile, int noise, int holes)
 
 static void check_quantize(const RemapMapDSPContext *dsp)
 {
-    static const float limits[4] = { -0.5, -1, 262143.5, 1080 };
+    static const RemapLimits limits = { .min = { -0.5, -1 }, .end = { 262143.5, 1080 } };
     static const float special[] = { NAN, INFINITY, -INFINITY, 1e30, -1e30, -0.0, -0.5, -1, 262143.5, 1080 };
     static RemapPoint dst[2][REMAP_BATCH_W + 8];
     float lines[2][REMAP_BATCH_W];
@@ -67,12 +67,12 @@ static void check_quantize(const RemapMapDSPContext *dsp)
             lines[i % 2][i / 2] = rnd() % 4 ? rnd() % 1200000 / 997.0 - 20
                                             : special[rnd() % FF_ARRAY_ELEMS(special)];
         memset(dst, 0xaa, sizeof(dst));
-        call_ref(dst[0], lines[0], lines[1], limits, n);
-        call_new(dst[1], lines[0], lines[1], limits, n);
+        call_ref(dst[0], lines[0], lines[1], &limits, n);
+        call_new(dst[1], lines[0], lines[1], &limits, n);
         if (memcmp(dst[0], dst[1], sizeof(*dst)))
             fail();
     }
-    bench_new(dst[1], lines[0], lines[1], limits, REMAP_BATCH_W);
+    bench_new(dst[1], lines[0], lines[1], &limits, REMAP_BATCH_W);
 }
 
 static void check_widen(const RemapMapDSPContext *dsp)

@@ -75,18 +75,19 @@ static int normalize(RemapLens *lens, void *logctx)
     double *k = lens->camera, scale = 1;
 
     /* A round lens and its view are then both turned by 180 degrees, which is as if neither were. */
-    if (k[0] < 0 && k[4] < 0 && ff_remap_lens_models[lens->model].is_round)
+    if (k[REMAP_FX] < 0 && k[REMAP_FY] < 0 && ff_remap_lens_models[lens->model].is_round)
         scale = -1;
     if (lens->model == REMAP_MODEL_THETA_POLY) {
         scale *= lens->coeffs[0];
         for (int i = REMAP_MAX_COEFFS - 1; i >= 0; i--)
             lens->coeffs[i] /= lens->coeffs[0];
     }
-    k[0] *= scale;
-    k[1] *= scale;
-    k[4] *= scale;
+    k[REMAP_FX]   *= scale;
+    k[REMAP_SKEW] *= scale;
+    k[REMAP_FY]   *= scale;
 
-    if (!(k[0] > 0 && k[4] > 0 && isnormal(k[0] * k[4])) || k[3] || k[6] || k[7] || k[8] != 1)
+    if (!(k[REMAP_FX] > 0 && k[REMAP_FY] > 0 && isnormal(k[REMAP_FX] * k[REMAP_FY])) ||
+        k[3] || k[6] || k[7] || k[8] != 1)
         return REFUSE("The camera matrix must be fx skew cx, 0 fy cy, 0 0 1, with positive fx and fy. "
                       "Is it transposed?\n");
     return 0;
@@ -106,7 +107,7 @@ static int read_view(RemapLens *lens, const Camera *c, const RemapCalibration *o
     if (ret <= 0 || !size_node)
         return ret;
 
-    if (!lens->size[0] || !ff_remap_read_pair(size, size_node) || !(fmin(size[0], size[1]) >= 1 && fmax(size[0], size[1]) <= 1 << 20))
+    if (!lens->size[0] || !ff_remap_read_pair(size, size_node) || !ff_remap_is_size(size))
         return REFUSE("%s must be a positive width and height, and needs the calibration's size.\n", size_node->key);
     lens->view_size[0] = size[0];
     lens->view_size[1] = size[1];

@@ -154,9 +154,11 @@ int ff_remap_read_camera_matrix(double m[9], RemapKeys *keys, RemapGivenDistorti
     if (!ret)
         return ff_remap_refuse_lack(keys, "camera matrix. Give another file, or the option camera_matrix",
                                     REMAP_FIELD_MATRIX, "the numbers fx, fy, cx and cy");
-    if (keys->layout->origin != REMAP_ORIGIN_MIDDLE && fabs(m[0]) < 10 && m[2] > 0 && m[2] < 1 && m[5] > 0 && m[5] < 1)
+    if (keys->layout->origin != REMAP_ORIGIN_MIDDLE && fabs(m[REMAP_FX]) < 10 &&
+        m[REMAP_CX] > 0 && m[REMAP_CX] < 1 && m[REMAP_CY] > 0 && m[REMAP_CY] < 1)
         return REMAP_REFUSE(keys, "The calibration's principal point is %g, %g, which seems to be a part of the "
-                            "picture's size. It must be in pixels, as must the focal lengths.\n", m[2], m[5]);
+                            "picture's size. It must be in pixels, as must the focal lengths.\n",
+                            m[REMAP_CX], m[REMAP_CY]);
     return 0;
 }
 

@@ -71,20 +71,20 @@ int ff_remap_read_pair(double pair[2], const RemapNode *node)
     return 1;
 }
 
-static int is_size(const double size[2])
+int ff_remap_is_size(const double size[2])
 {
     return size[0] >= 1 && size[0] <= MAX_SIZE && size[1] >= 1 && size[1] <= MAX_SIZE;
 }
 
 static double find_offset(const RemapLens *lens, double width, double height)
 {
-    return fmax(fabs(lens->camera[2] / width - 0.5), fabs(lens->camera[5] / height - 0.5));
+    return fmax(fabs(lens->camera[REMAP_CX] / width - 0.5), fabs(lens->camera[REMAP_CY] / height - 0.5));
 }
 
 /** Keep the better of two offers. */
 static void compare_offers(Offer *best, Offer offer, const RemapLens *lens)
 {
-    if (!is_size(offer.size))
+    if (!ff_remap_is_size(offer.size))
         return;
     offer.offset = find_offset(lens, offer.size[0], offer.size[1]);
     if (!best->name || offer.offset < best->offset)
@@ -103,7 +103,7 @@ static void offer_pair(Offer *best, const RemapKey *key, const RemapKeys *keys, 
         for (int i = 0; node && i < keys->entry->item; i++)
             node = node->next;
     }
-    if (!node || !ff_remap_read_pair(offer.size, node) || !is_size(offer.size))
+    if (!node || !ff_remap_read_pair(offer.size, node) || !ff_remap_is_size(offer.size))
         return;
 
     if (key->count >= 0) {
@@ -140,13 +140,13 @@ static Offer find_offer(RemapKeys *keys, enum RemapField width, const RemapLens 
                 apart.name    = c && apart.name ? apart.name : key->node->key;
             }
         }
-        if (!(key->is_shared && (best.name || is_size(apart.size))) &&
+        if (!(key->is_shared && (best.name || ff_remap_is_size(apart.size))) &&
             ff_remap_key_matches(key, ff_remap_field_names(keys->layout, width + 2), ANY_KEY))
             offer_pair(&best, key, keys, lens);
     }
 
     /* A width and a height count first, unless they are a chessboard's. */
-    if (is_size(apart.size) && find_offset(lens, apart.size[0], apart.size[1]) < 0.5)
+    if (ff_remap_is_size(apart.size) && find_offset(lens, apart.size[0], apart.size[1]) < 0.5)
         best.name = NULL;
     compare_offers(&best, apart, lens);
     return best;
@@ -257,7 +257,7 @@ static int apply_region(RemapLens *lens, RemapKeys *keys)
         return 0;
 
     for (int c = 0; c < 2; c++) {
-        if (!is_size(v + 2) || v[c] < 0 || (lens->size[c] && v[c] + v[c + 2] > lens->size[c]))
+        if (!ff_remap_is_size(v + 2) || v[c] < 0 || (lens->size[c] && v[c] + v[c + 2] > lens->size[c]))
             return REMAP_REFUSE(keys, "The calibration's %s, %gx%g at %g, %g, is not a part of its picture.\n",
                                 region->key, v[2], v[3], v[0], v[1]);
         lens->camera[3 * c + 2]     -= v[c];

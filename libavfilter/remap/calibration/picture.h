@@ -34,6 +34,9 @@
  */
 int ff_remap_read_pair(double pair[2], const RemapNode *node);
 
+/** Whether a picture can have that width and height. */
+int ff_remap_is_size(const double size[2]);
+
 /** Set the lens's size, if the keys have one. Its camera matrix tells which of them is meant. */
 int ff_remap_read_size(RemapLens *lens, RemapKeys *keys);
 

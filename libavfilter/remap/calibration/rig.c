@@ -36,9 +36,6 @@
 
 #define MAX_COORDINATE (1 << 20)
 
-/* Of a camera that has only a homography. Any other would give the same picture. */
-#define NOMINAL_FOV 60
-
 enum { TOP_VERSION, TOP_NAME, TOP_SIZE, TOP_CAMERAS, NB_TOP_KEYS };
 static const char *const top_keys[NB_TOP_KEYS + 1] = { "version", "name", "size", "cameras" };
 
@@ -161,7 +158,7 @@ static int read_calibration(RemapCamera *camera, const Entry *e, int model, cons
         ret   = *path ? ff_remap_read_cameras(modes, &options, e->logctx) : AVERROR(ENOMEM);
         av_free(*path);
         if (ret >= 0)
-            ret = ff_remap_pick_mode(modes, ret, camera->region + 2, e->logctx);
+            ret = ff_remap_pick_mode(modes, ret, camera->region.size, e->logctx);
     } else {
         ret = ff_remap_find_cameras(modes, (const RemapNode *[REMAP_NB_FILES]){ node }, &options, e->logctx);
         ret = FFMIN(ret, 0);
@@ -197,15 +194,17 @@ static int read_optics(RemapCamera *camera, const Entry *e, const char *folder)
 {
     const RemapNode *node = e->nodes[KEY_MODEL];
     const char *name      = !node ? NULL : node->text ? node->text : "";
+    double circle[3] = { 0 };
     int model = REMAP_MODEL_AUTO, ret;
 
     for (int i = REMAP_MODEL_AUTO + 1; name && i < REMAP_NB_MODELS; i++)
         if (!strcmp(name, ff_remap_lens_models[i].name))
             model = i;
-    if ((ret = read_values(&camera->fov,   1, 1, 360, e, KEY_FOV)) < 0 ||
-        (ret = read_values(camera->circle, 3, -MAX_COORDINATE, MAX_COORDINATE, e, KEY_CIRCLE)) < 0)
+    if ((ret = read_values(&camera->fov, 1, 1, 360, e, KEY_FOV)) < 0 ||
+        (ret = read_values(circle, 3, -MAX_COORDINATE, MAX_COORDINATE, e, KEY_CIRCLE)) < 0)
         return ret;
-    if (e->nodes[KEY_CIRCLE] && camera->circle[2] < 1)
+    camera->circle = (RemapCircle){ .center = { circle[0], circle[1] }, .radius = circle[2] };
+    if (e->nodes[KEY_CIRCLE] && camera->circle.radius < 1)
         return REFUSE_KEY(e, KEY_CIRCLE, "must be x, y and a radius of at least 1.");
 
     if (e->nodes[KEY_CALIBRATION]) {
@@ -218,7 +217,7 @@ static int read_optics(RemapCamera *camera, const Entry *e, const char *folder)
 
     if (!name && !camera->fov && e->nodes[KEY_HOMOGRAPHY]) {
         model       = REMAP_MODEL_PINHOLE;
-        camera->fov = NOMINAL_FOV;
+        camera->fov = REMAP_NOMINAL_FOV;
     } else if (!name) {
         return REFUSE(e, "%s", "it needs a calibration, or else a model such as fisheye or flat, and its fov.");
     }
@@ -299,6 +298,19 @@ static int read_mask(RemapMask *mask, const Entry *e)
     return ret;
 }
 
+static int read_region(RemapRegion *region, const Entry *e)
+{
+    int values[4] = { 0 };
+    const int ret = read_integers(values, 4, 0, MAX_COORDINATE, e, KEY_REGION);
+
+    if (ret < 0)
+        return ret;
+    *region = (RemapRegion){ .origin = { values[0], values[1] }, .size = { values[2], values[3] } };
+    if (e->nodes[KEY_REGION] && !(region->size[0] && region->size[1]))
+        return REFUSE_KEY(e, KEY_REGION, "must be x, y, and a positive width and height.");
+    return 0;
+}
+
 static int read_camera(RemapRig *rig, const RemapNode *node, const char *folder, void *logctx)
 {
     const int index       = rig->nb_cameras++;
@@ -315,17 +327,15 @@ static int read_camera(RemapRig *rig, const RemapNode *node, const char *folder,
 
     camera->input = e.nodes[KEY_REGION] ? 0 : index;
     camera->gain  = 1;
-    if ((ret = read_integers(&camera->input, 1, 0, REMAP_MAX_LAYERS - 1, &e, KEY_INPUT))  < 0 ||
-        (ret = read_integers(camera->region, 4, 0, MAX_COORDINATE,       &e, KEY_REGION)) < 0 ||
-        (ret = read_values(&camera->gain,    1, 0.125, 8,                &e, KEY_GAIN))   < 0 ||
+    if ((ret = read_integers(&camera->input, 1, 0, REMAP_MAX_LAYERS - 1, &e, KEY_INPUT)) < 0 ||
+        (ret = read_region(&camera->region, &e)) < 0 ||
+        (ret = read_values(&camera->gain, 1, 0.125, 8, &e, KEY_GAIN)) < 0 ||
         (ret = read_optics(camera, &e, folder)) < 0 ||
         (e.nodes[KEY_PROJECTION] && (ret = read_projection(camera, &e)) < 0) ||
         (ret = read_pose(camera, &e)) < 0 ||
         (ret = read_mask(&camera->mask, &e)) < 0)
         return ret;
 
-    if (e.nodes[KEY_REGION] && !(camera->region[2] && camera->region[3]))
-        return REFUSE_KEY(&e, KEY_REGION, "must be x, y, and a positive width and height.");
     if (!e.nodes[KEY_HOMOGRAPHY] != !rig->plane[0])
         return REFUSE_KEY(&e, KEY_HOMOGRAPHY, rig->plane[0] ? "is missing. In a rig with a size, each camera has one." :
                                               "needs the rig's size: that of the picture that it leads to.");

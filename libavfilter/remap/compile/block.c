@@ -34,9 +34,10 @@ static void load_row(RemapPoint *row, int *in_source, const RemapMapper *mapper,
     const int size[2] = { remap_source_size(g, 0), remap_source_size(g, 1) };
     const int padded  = FFALIGN(w, ROW_ALIGNMENT);
     const uint16_t *xs = ff_remap_mapper_whole_row(mapper, 0, y);
-    float line[2][REMAP_BATCH_W], limits[4];
+    float line[2][REMAP_BATCH_W];
+    RemapLimits limits;
 
-    remap_find_limits(limits, g);
+    remap_find_limits(&limits, g);
     if (xs && w == padded && *in_source && g->border == REMAP_BORDER_FILL) {
         const int ends[2] = { size[0] + g->margin, size[1] + g->margin };
 
@@ -47,7 +48,7 @@ static void load_row(RemapPoint *row, int *in_source, const RemapMapper *mapper,
     ff_remap_mapper_read(mapper, line[0], line[1], x0, y, w);
     for (int x = w; x < padded; x++)
         line[0][x] = line[1][x] = NAN;
-    dsp->quantize(row, line[0], line[1], limits, padded);
+    dsp->quantize(row, line[0], line[1], &limits, padded);
 
     for (int x = 0; !*in_source && x < w; x++)
         *in_source = line[0][x] > -1 && line[0][x] < size[0] && line[1][x] > -1 && line[1][x] < size[1];

@@ -266,13 +266,15 @@ REMAP_INLINE void remap_clear_tile(RemapTile *tile, int type, int inside)
 REMAP_INLINE void remap_derive_tile(RemapTile *tile, RemapDetail *detail, const RemapPatch *patch,
                                     const RemapQuadratic q[3], const RemapMeshGrid *grid)
 {
+    const RemapQuadratic *edge = &q[REMAP_EDGE_SURFACE];
+
     remap_clear_tile(tile, REMAP_TILE_SMOOTH, 1);
     detail->leeway = 0;
-    if (patch->type == REMAP_PATCH_EDGED && q[2].middle <= q[2].reach) {
+    if (patch->type == REMAP_PATCH_EDGED && edge->middle <= edge->reach) {
         /* Chroma is kept if the lens sees any of the luma around it. */
-        detail->leeway = remap_mulf(fabsf(q[2].slopes[0]), grid->siting.between[0] ? 0.5f : 0) +
-                         remap_mulf(fabsf(q[2].slopes[1]), grid->siting.between[1] ? 0.5f : 0);
-        remap_clear_tile(tile, q[2].middle + detail->leeway < -q[2].reach ? REMAP_TILE_FILL : REMAP_TILE_DELTA, 0);
+        detail->leeway = remap_mulf(fabsf(edge->slopes[0]), grid->siting.between[0] ? 0.5f : 0) +
+                         remap_mulf(fabsf(edge->slopes[1]), grid->siting.between[1] ? 0.5f : 0);
+        remap_clear_tile(tile, edge->middle + detail->leeway < -edge->reach ? REMAP_TILE_FILL : REMAP_TILE_DELTA, 0);
     }
 
     REMAP_UNROLL

@@ -88,7 +88,7 @@ REMAP_INLINE RemapPoint remap_find_point(const float pos[2], const float past[2]
         sum[c]   = remap_roundf(remap_mulf(step, 4 * REMAP_POINT_ONE));
     }
 
-    point = remap_quantize(first[0], first[1], grid->limits);
+    point = remap_quantize(first[0], first[1], &grid->limits);
     /* Chroma that lies between luma samples follows the first that is not filled, as in site_chroma(). */
     for (int i = 1; i < 4 && grid->is_chroma && grid->geometry.border == REMAP_BORDER_FILL && remap_is_outside(&point); i++) {
         const float across = (float)(i % 2 * grid->siting.between[0]), down = (float)(i / 2 * grid->siting.between[1]);
@@ -99,7 +99,7 @@ REMAP_INLINE RemapPoint remap_find_point(const float pos[2], const float past[2]
             other[c] = first[c] + remap_mulf(detail->slopes[c][0], across) + remap_mulf(detail->slopes[c][1], down);
             sum[c]   = remap_roundf(remap_mulf(pos[c] - other[c], 4 * REMAP_POINT_ONE));
         }
-        point = remap_quantize(other[0], other[1], grid->limits);
+        point = remap_quantize(other[0], other[1], &grid->limits);
     }
     if (remap_is_outside(&point) && grid->geometry.border != REMAP_BORDER_FILL) {
         point = remap_fold_point(first[0], first[1], &grid->geometry);
@@ -139,7 +139,7 @@ REMAP_INLINE int remap_write_column(unsigned char *data, const RemapTile *tile, 
         const int index    = 2 * (y * REMAP_TILE_W + x);
         RemapPoint point   = remap_outside_point();
 
-        if (y < h && (!edged || remap_evaluate(terms[2], down) > -detail->leeway)) {
+        if (y < h && (!edged || remap_evaluate(terms[REMAP_EDGE_SURFACE], down) > -detail->leeway)) {
             const float pos[2]  = { remap_evaluate(terms[0], down) + (float)patch->origin[0],
                                     remap_evaluate(terms[1], down) + (float)patch->origin[1] };
             const float past[2] = { remap_past_pixel(grid, 0, site_x), remap_past_pixel(grid, 1, site_y) };

@@ -26,12 +26,12 @@
 #include "detail.h"
 #include "dsp.h"
 
-static void quantize_c(RemapPoint *dst, const float *xs, const float *ys, const float limits[4], int n)
+static void quantize_c(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits, int n)
 {
-    const float copy[4] = { limits[0], limits[1], limits[2], limits[3] };
+    const RemapLimits copy = *limits;
 
     for (int i = 0; i < n; i++)
-        dst[i] = remap_quantize(xs[i], ys[i], copy);
+        dst[i] = remap_quantize(xs[i], ys[i], &copy);
 }
 
 static void widen_c(RemapPoint *restrict dst, const uint16_t *xs, const uint16_t *ys, const int ends[2], int n)

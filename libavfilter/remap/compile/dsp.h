@@ -64,7 +64,7 @@ typedef struct RemapTrace {
  */
 typedef struct RemapMapDSPContext {
     /** @param limits the lowest x and y that are not outside, then the first that are again */
-    void (*quantize)(RemapPoint *dst, const float *xs, const float *ys, const float limits[4], int n);
+    void (*quantize)(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits, int n);
 
     /** The same for whole numbers. @param ends the first x and y that are outside */
     void (*widen)(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys, const int ends[2], int n);

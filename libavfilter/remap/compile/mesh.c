@@ -58,6 +58,13 @@ typedef struct Fitter {
     RemapMap part;
 } Fitter;
 
+/** What the projection gives at the nodes of a patch, by x and then y. */
+typedef struct Nodes {
+    double pos[2][NB_NODES][NB_NODES];      ///< x and y in the source
+    double in_lens[NB_NODES][NB_NODES];     ///< positive where the lens model is valid
+    double in_view[NB_NODES][NB_NODES];     ///< positive where the output's pixel has a ray
+} Nodes;
+
 static void init_nodes(Fitter *f)
 {
     const int last = NB_NODES - 1;
@@ -187,33 +194,32 @@ static int fit_chart_edge(RemapSurface *surface, const Fitter *f, double values[
     return -high > high - low && 2 * half <= f->min_size ? REMAP_PATCH_BLIND : fit_edge(surface, f, values, half);
 }
 
-/** @param values set to x and y in the source, and to how far the pixel is within the lens and the sheet */
-static void project_nodes(double values[4][NB_NODES][NB_NODES], const Fitter *f, const RemapPatch *patch,
+static void project_nodes(Nodes *nodes, const Fitter *f, const RemapPatch *patch,
                           const RemapSheet *sheet, int half)
 {
     const RemapViewfinder *p = f->mapper->viewfinder;
-    const double period      = p->lens.chart ? p->lens.chart->period * p->lens.camera[0] : 0;
+    const double period      = p->lens.chart ? p->lens.chart->period * p->lens.camera[REMAP_FX] : 0;
 
     for (int i = 0; i < NB_NODES; i++) {
         for (int j = 0; j < NB_NODES; j++) {
             double ray[3], pos[2];
 
-            values[3][i][j] = ff_remap_find_ray(p, sheet, patch->center[0] + half * f->nodes[i],
-                                                          patch->center[1] + half * f->nodes[j], ray);
-            values[2][i][j] = ff_remap_lens_extrapolate(&p->lens, ray, pos);
-            values[0][i][j] = pos[0];
-            values[1][i][j] = pos[1];
+            nodes->in_view[i][j] = ff_remap_find_ray(p, sheet, patch->center[0] + half * f->nodes[i],
+                                                               patch->center[1] + half * f->nodes[j], ray);
+            nodes->in_lens[i][j] = ff_remap_lens_extrapolate(&p->lens, ray, pos);
+            nodes->pos[0][i][j]  = pos[0];
+            nodes->pos[1][i][j]  = pos[1];
         }
     }
 
     /* Go on across the date line, where the border takes the positions back. */
     if (f->geometry->border >= REMAP_BORDER_RING && period) {
-        const double middle = values[0][NB_NODES / 2][NB_NODES / 2];
+        const double middle = nodes->pos[0][NB_NODES / 2][NB_NODES / 2];
 
         for (int i = 0; i < NB_NODES; i++)
             for (int j = 0; j < NB_NODES; j++)
-                if (fabs(values[0][i][j] - middle) > period / 2)
-                    values[0][i][j] += values[0][i][j] < middle ? period : -period;
+                if (fabs(nodes->pos[0][i][j] - middle) > period / 2)
+                    nodes->pos[0][i][j] += nodes->pos[0][i][j] < middle ? period : -period;
     }
 }
 
@@ -222,27 +228,29 @@ static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
 {
     const RemapViewfinder *p = f->mapper->viewfinder;
     const RemapSheet *sheet  = ff_remap_find_sheet(p, patch->start[0], patch->start[1]);
-    double values[4][NB_NODES][NB_NODES], angles[2], middle, range;
+    Nodes nodes;
+    RemapAngles angles;
+    double middle, range;
     int in_source = 1, type = REMAP_PATCH_WHOLE;
 
     if (sheet != ff_remap_find_sheet(p, patch->start[0] + patch->size[0] - 1, patch->start[1] + patch->size[1] - 1))
         return REMAP_PATCH_LISTED;
-    ff_remap_bound_angles(p, sheet, patch->center, half, angles);
-    if (angles[0] > f->seen_angle)
+    angles = ff_remap_bound_angles(p, sheet, patch->center, half);
+    if (angles.min > f->seen_angle)
         return REMAP_PATCH_BLIND;
-    if (angles[1] - angles[0] > WIDEST_FIT && 2 * half > f->min_size)
+    if (angles.max - angles.min > WIDEST_FIT && 2 * half > f->min_size)
         return REMAP_PATCH_LISTED;
 
-    project_nodes(values, f, patch, sheet, half);
+    project_nodes(&nodes, f, patch, sheet, half);
     if (sheet || p->bar_axis >= 0 || p->is_inverse)
-        type = fit_chart_edge(&patch->surfaces[2], f, values[3], half, 1);
+        type = fit_chart_edge(&patch->surfaces[REMAP_EDGE_SURFACE], f, nodes.in_view, half, 1);
     if (type == REMAP_PATCH_BLIND || type == REMAP_PATCH_LISTED)
         return type;
 
-    if (p->lens.max_sine || !(angles[1] < p->lens.max_angle)) {
+    if (p->lens.max_sine || !(angles.max < p->lens.max_angle)) {
         RemapSurface edge = { 0 };
-        const int other   = p->lens.chart ? fit_chart_edge(&edge, f, values[2], half, 0) :
-                                            fit_edge(&edge, f, values[2], half);
+        const int other   = p->lens.chart ? fit_chart_edge(&edge, f, nodes.in_lens, half, 0) :
+                                            fit_edge(&edge, f, nodes.in_lens, half);
 
         if (other == REMAP_PATCH_BLIND || other == REMAP_PATCH_LISTED)
             return other;
@@ -250,13 +258,13 @@ static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
         if (other == REMAP_PATCH_EDGED && type == REMAP_PATCH_EDGED)
             return REMAP_PATCH_LISTED;
         if (other == REMAP_PATCH_EDGED) {
-            patch->surfaces[2] = edge;
-            type               = other;
+            patch->surfaces[REMAP_EDGE_SURFACE] = edge;
+            type                                = other;
         }
     }
 
     for (int c = 0; c < 2; c++) {
-        middle = fit_surface(&patch->surfaces[c], &range, f, values[c], half);
+        middle = fit_surface(&patch->surfaces[c], &range, f, nodes.pos[c], half);
         if (patch->surfaces[c].error > POSITION_TOLERANCE || fabs(middle) > REMAP_MAX_SIZE)
             return REMAP_PATCH_LISTED;
         patch->origin[c]               = lrint(middle);
@@ -356,7 +364,7 @@ static void init_grid(RemapMeshGrid *grid, const RemapMap *map, int is_chroma)
         .is_chroma = is_chroma,
         .plain     = { { INT_MIN, INT_MIN }, { INT_MAX, INT_MAX } },
     };
-    remap_find_limits(grid->limits, g);
+    remap_find_limits(&grid->limits, g);
     if (!is_chroma)
         return;
 

@@ -83,7 +83,7 @@ static int trace_points(RemapPoint *points, const RemapDetail *detail, const Rem
 
     for (int y = 0; y < h; y++)
         dsp->quantize(points + y * REMAP_POINT_STRIDE, positions[0] + y * REMAP_TILE_W, positions[1] + y * REMAP_TILE_W,
-                      grid->limits, REMAP_TILE_W);
+                      &grid->limits, REMAP_TILE_W);
     dsp->bounds(&bounds, points, h);
     if (bounds.count < h * REMAP_TILE_W && !wrap_points(points, positions[0], positions[1], h, g))
         return 0;

@@ -57,15 +57,19 @@ static av_always_inline float depth_at(const Stratum *s, const RemapTile *tile, 
                                            (pos[1] + tile->origin[1] * (1 << bits)) * s->step[1] + s->site[1]);
 }
 
+typedef struct Bounds {
+    float min, max;
+} Bounds;
+
 /** Find bounds that the depths of a tile's samples keep within. */
-static void bound_depths(float bounds[2], const Stratum *s, const RemapTile *tile)
+static void bound_depths(Bounds *bounds, const Stratum *s, const RemapTile *tile)
 {
     const int bits = s->map->geometry.bits, x = REMAP_TILE_W / 2, y = REMAP_TILE_H / 2;
     float reach[2], middle, spread;
     int pos[2];
 
-    bounds[0] = -INFINITY;
-    bounds[1] = tile->type == REMAP_TILE_FILL ? -INFINITY : INFINITY;
+    bounds->min = -INFINITY;
+    bounds->max = tile->type == REMAP_TILE_FILL ? -INFINITY : INFINITY;
     if (tile->type != REMAP_TILE_SMOOTH && tile->type != REMAP_TILE_DELTA)
         return;
 
@@ -82,10 +86,10 @@ static void bound_depths(float bounds[2], const Stratum *s, const RemapTile *til
     middle = depth_at(s, tile, pos, bits);
     spread = sqrtf(reach[0] * reach[0] + reach[1] * reach[1]) * s->outline->scale;
 
-    bounds[1] = middle + spread;
+    bounds->max = middle + spread;
     /* Any other may have samples without a position. */
     if (tile->type == REMAP_TILE_SMOOTH || tile->inside)
-        bounds[0] = middle - spread;
+        bounds->min = middle - spread;
 }
 
 /** @param size of the tile, as far as it lies in the output */
@@ -118,7 +122,7 @@ static av_always_inline int weigh_sample(uint8_t opacities[][REMAP_OPACITY_SIZE]
         second = FFMAX(second, FFMIN(depths[i][index], first));
         first  = FFMAX(first, depths[i][index]);
     }
-    threshold = FFMAX((first + second - feather) / 2, 0);
+    threshold = remap_fade_start(first, second, feather);
 
     for (int i = 0; i < count; i++) {
         const float depth = depths[i][index];
@@ -143,17 +147,18 @@ static av_always_inline int weigh_sample(uint8_t opacities[][REMAP_OPACITY_SIZE]
 /** @return the layers that may show in a tile; is_alone is set if that is one, and it shows everywhere */
 static int find_candidates(int *is_alone, const Stratum *strata, int present, int index, float feather)
 {
-    float bounds[REMAP_MAX_LAYERS][2], surest = -INFINITY;
+    Bounds bounds[REMAP_MAX_LAYERS];
+    float surest = -INFINITY;
     int candidates = 0;
 
     for (int i = 0; i < REMAP_MAX_LAYERS; i++) {
         if (present >> i & 1) {
-            bound_depths(bounds[i], &strata[i], &strata[i].tiles[index]);
-            surest = FFMAX(surest, bounds[i][0]);
+            bound_depths(&bounds[i], &strata[i], &strata[i].tiles[index]);
+            surest = FFMAX(surest, bounds[i].min);
         }
     }
     for (int i = 0; i < REMAP_MAX_LAYERS; i++)
-        if (present >> i & 1 && bounds[i][1] > 0 && bounds[i][1] >= surest - feather)
+        if (present >> i & 1 && bounds[i].max > 0 && bounds[i].max >= surest - feather)
             candidates |= 1 << i;
     *is_alone = surest > 0 && av_popcount(candidates) == 1;
     return candidates;

@@ -37,6 +37,16 @@
 #define REMAP_MIX_OVERHANG 12
 
 /**
+ * A layer's weight in a sample is by how much its depth exceeds this.
+ *
+ * @param first,second the two greatest depths that the sample has in any layer
+ */
+static inline float remap_fade_start(float first, float second, float feather)
+{
+    return FFMAX((first + second - feather) / 2, 0);
+}
+
+/**
  * @param plan     its mix is made anew, from the layers that are present
  * @param outlines one for each layer
  * @param feathers for each grid, the width of the fade as a depth

@@ -51,6 +51,9 @@ typedef struct RemapSurface {
     float rest;
 } RemapSurface;
 
+/** The surfaces of a patch are x and y in the source, and then this one. */
+#define REMAP_EDGE_SURFACE 2
+
 /** A rectangle of the output that holds whole tiles of each grid, but for the output's edges. */
 typedef struct RemapPatch {
     int start[2], size[2];
@@ -69,7 +72,7 @@ typedef struct RemapMeshGrid {
     int size[2];            ///< of the output
     int is_chroma;
     RemapSiting siting;     ///< zeroed for luma
-    float limits[4];        ///< from remap_find_limits()
+    RemapLimits limits;
     /** Between these whole positions of luma, chroma is not moved for the fill color's sake. */
     RemapRange plain;
 } RemapMeshGrid;

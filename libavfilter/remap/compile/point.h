@@ -95,24 +95,29 @@ REMAP_INLINE int remap_source_size(const RemapGeometry *g, int c)
     return remap_min(g->src_size[c], REMAP_MAX_SIZE);
 }
 
-/** @param limits set to the lowest x and y that are not outside, then the first that are again */
-REMAP_INLINE void remap_find_limits(float limits[4], const RemapGeometry *g)
+/** The positions that are not outside the source, in pixels. The assembly relies on this order. */
+typedef struct RemapLimits {
+    float min[2];   ///< the lowest x and y
+    float end[2];   ///< the first that are outside again
+} RemapLimits;
+
+REMAP_INLINE void remap_find_limits(RemapLimits *limits, const RemapGeometry *g)
 {
     /* Positions this far outside still have weight on the source. */
     const float reach = g->border != REMAP_BORDER_FILL ? 0 : g->bits ? 1 + g->margin : 0.5f;
 
     for (int c = 0; c < 2; c++) {
-        limits[c]     = reach < 1 ? -reach : 1.0f / REMAP_POINT_ONE - reach;
-        limits[2 + c] = remap_source_size(g, c) - 1 + reach;
+        limits->min[c] = reach < 1 ? -reach : 1.0f / REMAP_POINT_ONE - reach;
+        limits->end[c] = remap_source_size(g, c) - 1 + reach;
     }
 }
 
-REMAP_INLINE RemapPoint remap_quantize(float x, float y, const float limits[4])
+REMAP_INLINE RemapPoint remap_quantize(float x, float y, const RemapLimits *limits)
 {
     RemapPoint point = remap_outside_point();
 
     /* NaN fails the comparisons. */
-    if (x >= limits[0] && x < limits[2] && y >= limits[1] && y < limits[3]) {
+    if (x >= limits->min[0] && x < limits->end[0] && y >= limits->min[1] && y < limits->end[1]) {
         point.pos[0] = (int)(x * REMAP_POINT_ONE);
         point.pos[1] = (int)(y * REMAP_POINT_ONE);
     }

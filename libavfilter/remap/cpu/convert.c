@@ -197,7 +197,7 @@ static void convert_row(RemapConverter *c, const RemapJob *job, int g, int row)
     const RemapGrid *grid = &job->plan->layers->map.grids[g];
 
     for (int column = 0, end = 1; column < grid->tiles_x; column = end++) {
-        Tile tile = { g, column, row, .is_fill = is_fill(c, job->plan, g, column, row) };
+        Tile tile = { .grid = g, .column = column, .row = row, .is_fill = is_fill(c, job->plan, g, column, row) };
 
         while (tile.is_fill && end < grid->tiles_x && is_fill(c, job->plan, g, end, row))
             end++;

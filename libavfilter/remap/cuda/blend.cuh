@@ -36,6 +36,12 @@ struct Blend {
     int gain, blacks[4];
     int depth, shift;
 
+    /** It starts out opaque, and with no gain. */
+    __inline__ __device__ Blend(const RemapCUDAMixPlane &plane, int sample_depth)
+        : opacities(nullptr), gain(REMAP_GAIN_ONE),
+          blacks{ plane.blacks[0], plane.blacks[1], plane.blacks[2], plane.blacks[3] },
+          depth(sample_depth), shift(plane.grid.shift) {}
+
     template <typename Layout>
     __inline__ __device__ unsigned sample(unsigned pixel, int c) const
     {
@@ -90,7 +96,7 @@ REMAP_INLINE int choose_layer(RemapCUDAGrid &grid, const RemapCUDAMix &mix, int 
     grid.src_w         = layer.sizes[p][0];
     grid.src_h         = layer.sizes[p][1];
     grid.border        = layer.border;
-    return mix.meter ? remap_round_gain(mix.meter->gains[mix.turn][index]) : layer.gain;
+    return mix.meter ? remap_round_gain(mix.meter->gains[mix.current][index]) : layer.gain;
 }
 
 /** @return whether the tile shrinks, and so has been rendered */
@@ -133,13 +139,11 @@ REMAP_INLINE void blend_column(const RemapCUDAMix &mix, int p, int row)
 
     const RemapMixTile tile = ((const RemapMixTile *)mix.data)[plane.first_tile + row * grid.tiles_x + x / REMAP_TILE_W];
     const unsigned char *opacities = mix.data + tile.offset + x % REMAP_TILE_W;
-    Blend blend = {
-        0, 0, { plane.blacks[0], plane.blacks[1], plane.blacks[2], plane.blacks[3] }, grid.depth, grid.shift,
-    };
+    Blend blend(plane, grid.depth);
     bool is_empty = !tile.has_fill;
 
     if (tile.has_fill)
-        Renderer<Layout, 1, Taps>::render_fill(grid, Store(), x, y, remap_min(grid.h - y, REMAP_TILE_H));
+        Renderer<Layout, ONE_PLANE, Taps>::render_fill(grid, Store(), x, y, remap_min(grid.h - y, REMAP_TILE_H));
 
 #pragma unroll 1
     for (int i = 0; tile.layers >> i; i++) {
@@ -153,7 +157,7 @@ REMAP_INLINE void blend_column(const RemapCUDAMix &mix, int p, int row)
         is_empty        = false;
 
         if (!Shrinks || !shrink_column<Taps>(grid, layer.map, blend, x, y))
-            Renderer<Layout, 1, Taps>::render(grid, layer.map, y, blend);
+            Renderer<Layout, ONE_PLANE, Taps>::render(grid, layer.map, y, blend);
     }
 }
 
@@ -172,6 +176,8 @@ REMAP_INLINE void blend_frame(const RemapCUDAMix &mix)
         meter_frame(mix);
 #undef BLEND
 }
+
+static const bool NEVER_SHRINKS = false, MAY_SHRINK = true;
 
 #define BLEND_KERNEL(name, taps, shrinks)                   \
 extern "C" __global__ void remap_##name(RemapCUDAMix mix)   \

@@ -78,12 +78,13 @@ static int send_mesh(RemapCUDACompiler *c, const RemapMesh *mesh)
 
 int ff_remap_cuda_derive(RemapCUDACompiler *c, const RemapPlan *plan)
 {
-    CudaFunctions *cu     = c->hwctx->internal->cuda_dl;
-    const RemapMesh *mesh = &plan->mesh;
-    unsigned data_start   = ff_remap_map_data_start(&plan->layers->map);
-    unsigned offsets[2]   = { mesh->patches_offset, mesh->size - sizeof(mesh->grids) };
-    void *args[]          = { &c->map, &data_start, &c->mesh.data, &offsets[0], &offsets[1] };
-    int ret, pushed       = ff_cuda_enter(c->logctx, c->hwctx);
+    CudaFunctions *cu       = c->hwctx->internal->cuda_dl;
+    const RemapMesh *mesh   = &plan->mesh;
+    unsigned data_start     = ff_remap_map_data_start(&plan->layers->map);
+    unsigned patches_offset = mesh->patches_offset;
+    unsigned grids_offset   = mesh->size - sizeof(mesh->grids);
+    void *args[]            = { &c->map, &data_start, &c->mesh.data, &patches_offset, &grids_offset };
+    int ret, pushed         = ff_cuda_enter(c->logctx, c->hwctx);
 
     if (pushed < 0)
         return pushed;
@@ -117,7 +118,7 @@ int ff_remap_cuda_fit(RemapCUDACompiler *c, const RemapPlan *plan, const RemapMa
         }
     }
     ff_remap_siting_init(&maps.siting, &map->geometry);
-    remap_find_limits(maps.limits, &map->geometry);
+    remap_find_limits(&maps.limits, &map->geometry);
 
     pushed = ff_cuda_enter(c->logctx, c->hwctx);
     if (pushed < 0)

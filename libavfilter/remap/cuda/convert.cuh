@@ -110,15 +110,14 @@ REMAP_INLINE unsigned mix_pixel(const RemapCUDAMix &mix, const RemapCUDAOutput &
 {
     const RemapCUDAMixPlane &plane = mix.planes[p];
     RemapCUDAGrid grid = plane.grid;
-    RemapMixTile tile  = { 0, 1, 0 };
-    Blend blend = {
-        0, 0, { plane.blacks[0], plane.blacks[1], plane.blacks[2], plane.blacks[3] },
-        out.is_widened ? 16 : grid.depth, grid.shift,
-    };
+    RemapMixTile tile  = {};
+    Blend blend(plane, out.is_widened ? 16 : grid.depth);
     unsigned pixel = out.is_widened ? widen(grid.planes[0].fill) : grid.planes[0].fill;
 
     if (mix.data)
         tile = ((const RemapMixTile *)mix.data)[plane.first_tile + at.row * grid.tiles_x + at.column];
+    else
+        tile.layers = 1 << 0;
 
     unsigned offset = tile.offset + at.y * REMAP_TILE_W + at.x;
     bool is_empty   = !tile.has_fill;
@@ -172,10 +171,13 @@ REMAP_INLINE void convert_frame(const RemapCUDAMix &mix, const RemapCUDAOutput &
 
     const int rows = (blockIdx.y - 1) / REMAP_CONVERT_PARTS, part = (blockIdx.y - 1) % REMAP_CONVERT_PARTS;
     const int pass = rows >= mix.planes[0].grid.tiles_y;
-    Place at = {
-        (int)blockIdx.x, rows - pass * mix.planes[0].grid.tiles_y, (int)threadIdx.x % REMAP_TILE_W,
-        part * (REMAP_TILE_H / REMAP_CONVERT_PARTS) + (int)threadIdx.x / REMAP_TILE_W, false,
-    };
+    Place at;
+
+    at.column = blockIdx.x;
+    at.row    = rows - pass * mix.planes[0].grid.tiles_y;
+    at.x      = (int)threadIdx.x % REMAP_TILE_W;
+    at.y      = (int)threadIdx.x / REMAP_TILE_W + part * (REMAP_TILE_H / REMAP_CONVERT_PARTS);
+
     const int x = at.column * REMAP_TILE_W + at.x, y = at.row * REMAP_TILE_H + at.y;
     const int bits = out.is_widened || mix.planes[0].grid.depth > 8 ? 16 : 8;
     float values[4] = { 0, 0, 0, 0 };

@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Find a pixel in a plane.
+ * Find a pixel in a plane, and load from a compiled map.
  */
 
 #ifndef AVFILTER_REMAP_CUDA_IMAGE_CUH
@@ -31,6 +31,9 @@ template <typename T, int N>
 struct alignas(N * sizeof(T)) Packed {
     T at[N];
 };
+
+/** Likewise. */
+struct alignas(16) AlignedTile : RemapTile {};
 
 REMAP_INLINE unsigned index_of(const RemapCUDAImage &image, int x, int y)
 {

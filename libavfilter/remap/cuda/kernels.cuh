@@ -46,52 +46,74 @@ REMAP_INLINE T pick(T a, T b, T c, T d)
 }
 
 /* Field by field, since picking a whole parameter would put it on the stack. */
-#define PICK(field) pick(a.field, b.field, c.field, d.field)
-#define FIRST(field) a.field
-#define PICK_IMAGE(image, STEP) { PICK(image.base), PICK(image.first), PICK(image.pitch), STEP(image.step) }
-/* Each grid is one plane, which blockIdx.z picks. STEP is FIRST if their pixels are alike. */
-#define PICK_GRID(STEP) {                                                               \
-    { { PICK_IMAGE(planes[0].src, STEP), PICK_IMAGE(planes[0].dst, STEP),               \
-        PICK(planes[0].fill) } },                                                       \
-    PICK(w), PICK(h), PICK(src_w), PICK(src_h), PICK(tiles_x), PICK(tiles_y),           \
-    PICK(first_tile), a.border, a.depth, a.shift,                                       \
+#define PICK(field) grid.field = pick(a.field, b.field, c.field, d.field)
+
+/** Whether the pixels of all planes have the same size. */
+enum Steps { SAME_STEPS, OWN_STEPS };
+
+/** Each grid is one plane, which blockIdx.z picks. */
+template <Steps steps>
+REMAP_INLINE RemapCUDAGrid pick_grid(const RemapCUDAGrid &a, const RemapCUDAGrid &b,
+                                     const RemapCUDAGrid &c, const RemapCUDAGrid &d)
+{
+    RemapCUDAGrid grid = a;
+
+    PICK(planes[0].src.base);
+    PICK(planes[0].src.first);
+    PICK(planes[0].src.pitch);
+    PICK(planes[0].dst.base);
+    PICK(planes[0].dst.first);
+    PICK(planes[0].dst.pitch);
+    if (steps == OWN_STEPS) {
+        PICK(planes[0].src.step);
+        PICK(planes[0].dst.step);
+    }
+    PICK(planes[0].fill);
+    PICK(w);
+    PICK(h);
+    PICK(src_w);
+    PICK(src_h);
+    PICK(tiles_x);
+    PICK(tiles_y);
+    PICK(first_tile);
+    return grid;
 }
 
 /* For all the rest. */
-#define PLANAR(name, Layout, STEP, taps)                                                \
+#define PLANAR(name, Layout, steps, taps)                                               \
 REMAP_KERNEL(name)                                                                      \
 {                                                                                       \
-    const RemapCUDAGrid grid = PICK_GRID(STEP);                                         \
+    const RemapCUDAGrid grid = pick_grid<steps>(a, b, c, d);                            \
                                                                                         \
-    render_plane<Renderer<Layout, 1, taps>>(map, grid);                                 \
+    render_plane<Renderer<Layout, ONE_PLANE, taps>>(map, grid);                         \
 }
 
 #define SEMIPLANAR(name, LumaLayout, ChromaLayout, taps)                                \
 REMAP_KERNEL(name)                                                                      \
 {                                                                                       \
     if (!blockIdx.z)                                                                    \
-        render_plane<Renderer<LumaLayout, 1, taps>>(map, a);                            \
+        render_plane<Renderer<LumaLayout, ONE_PLANE, taps>>(map, a);                    \
     else                                                                                \
-        render_plane<Renderer<ChromaLayout, 1, taps>>(map, b);                          \
+        render_plane<Renderer<ChromaLayout, ONE_PLANE, taps>>(map, b);                  \
 }
 
-#define COMMON_KERNELS(method, taps)                            \
-    FUSED(method##_rgb32, FourBytes, FourBytes, 0, taps)        \
-    PLANAR(method##_planar8,  OneByte, FIRST, taps)             \
-    PLANAR(method##_planar16, OneWord, FIRST, taps)             \
+#define COMMON_KERNELS(method, taps)                                    \
+    FUSED(method##_rgb32, FourBytes, FourBytes, NO_PLANE, taps)         \
+    PLANAR(method##_planar8,  OneByte, SAME_STEPS, taps)                \
+    PLANAR(method##_planar16, OneWord, SAME_STEPS, taps)                \
     SEMIPLANAR(method##_semiplanar16, OneWord, TwoWords, taps)
 
 /* For one or two taps. */
-#define NARROW_KERNELS(method, taps)                            \
-    COMMON_KERNELS(method, taps)                                \
-    FUSED(method##_yuv420p, OneByte,  OneByte,    2, taps)      \
-    FUSED(method##_nv12,    OneByte,  TwoBytes,   1, taps)      \
-    FUSED(method##_p010,    P010Luma, P010Chroma, 1, taps)      \
-    FUSED(method##_packed, OneSpacedByte, OneSpacedByte, 2, taps)
+#define NARROW_KERNELS(method, taps)                                    \
+    COMMON_KERNELS(method, taps)                                        \
+    FUSED(method##_yuv420p, OneByte,  OneByte,    TWO_PLANES, taps)     \
+    FUSED(method##_nv12,    OneByte,  TwoBytes,   ONE_PLANE,  taps)     \
+    FUSED(method##_p010,    P010Luma, P010Chroma, ONE_PLANE,  taps)     \
+    FUSED(method##_packed, OneSpacedByte, OneSpacedByte, TWO_PLANES, taps)
 
-#define WIDE_KERNELS(method, taps)                              \
-    COMMON_KERNELS(method, taps)                                \
-    SEMIPLANAR(method##_semiplanar8, OneByte, TwoBytes, taps)   \
-    PLANAR(method##_packed, OneSpacedByte, PICK, taps)
+#define WIDE_KERNELS(method, taps)                                      \
+    COMMON_KERNELS(method, taps)                                        \
+    SEMIPLANAR(method##_semiplanar8, OneByte, TwoBytes, taps)           \
+    PLANAR(method##_packed, OneSpacedByte, OWN_STEPS, taps)
 
 #endif /* AVFILTER_REMAP_CUDA_KERNELS_CUH */

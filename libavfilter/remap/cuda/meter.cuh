@@ -74,9 +74,9 @@ REMAP_INLINE void meter_frame(const RemapCUDAMix &mix)
     }
 
     if (!threadIdx.x) {
-        remap_match_gains(next, mix.meter->gains[mix.turn], mix.meter->bases, sums, &m);
+        remap_match_gains(next, mix.meter->gains[mix.current], mix.meter->bases, sums, &m);
         for (int i = 0; i < m.nb_layers; i++)
-            mix.meter->gains[!mix.turn][i] = next[i];
+            mix.meter->gains[!mix.current][i] = next[i];
     }
 }
 

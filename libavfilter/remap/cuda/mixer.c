@@ -121,12 +121,12 @@ static int launch(RemapCUDAMixer *m, const RemapPlan *plan, RemapCUDAMix *mix, R
         nb_columns = grids[0].tiles_x;
         nb_rows    = (grids[0].tiles_y + plan->output.planes[1].grid * grids[1].tiles_y) * REMAP_CONVERT_PARTS;
     }
-    mix->turn = m->turn;
+    mix->current = m->current;
     ret = CHECK_CU(m->hwctx->internal->cuda_dl->cuLaunchKernel(m->kernels[plan->may_shrink && !plan->is_converted],
                                                                renders ? nb_columns : 1, 1 + renders * nb_rows, 1,
                                                                REMAP_LAUNCH_W, 1, 1, 0, m->hwctx->stream,
                                                                (void *[]){ mix, output }, NULL));
-    m->turn ^= ret >= 0;
+    m->current ^= ret >= 0;
     return ret;
 }
 

@@ -37,7 +37,7 @@ typedef struct RemapCUDAMixer {
 
     FFCUDAUpload maps[REMAP_MAX_LAYERS], mix, meter;
     CUdeviceptr deferred;   ///< the map, while the plan is deferred
-    int turn;               ///< which of the meter's gains are the next frame's
+    int current;            ///< which of the meter's gains are the next frame's
 } RemapCUDAMixer;
 
 /** As ff_remap_cuda_init(). */

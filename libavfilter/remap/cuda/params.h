@@ -88,7 +88,7 @@ typedef struct RemapCUDAMix {
     const unsigned char *data;  ///< NULL if the plan is only converted
     RemapMeter *meter;      ///< or NULL
     RemapMetering metering;
-    int turn;               ///< the meter's gains of this index are read, and the others written
+    int current;            ///< the meter's gains of this index are read, and the others written
 } RemapCUDAMix;
 
 /** A block that converts has REMAP_LAUNCH_W threads, and so this part of a tile. */
@@ -122,7 +122,7 @@ typedef struct RemapCUDAMaps {
     RemapGeometry geometry;
     RemapSiting siting;
     RemapGrid luma, chroma;
-    float limits[4];    ///< from remap_find_limits()
+    RemapLimits limits;
 } RemapCUDAMaps;
 
 #endif /* AVFILTER_REMAP_CUDA_PARAMS_H */

@@ -26,9 +26,6 @@
 
 #include "image.cuh"
 
-/** The alignment turns copying this into vector loads. */
-struct alignas(16) Tile : RemapTile {};
-
 /** remap_position() for one row after the other, by forward differences. */
 template <int Bits>
 struct Column {

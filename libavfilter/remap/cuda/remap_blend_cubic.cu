@@ -18,4 +18,4 @@
 
 #include "blend.cuh"
 
-BLEND_KERNEL(blend_cubic, 4, false)
+BLEND_KERNEL(blend_cubic, CUBIC_TAPS, NEVER_SHRINKS)

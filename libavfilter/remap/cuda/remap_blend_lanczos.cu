@@ -18,4 +18,4 @@
 
 #include "blend.cuh"
 
-BLEND_KERNEL(blend_lanczos, 8, false)
+BLEND_KERNEL(blend_lanczos, LANCZOS_TAPS, NEVER_SHRINKS)

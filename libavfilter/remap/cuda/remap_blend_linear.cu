@@ -18,4 +18,4 @@
 
 #include "blend.cuh"
 
-BLEND_KERNEL(blend_linear, 2, false)
+BLEND_KERNEL(blend_linear, LINEAR_TAPS, NEVER_SHRINKS)

@@ -18,4 +18,4 @@
 
 #include "blend.cuh"
 
-BLEND_KERNEL(blend_near, 1, false)
+BLEND_KERNEL(blend_near, NEAR_TAPS, NEVER_SHRINKS)

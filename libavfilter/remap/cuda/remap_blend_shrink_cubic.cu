@@ -18,4 +18,4 @@
 
 #include "blend.cuh"
 
-BLEND_KERNEL(blend_shrink_cubic, 4, true)
+BLEND_KERNEL(blend_shrink_cubic, CUBIC_TAPS, MAY_SHRINK)

@@ -18,4 +18,4 @@
 
 #include "blend.cuh"
 
-BLEND_KERNEL(blend_shrink_lanczos, 8, true)
+BLEND_KERNEL(blend_shrink_lanczos, LANCZOS_TAPS, MAY_SHRINK)

@@ -18,4 +18,4 @@
 
 #include "blend.cuh"
 
-BLEND_KERNEL(blend_shrink_linear, 2, true)
+BLEND_KERNEL(blend_shrink_linear, LINEAR_TAPS, MAY_SHRINK)

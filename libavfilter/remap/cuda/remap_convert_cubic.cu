@@ -18,4 +18,4 @@
 
 #include "convert.cuh"
 
-CONVERT_KERNEL(convert_cubic, 4)
+CONVERT_KERNEL(convert_cubic, CUBIC_TAPS)

@@ -18,4 +18,4 @@
 
 #include "convert.cuh"
 
-CONVERT_KERNEL(convert_lanczos, 8)
+CONVERT_KERNEL(convert_lanczos, LANCZOS_TAPS)

@@ -18,4 +18,4 @@
 
 #include "convert.cuh"
 
-CONVERT_KERNEL(convert_linear, 2)
+CONVERT_KERNEL(convert_linear, LINEAR_TAPS)

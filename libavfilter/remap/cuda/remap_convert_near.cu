@@ -18,4 +18,4 @@
 
 #include "convert.cuh"
 
-CONVERT_KERNEL(convert_near, 1)
+CONVERT_KERNEL(convert_near, NEAR_TAPS)

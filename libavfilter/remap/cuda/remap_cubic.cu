@@ -18,4 +18,4 @@
 
 #include "kernels.cuh"
 
-WIDE_KERNELS(cubic, 4)
+WIDE_KERNELS(cubic, CUBIC_TAPS)

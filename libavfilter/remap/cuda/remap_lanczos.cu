@@ -18,4 +18,4 @@
 
 #include "kernels.cuh"
 
-WIDE_KERNELS(lanczos, 8)
+WIDE_KERNELS(lanczos, LANCZOS_TAPS)

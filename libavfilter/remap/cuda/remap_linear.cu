@@ -18,4 +18,4 @@
 
 #include "kernels.cuh"
 
-NARROW_KERNELS(linear, 2)
+NARROW_KERNELS(linear, LINEAR_TAPS)

@@ -37,7 +37,7 @@ static __device__ __attribute__((noinline)) RemapPoint load_luma(const Luma *lum
 {
     const RemapCUDAMaps *m = luma->maps;
     const float u = remap_read_position(&m->channels, 0, x, y), v = remap_read_position(&m->channels, 1, x, y);
-    const RemapPoint point = remap_quantize(u, v, m->limits);
+    const RemapPoint point = remap_quantize(u, v, &m->limits);
 
     return remap_is_outside(&point) ? remap_fold_point(u, v, &m->geometry) : point;
 }

@@ -18,4 +18,4 @@
 
 #include "kernels.cuh"
 
-NARROW_KERNELS(near, 1)
+NARROW_KERNELS(near, NEAR_TAPS)

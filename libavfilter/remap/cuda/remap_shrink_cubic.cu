@@ -18,4 +18,4 @@
 
 #include "shrink.cuh"
 
-SHRINK_KERNEL(cubic, 4)
+SHRINK_KERNEL(cubic, CUBIC_TAPS)

@@ -18,4 +18,4 @@
 
 #include "shrink.cuh"
 
-SHRINK_KERNEL(lanczos, 8)
+SHRINK_KERNEL(lanczos, LANCZOS_TAPS)

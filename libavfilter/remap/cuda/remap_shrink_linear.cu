@@ -18,4 +18,4 @@
 
 #include "shrink.cuh"
 
-SHRINK_KERNEL(linear, 2)
+SHRINK_KERNEL(linear, LINEAR_TAPS)

@@ -31,6 +31,8 @@
 #include "sample.cuh"
 #include "store.cuh"
 
+enum { NO_PLANE, ONE_PLANE, TWO_PLANES };
+
 /**
  * @tparam Layout of the planes' pixels
  * @tparam Planes number of planes that are rendered from the same positions
@@ -123,9 +125,9 @@ struct Renderer {
         if (x >= (unsigned)grid.w || rows <= 0)
             return;
 
-        const Tile tile   = ((const Tile *)map)[grid.first_tile + y / REMAP_TILE_H * grid.tiles_x +
-                                                x / REMAP_TILE_W];
-        const bool inside = tile.inside && !(rows & (Batch - 1));
+        const AlignedTile tile = ((const AlignedTile *)map)[grid.first_tile + y / REMAP_TILE_H * grid.tiles_x +
+                                                            x / REMAP_TILE_W];
+        const bool inside      = tile.inside && !(rows & (Batch - 1));
 
         if (inside && tile.type == REMAP_TILE_SMOOTH)
             render_inside(grid, map, output, tile, REMAP_TILE_SMOOTH, x, y, rows);
@@ -149,7 +151,7 @@ struct Renderer {
 template <typename LumaLayout, typename ChromaLayout, int ChromaPlanes, int... Shape>
 REMAP_INLINE void render_fused(const unsigned char *map, const RemapCUDAGrid &a, const RemapCUDAGrid &b)
 {
-    typedef Renderer<LumaLayout, 1, Shape...> Luma;
+    typedef Renderer<LumaLayout, ONE_PLANE, Shape...> Luma;
     const unsigned y = Luma::first_row(), split = a.tiles_y * REMAP_TILE_H;
 
     if (!ChromaPlanes || y < split)

@@ -33,29 +33,33 @@
 /**
  * How a plane's pixels are stored.
  *
- * @tparam Type  an unsigned type that holds one pixel
- * @tparam Bits  that a sample takes up
- * @tparam Low   how many of the lowest are unused, or -1 if the grid says
- * @tparam Wide  its bytes are widened when they are interpolated; see convert.h
- * @tparam Apart there may be other bytes between a source's pixels, as in packed 4:2:2
+ * @tparam PixelType  an unsigned type that holds one pixel
+ * @tparam SampleType and one that holds one of its samples
  */
-template <typename Type, int Bits, int Low, bool Wide = false, bool Apart = false>
+template <typename PixelType, typename SampleType>
 struct Layout {
-    typedef Type Pixel;
-    static const int Size = Bits, Shift = Low, Samples = 8 * sizeof(Type) / Bits;
-    static const bool Widens = Wide, Spaced = Apart;
+    typedef PixelType Pixel;
+    static const int Size    = 8 * sizeof(SampleType);
+    static const int Samples = sizeof(PixelType) / sizeof(SampleType);
+    /** How many of a sample's lowest bits are unused, or -1 if the grid says. */
+    static const int Shift = Size == 8 ? 0 : -1;
+    /** Its bytes are widened when they are interpolated; see convert.h. */
+    static const bool Widens = false;
+    /** There may be other bytes between a source's pixels, as in packed 4:2:2. */
+    static const bool Spaced = false;
 };
 
-typedef Layout<unsigned char,   8,  0> OneByte;
-typedef Layout<unsigned short,  8,  0> TwoBytes;
-typedef Layout<unsigned,        8,  0> FourBytes;
-typedef Layout<unsigned short, 16, -1> OneWord;
-typedef Layout<unsigned,       16, -1> TwoWords;
-typedef Layout<unsigned short, 16,  6> P010Luma;
-typedef Layout<unsigned,       16,  6> P010Chroma;
-typedef Layout<unsigned char,   8,  0, false, true> OneSpacedByte;
-typedef Layout<unsigned char,   8,  0, true,  true> OneWidenedByte;
-typedef Layout<unsigned short,  8,  0, true> TwoWidenedBytes;
+typedef Layout<unsigned char,  unsigned char>  OneByte;
+typedef Layout<unsigned short, unsigned char>  TwoBytes;
+typedef Layout<unsigned,       unsigned char>  FourBytes;
+typedef Layout<unsigned short, unsigned short> OneWord;
+typedef Layout<unsigned,       unsigned short> TwoWords;
+
+struct P010Luma        : OneWord  { static const int Shift = 6; };
+struct P010Chroma      : TwoWords { static const int Shift = 6; };
+struct OneSpacedByte   : OneByte  { static const bool Spaced = true; };
+struct OneWidenedByte  : OneByte  { static const bool Widens = true, Spaced = true; };
+struct TwoWidenedBytes : TwoBytes { static const bool Widens = true; };
 
 /** Run F(Layout) for the pixels of a grid's first plane. */
 #define FOR_LAYOUT(grid, F) do {                                        \
@@ -71,7 +75,10 @@ typedef Layout<unsigned short,  8,  0, true> TwoWidenedBytes;
         F(TwoWords);                                                    \
 } while (0)
 
-/** @tparam Taps in each direction */
+/** How many source pixels a method weighs, in each direction. */
+enum { NEAR_TAPS = 1, LINEAR_TAPS = 2, CUBIC_TAPS = 4, LANCZOS_TAPS = 8 };
+
+/** @tparam Taps one of those */
 template <typename Layout, int Taps>
 struct Sampler {
     typedef typename Layout::Pixel Pixel;

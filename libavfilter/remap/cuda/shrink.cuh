@@ -143,7 +143,7 @@ extern "C" __global__ void remap_shrink_##method(const unsigned char *map, Remap
                                                  RemapCUDAGrid d, int parts)                    \
 {                                                                                               \
     __shared__ int weights[2][REMAP_MAX_SPAN];                                                  \
-    const RemapCUDAGrid grid = PICK_GRID(PICK);                                                 \
+    const RemapCUDAGrid grid = pick_grid<OWN_STEPS>(a, b, c, d);                                \
                                                                                                 \
     shrink_tile<taps>(map, grid, parts, weights);                                               \
 }

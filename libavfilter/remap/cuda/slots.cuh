@@ -27,10 +27,7 @@
 #ifndef AVFILTER_REMAP_CUDA_SLOTS_CUH
 #define AVFILTER_REMAP_CUDA_SLOTS_CUH
 
-#include "params.h"
-
-/** The alignment turns copying this into vector loads and stores. */
-struct alignas(16) Slot : RemapTile {};
+#include "image.cuh"
 
 /** @param index of the tile in the map */
 REMAP_INLINE unsigned data_offset(unsigned data_start, int index)
@@ -40,11 +37,11 @@ REMAP_INLINE unsigned data_offset(unsigned data_start, int index)
 
 REMAP_INLINE void store_tile(unsigned char *map, unsigned data_start, int index, const RemapTile &tile)
 {
-    Slot slot;
+    AlignedTile slot;
 
     static_cast<RemapTile &>(slot) = tile;
     slot.offset = data_offset(data_start, index);
-    ((Slot *)map)[index] = slot;
+    ((AlignedTile *)map)[index] = slot;
 }
 
 /** OR together a value from each of the REMAP_TILE_W threads of a block, for all of them. */

@@ -47,7 +47,7 @@ int ff_remap_check_camera(const RemapCamera *camera, void *logctx)
     else if (camera->fov && !ff_remap_layout_takes(layout, camera->fov))
         av_log(logctx, AV_LOG_ERROR, "%s: fov is %g, but the model %s takes 1 to %g degrees.\n",
                camera->name, camera->fov, model, layout->max_fov);
-    else if (camera->circle[2] && !layout->is_round)
+    else if (camera->circle.radius && !layout->is_round)
         av_log(logctx, AV_LOG_ERROR, "%s: circle is for a fisheye, and the model is %s.\n", camera->name, model);
     else
         return 0;
@@ -80,8 +80,8 @@ static void set_circle(RemapOutline *outline, double x, double y, double radius_
 /** Follow a lens by a move of the picture. */
 static void shift_lens(RemapLens *lens, double x, double y)
 {
-    lens->camera[2] += x;
-    lens->camera[5] += y;
+    lens->camera[REMAP_CX] += x;
+    lens->camera[REMAP_CY] += y;
 }
 
 /** Set the lens and the outline, in the coordinates of the camera's picture. */
@@ -96,21 +96,23 @@ static void place_lens(RemapPart *part, const RemapCamera *camera, const int siz
 
     angle  = camera->fov ? fmin(camera->fov * M_PI / 360, lens->max_angle) : lens->max_angle;
     radius = ff_remap_lens_models[lens->model].radius(lens, (double[2]){ 1, 0 }, angle);
-    if (camera->circle[2])
-        set_circle(&part->outline, camera->circle[0], camera->circle[1], camera->circle[2], camera->circle[2]);
+    if (camera->circle.radius)
+        set_circle(&part->outline, camera->circle.center[0], camera->circle.center[1],
+                   camera->circle.radius, camera->circle.radius);
     else if (radius > 0 && radius < 1000)
-        set_circle(&part->outline, lens->camera[2], lens->camera[5], radius * lens->camera[0], radius * lens->camera[4]);
+        set_circle(&part->outline, lens->camera[REMAP_CX], lens->camera[REMAP_CY],
+                   radius * lens->camera[REMAP_FX], radius * lens->camera[REMAP_FY]);
 
     for (int c = 0; c < 2; c++) {
-        part->outline.edges[c]     = -0.5;
-        part->outline.edges[c + 2] = size[c] - 0.5;
+        part->outline.min[c] = -0.5;
+        part->outline.max[c] = size[c] - 0.5;
     }
 }
 
 /** @return whether a lens's circle is known, which the field of view is then across */
 static int fit_circle(RemapSheet *sheet, const RemapCamera *camera, double pixel_aspect)
 {
-    const double w = sheet->area[2] - sheet->area[0], h = sheet->area[3] - sheet->area[1];
+    const double w = sheet->max[0] - sheet->min[0], h = sheet->max[1] - sheet->min[1];
 
     if (sheet->half_fov)
         sheet->scale[1] *= pixel_aspect;
@@ -118,11 +120,11 @@ static int fit_circle(RemapSheet *sheet, const RemapCamera *camera, double pixel
         return 0;
     sheet->radius = w / 2 / sheet->scale[0];
 
-    for (int c = 0; c < 2 && camera->circle[2]; c++) {
-        sheet->center[c] = sheet->area[c] + 0.5 + camera->circle[c];
-        sheet->scale[c] *= camera->circle[2] / (w / 2);
+    for (int c = 0; c < 2 && camera->circle.radius; c++) {
+        sheet->center[c] = sheet->min[c] + 0.5 + camera->circle.center[c];
+        sheet->scale[c] *= camera->circle.radius / (w / 2);
     }
-    if (camera->circle[2] || camera->layout->nb_faces > 1 || fabs(w * pixel_aspect / h - 1) < 0.01)
+    if (camera->circle.radius || camera->layout->nb_faces > 1 || fabs(w * pixel_aspect / h - 1) < 0.01)
         return 1;
     sheet->radius = 0;
     return 0;
@@ -131,9 +133,9 @@ static int fit_circle(RemapSheet *sheet, const RemapCamera *camera, double pixel
 /** @return an angle from a sheet's axis that all of it lies within, or 0 */
 static double find_useful_angle(const RemapSheet *sheet, int has_circle)
 {
-    const double *area = sheet->area;
-    RemapSheet plain   = *sheet;
-    double angle       = 0;
+    const double *min = sheet->min, *max = sheet->max;
+    RemapSheet plain  = *sheet;
+    double angle      = 0;
 
     if (has_circle)
         return sheet->half_fov * (1 + 4 * USEFUL_RIM / (sheet->radius * sheet->scale[0]));
@@ -143,20 +145,20 @@ static double find_useful_angle(const RemapSheet *sheet, int has_circle)
     for (int i = 0; i < 9; i++) {
         double ray[3];
 
-        if (!(ff_remap_sheet_to_ray(&plain, area[0] - USEFUL_RIM + i % 3 * ((area[2] - area[0]) / 2 + USEFUL_RIM),
-                                            area[1] - USEFUL_RIM + i / 3 * ((area[3] - area[1]) / 2 + USEFUL_RIM),
+        if (!(ff_remap_sheet_to_ray(&plain, min[0] - USEFUL_RIM + i % 3 * ((max[0] - min[0]) / 2 + USEFUL_RIM),
+                                            min[1] - USEFUL_RIM + i / 3 * ((max[1] - min[1]) / 2 + USEFUL_RIM),
                                     ray) > 0))
             return 0;
         angle = fmax(angle, acos(ray[2] / remap_vector_length(ray)));
     }
     /* Beyond that, a rim may have gone round the back. */
-    return angle < 2.5 && (area[2] - area[0] + 2 * USEFUL_RIM) / sheet->scale[0] < 5 ? angle + 0.05 : 0;
+    return angle < 2.5 && (max[0] - min[0] + 2 * USEFUL_RIM) / sheet->scale[0] < 5 ? angle + 0.05 : 0;
 }
 
 /** Find out whether a picture that has one face goes on beyond its edges, and how. */
 static void choose_border(RemapPart *part, const RemapSheet *sheet, const RemapLayout *layout)
 {
-    const double w = sheet->area[2] - sheet->area[0], top = (sheet->area[1] - sheet->center[1]) / sheet->scale[1];
+    const double w = sheet->max[0] - sheet->min[0], top = (sheet->min[1] - sheet->center[1]) / sheet->scale[1];
     double ray[3];
 
     if (!layout->max_fov)
@@ -164,12 +166,12 @@ static void choose_border(RemapPart *part, const RemapSheet *sheet, const RemapL
     if (fabs(sheet->chart->period * sheet->scale[0] - w) > 0.01)
         return;
 
-    part->outline.edges[0] = -INFINITY;
-    part->outline.edges[2] =  INFINITY;
-    part->border           = REMAP_BORDER_RING;
+    part->outline.min[0] = -INFINITY;
+    part->outline.max[0] =  INFINITY;
+    part->border         = REMAP_BORDER_RING;
     if (sheet->chart == &ff_remap_charts[REMAP_CHART_EQUIRECT] && top < 1e-9 - M_PI_2) {
-        part->outline.edges[1] = -w;
-        part->outline.edges[3] = 2 * w;
+        part->outline.min[1] = -w;
+        part->outline.max[1] = 2 * w;
         if (top > -1e-9 - M_PI_2)
             part->border = REMAP_BORDER_SPHERE;
     } else if (sheet->chart->to_ray((double[2]){ 0, top }, ray, sheet->half_fov) > 1e-9) {
@@ -201,8 +203,10 @@ static void place_face(RemapPart *part, const RemapCamera *camera, const int siz
     memcpy(lens->projection,    lens->camera, sizeof(lens->camera));
     memcpy(lens->rectification, sheet.axes,   sizeof(sheet.axes));
 
-    for (int i = 0; i < 4; i++)
-        part->outline.edges[i] = sheet.area[i];
+    for (int c = 0; c < 2; c++) {
+        part->outline.min[c] = sheet.min[c];
+        part->outline.max[c] = sheet.max[c];
+    }
     if (sheet.radius)
         set_circle(&part->outline, sheet.center[0], sheet.center[1],
                    sheet.radius * sheet.scale[0], sheet.radius * sheet.scale[1]);
@@ -249,8 +253,8 @@ static double find_edge_scale(const RemapPart *part)
     double rays[2][3], chord[3];
 
     for (int i = 0; i < 2; i++)
-        if (!ff_remap_lens_find_ray(&part->lens, (double[2]){ k[2] + reach - i, k[5] }, rays[i]))
-            return 180 / M_PI / k[0];
+        if (!ff_remap_lens_find_ray(&part->lens, (double[2]){ k[REMAP_CX] + reach - i, k[REMAP_CY] }, rays[i]))
+            return 180 / M_PI / k[REMAP_FX];
     for (int c = 0; c < 3; c++)
         chord[c] = rays[0][c] / remap_vector_length(rays[0]) - rays[1][c] / remap_vector_length(rays[1]);
     return remap_vector_length(chord) * 180 / M_PI;
@@ -261,23 +265,23 @@ static double find_edge_scale(const RemapPart *part)
  *
  * @param region of the camera's picture
  */
-static void cut_rectangle(RemapPart *part, const int region[4], const RemapPicture *picture, double rim)
+static void cut_rectangle(RemapPart *part, const RemapRegion *region, const RemapPicture *picture, double rim)
 {
     RemapOutline *o = &part->outline;
 
     for (int c = 0; c < 2; c++) {
         const int unit  = 1 << picture->log2_chroma[c];
-        const int start = region[c] + lrint(fmax(o->edges[c] + 0.5, 0));
-        const int end   = region[c] + lrint(fmin(o->edges[c + 2] + 0.5, region[c + 2]));
+        const int start = region->origin[c] + lrint(fmax(o->min[c] + 0.5, 0));
+        const int end   = region->origin[c] + lrint(fmin(o->max[c] + 0.5, region->size[c]));
 
         part->origin[c] = FFALIGN(start, unit);
         part->size[c]   = part->lens.size[c] = (end == picture->size[c] ? end : end / unit * unit) - part->origin[c];
 
-        o->shift[c]      = part->origin[c] - region[c];
-        o->center[c]    -= o->shift[c];
-        o->edges[c]     -= o->shift[c] + rim;
-        o->edges[c + 2] -= o->shift[c] - rim;
-        o->radius[c]    += o->radius[c] ? rim : 0;
+        o->shift[c]   = part->origin[c] - region->origin[c];
+        o->center[c] -= o->shift[c];
+        o->min[c]    -= o->shift[c] + rim;
+        o->max[c]    -= o->shift[c] - rim;
+        o->radius[c] += o->radius[c] ? rim : 0;
     }
     shift_lens(&part->lens, -o->shift[0], -o->shift[1]);
 }
@@ -285,26 +289,30 @@ static void cut_rectangle(RemapPart *part, const int region[4], const RemapPictu
 int ff_remap_place_camera(RemapPart *part, const RemapRig *rig, int index, const RemapPicture *picture, void *logctx)
 {
     const RemapCamera *camera = &rig->cameras[index];
-    const int whole[4] = { 0, 0, picture->size[0], picture->size[1] };
-    const int *region  = camera->region[2] ? camera->region : whole;
-    const int is_face  = camera->layout && camera->layout->nb_faces > 1;
+    const RemapRegion whole   = { .size = { picture->size[0], picture->size[1] } };
+    const RemapRegion *region = camera->region.size[0] ? &camera->region : &whole;
+    const int is_face         = camera->layout && camera->layout->nb_faces > 1;
 
-    if (region[0] + region[2] > whole[2] || region[1] + region[3] > whole[3]) {
+    if (region->origin[0] + region->size[0] > whole.size[0] ||
+        region->origin[1] + region->size[1] > whole.size[1]) {
         av_log(logctx, AV_LOG_ERROR, "%s: the region %dx%d at %d, %d does not fit into input %d, which is %dx%d.\n",
-               camera->name, region[2], region[3], region[0], region[1], camera->input, whole[2], whole[3]);
+               camera->name, region->size[0], region->size[1], region->origin[0], region->origin[1],
+               camera->input, whole.size[0], whole.size[1]);
         return AVERROR(EINVAL);
     }
 
     *part = (RemapPart){ .border = picture->is_mixed ? REMAP_BORDER_CLAMP : picture->border };
     if (camera->layout)
-        place_face(part, camera, region + 2, picture);
+        place_face(part, camera, region->size, picture);
     else
-        place_lens(part, camera, region + 2);
+        place_lens(part, camera, region->size);
     apply_pose(&part->lens, camera, rig->plane);
     cut_rectangle(part, region, picture, is_face ? FACE_RIM : CAMERA_RIM);
 
-    if (part->size[0] <= 0 || part->size[1] <= 0 || !(part->lens.camera[0] > 0 && part->lens.camera[4] > 0)) {
-        av_log(logctx, AV_LOG_ERROR, "%s: a picture of %dx%d is too small.\n", camera->name, region[2], region[3]);
+    if (part->size[0] <= 0 || part->size[1] <= 0 ||
+        !(part->lens.camera[REMAP_FX] > 0 && part->lens.camera[REMAP_FY] > 0)) {
+        av_log(logctx, AV_LOG_ERROR, "%s: a picture of %dx%d is too small.\n",
+               camera->name, region->size[0], region->size[1]);
         return AVERROR(EINVAL);
     }
     part->outline.mask  = camera->mask.nb_polygons ? &camera->mask : NULL;

@@ -32,10 +32,21 @@
 #include "lens.h"
 #include "outline.h"
 
+/** The field of view of a flat picture that is only resized or warped. Any other would give the same result. */
+#define REMAP_NOMINAL_FOV 60
+
+typedef struct RemapRegion {
+    int origin[2], size[2];
+} RemapRegion;
+
+typedef struct RemapCircle {
+    double center[2], radius;
+} RemapCircle;
+
 typedef struct RemapCamera {
     char name[64];      ///< for messages
     int input;
-    int region[4];      ///< the left, top, width and height of its picture in the input; all 0 for the whole
+    RemapRegion region; ///< of its picture in the input; all 0 for the whole
 
     const RemapLayout *layout;  ///< NULL if it has a calibrated lens
     int face;
@@ -43,7 +54,7 @@ typedef struct RemapCamera {
     RemapLens lens;
 
     double fov;         ///< in degrees, or 0
-    double circle[3];   ///< the center and radius of what its lens shows, from the top left of its face; or all 0
+    RemapCircle circle; ///< what its lens shows, from the top left of its face; or all 0
     RemapMask mask;
 
     /** Takes a ray of the camera to one of the rig, or else a pixel of its undistorted picture to one of the plane. */

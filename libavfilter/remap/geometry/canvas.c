@@ -89,7 +89,7 @@ const RemapSheet *ff_remap_canvas_find_sheet(const RemapCanvas *canvas, double x
     x = av_clipd(x, 0, canvas->size[0] - 1);
     y = av_clipd(y, 0, canvas->size[1] - 1);
     while (sheet < canvas->sheets + canvas->nb_sheets - 1 &&
-           !(x >= sheet->area[0] && y >= sheet->area[1] && x < sheet->area[2] && y < sheet->area[3]))
+           !(x >= sheet->min[0] && y >= sheet->min[1] && x < sheet->max[0] && y < sheet->max[1]))
         sheet++;
     return sheet;
 }

@@ -146,7 +146,7 @@ static void read_axes(double m[9], const char *axes)
 void ff_remap_place_face(RemapSheet *sheet, const RemapLayout *layout, int index, const int size[2], double fov)
 {
     const RemapFace *face = &layout->faces[index];
-    double *area = sheet->area, edge[2];
+    double edge[2];
 
     *sheet = (RemapSheet){
         .chart    = &ff_remap_charts[face->chart],
@@ -154,22 +154,24 @@ void ff_remap_place_face(RemapSheet *sheet, const RemapLayout *layout, int index
         .radius   = face->radius,
     };
     read_axes(sheet->axes, face->axes);
-    for (int i = 0; i < 4; i++)
-        area[i] = ceil(face->area[i] * size[i % 2] - 1e-6) - 0.5;
+    for (int c = 0; c < 2; c++) {
+        sheet->min[c] = ceil(face->area[c]     * size[c] - 1e-6) - 0.5;
+        sheet->max[c] = ceil(face->area[c + 2] * size[c] - 1e-6) - 0.5;
+    }
 
     if (sheet->half_fov)
         sheet->chart->to_point((double[3]){ sin(sheet->half_fov), 0, cos(sheet->half_fov) }, edge, sheet->half_fov);
     for (int c = 0; c < 2; c++) {
         const double *pad  = face->padding;
-        const double first = pad[c] ? face->area[c]     * size[c] - 0.5 + pad[c]     : area[c];
-        const double last  = pad[c] ? face->area[c + 2] * size[c] - 0.5 - pad[c + 2] : area[c + 2];
+        const double first = pad[c] ? face->area[c]     * size[c] - 0.5 + pad[c]     : sheet->min[c];
+        const double last  = pad[c] ? face->area[c + 2] * size[c] - 0.5 - pad[c + 2] : sheet->max[c];
 
         /* Padded faces that go on into each other meet where their extents do. */
-        area[c]     = pad[c] && pad[c]     < 1 ? ceil(first - 1e-6) - 0.5 : area[c];
-        area[c + 2] = pad[c] && pad[c + 2] < 1 ? ceil(last  - 1e-6) - 0.5 : area[c + 2];
+        sheet->min[c] = pad[c] && pad[c]     < 1 ? ceil(first - 1e-6) - 0.5 : sheet->min[c];
+        sheet->max[c] = pad[c] && pad[c + 2] < 1 ? ceil(last  - 1e-6) - 0.5 : sheet->max[c];
 
         if (sheet->half_fov) {
-            sheet->scale[c]  = (area[2] - area[0]) / (2 * fabs(edge[0]));
+            sheet->scale[c]  = (sheet->max[0] - sheet->min[0]) / (2 * fabs(edge[0]));
             sheet->center[c] = (first + last) / 2;
         } else {
             sheet->scale[c]  = (last - first) / (face->extent[c + 2] - face->extent[c]);

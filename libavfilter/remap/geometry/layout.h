@@ -104,7 +104,7 @@ extern const RemapLayout ff_remap_layouts[REMAP_NB_LAYOUTS];
 typedef struct RemapSheet {
     const RemapChart *chart;
     double half_fov;            ///< in radians, or 0 if the face has its own extent
-    double area[4];             ///< its edges in pixels, where the picture's first are at -0.5
+    double min[2], max[2];      ///< its edges in pixels, where the picture's first are at -0.5
     double center[2], scale[2]; ///< a point lies at the pixel center + scale * point
     double radius;              ///< as in RemapFace
     double axes[9];             ///< takes a ray of the chart to one of the picture

@@ -117,8 +117,8 @@ double ff_remap_lens_extrapolate(const RemapLens *lens, const double ray[3], dou
         lens->chart->to_point(ray, point, lens->half_fov);
     else
         ff_remap_lens_models[lens->model].to_point(lens, ray, point);
-    pixel[0] = lens->camera[0] * point[0] + lens->camera[1] * point[1] + lens->camera[2];
-    pixel[1] = lens->camera[4] * point[1] + lens->camera[5];
+    pixel[0] = lens->camera[REMAP_FX] * point[0] + lens->camera[REMAP_SKEW] * point[1] + lens->camera[REMAP_CX];
+    pixel[1] = lens->camera[REMAP_FY] * point[1] + lens->camera[REMAP_CY];
 
     if (lens->max_sine)
         return lens->max_sine * lens->max_sine - ray[1] * ray[1] / (length * length);
@@ -137,8 +137,8 @@ double ff_remap_lens_seen_angle(const RemapLens *lens, const int size[2], int ri
     const int nb_directions     = model->is_round ? 1 : 16;
     const double *k             = lens->camera;
     /* The point of the farthest corner, and some more for what lies between two directions. */
-    const double y     = (fmax(k[5], size[1] - k[5]) + rim) / fabs(k[4]);
-    const double x     = (fmax(k[2], size[0] - k[2]) + rim + fabs(k[1]) * y) / fabs(k[0]);
+    const double y     = (fmax(k[REMAP_CY], size[1] - k[REMAP_CY]) + rim) / fabs(k[REMAP_FY]);
+    const double x     = (fmax(k[REMAP_CX], size[0] - k[REMAP_CX]) + rim + fabs(k[REMAP_SKEW]) * y) / fabs(k[REMAP_FX]);
     const double limit = 1.1 * (x * x + y * y);
     double directions[16][2];
 
@@ -164,8 +164,8 @@ double ff_remap_lens_seen_angle(const RemapLens *lens, const int size[2], int ri
 
 void ff_remap_lens_estimate_ray(const RemapLens *lens, const double pixel[2], double ray[3])
 {
-    const double point[2] = { (pixel[0] - lens->camera[2]) / lens->camera[0],
-                              (pixel[1] - lens->camera[5]) / lens->camera[4] };
+    const double point[2] = { (pixel[0] - lens->camera[REMAP_CX]) / lens->camera[REMAP_FX],
+                              (pixel[1] - lens->camera[REMAP_CY]) / lens->camera[REMAP_FY] };
 
     if (lens->chart)
         lens->chart->to_ray(point, ray, lens->half_fov);
@@ -224,14 +224,15 @@ static int improve_guess(Guess *g, const RemapLens *lens, const double pixel[2])
 int ff_remap_lens_find_ray(const RemapLens *lens, const double pixel[2], double ray[3])
 {
     const double *k = lens->camera;
-    const double y  = (pixel[1] - k[5]) / k[4], x = (pixel[0] - k[2] - k[1] * y) / k[0];
+    const double y  = (pixel[1] - k[REMAP_CY]) / k[REMAP_FY];
+    const double x  = (pixel[0] - k[REMAP_CX] - k[REMAP_SKEW] * y) / k[REMAP_FX];
     double found[2], scale;
     Guess guess;
 
     if (lens->max_radius && x * x + y * y > lens->max_radius * lens->max_radius)
         return 0;
 
-    ff_remap_lens_estimate_ray(lens, (double[2]){ pixel[0] - k[1] * y, pixel[1] }, ray);
+    ff_remap_lens_estimate_ray(lens, (double[2]){ pixel[0] - k[REMAP_SKEW] * y, pixel[1] }, ray);
     if (lens->chart) {
         ff_remap_lens_to_pixel(lens, ray, found);
         return hypot(found[0] - pixel[0], found[1] - pixel[1]) < 0.01;

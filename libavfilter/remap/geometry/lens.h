@@ -43,6 +43,15 @@ enum RemapModel {
     REMAP_NB_MODELS,
 };
 
+/** Where a camera matrix has its values. */
+enum {
+    REMAP_FX   = 0,
+    REMAP_SKEW = 1,
+    REMAP_CX   = 2,
+    REMAP_FY   = 4,
+    REMAP_CY   = 5,
+};
+
 /** Matrices are 3x3, row by row. */
 typedef struct RemapLens {
     enum RemapModel model;

@@ -28,6 +28,9 @@
 #include "lens.h"
 #include "matrix.h"
 
+/** The coefficients of a pinhole. */
+enum { K1, K2, P1, P2, K3, K4, K5, K6, S1, S2, S3, S4, TAU_X, TAU_Y };
+
 /** A pinhole's lens takes the point (x, y) of the plane z = 1 to gain * (x, y) + shift. */
 typedef struct Distortion {
     double gain, shift[2];
@@ -38,9 +41,9 @@ static Distortion distortion_at(const double *k, double x, double y)
     const double r2 = x * x + y * y;
 
     return (Distortion){
-        .gain  = (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7]))),
-        .shift = { 2 * k[2] * x * y + k[3] * (r2 + 2 * x * x) + r2 * (k[8]  + r2 * k[9]),
-                   2 * k[3] * x * y + k[2] * (r2 + 2 * y * y) + r2 * (k[10] + r2 * k[11]) },
+        .gain  = (1 + r2 * (k[K1] + r2 * (k[K2] + r2 * k[K3]))) / (1 + r2 * (k[K4] + r2 * (k[K5] + r2 * k[K6]))),
+        .shift = { 2 * k[P1] * x * y + k[P2] * (r2 + 2 * x * x) + r2 * (k[S1] + r2 * k[S2]),
+                   2 * k[P2] * x * y + k[P1] * (r2 + 2 * y * y) + r2 * (k[S3] + r2 * k[S4]) },
     };
 }
 
@@ -74,8 +77,8 @@ static void pinhole_prepare(RemapLens *lens)
     double *t = lens->tilt;
 
     remap_matrix_identity(t);
-    remap_matrix_rotate(t, 0, -lens->coeffs[12]);
-    remap_matrix_rotate(t, 1, -lens->coeffs[13]);
+    remap_matrix_rotate(t, 0, -lens->coeffs[TAU_X]);
+    remap_matrix_rotate(t, 1, -lens->coeffs[TAU_Y]);
     remap_matrix_apply(t, (double[9]){ t[8], 0, -t[2], 0, t[8], -t[5], 0, 0, 1 });
 }
 
@@ -173,23 +176,26 @@ static void lift_to_sphere(double ray[3], double x, double y, double z, double x
 
 /* C. Mei and P. Rives, "Single View Point Omnidirectional Camera Calibration from Planar Grids" */
 
+/** Its coefficients: xi, and then a pinhole's. */
+enum { MEI_XI, MEI_DISTORTION };
+
 static const char *mei_check(const double *coeffs)
 {
-    return coeffs[0] > -1 ? NULL : "xi must be above -1";
+    return coeffs[MEI_XI] > -1 ? NULL : "xi must be above -1";
 }
 
 static void mei_prepare(RemapLens *lens)
 {
-    const double xi = lens->coeffs[0];
+    const double xi = lens->coeffs[MEI_XI];
 
     lens->max_angle = fmin(lens->max_angle, acos(xi > 1 ? -1 / xi : -xi));
 }
 
 static void mei_to_point(const RemapLens *lens, const double ray[3], double point[2])
 {
-    const double z = ray[2] + lens->coeffs[0] * remap_vector_length(ray);
+    const double z = ray[2] + lens->coeffs[MEI_XI] * remap_vector_length(ray);
     const double w = z > 0 ? 1 / z : NAN, x = ray[0] * w, y = ray[1] * w;
-    const Distortion d = distortion_at(lens->coeffs + 1, x, y);
+    const Distortion d = distortion_at(lens->coeffs + MEI_DISTORTION, x, y);
 
     point[0] = x * d.gain + d.shift[0];
     point[1] = y * d.gain + d.shift[1];
@@ -199,11 +205,13 @@ static void mei_to_ray(const RemapLens *lens, const double point[2], double ray[
 {
     double origin[2];
 
-    undistort(lens->coeffs + 1, point, origin);
-    lift_to_sphere(ray, origin[0], origin[1], 1, lens->coeffs[0]);
+    undistort(lens->coeffs + MEI_DISTORTION, point, origin);
+    lift_to_sphere(ray, origin[0], origin[1], 1, lens->coeffs[MEI_XI]);
 }
 
 /* B. Khomutenko, G. Garcia and P. Martinet, "An Enhanced Unified Camera Model" */
+
+enum { EUCM_ALPHA, EUCM_BETA };
 
 static void project_eucm(double point[2], double x, double y, double z, double alpha, double beta)
 {
@@ -224,31 +232,35 @@ static double unproject_eucm(const double point[2], double alpha, double beta)
 
 static const char *eucm_check(const double *coeffs)
 {
-    return coeffs[0] >= 0 && coeffs[0] <= 1 && coeffs[1] > 0 ? NULL : "alpha must be from 0 to 1, and beta positive";
+    return coeffs[EUCM_ALPHA] >= 0 && coeffs[EUCM_ALPHA] <= 1 && coeffs[EUCM_BETA] > 0 ? NULL :
+           "alpha must be from 0 to 1, and beta positive";
 }
 
 static void eucm_to_point(const RemapLens *lens, const double ray[3], double point[2])
 {
-    project_eucm(point, ray[0], ray[1], ray[2], lens->coeffs[0], lens->coeffs[1]);
+    project_eucm(point, ray[0], ray[1], ray[2], lens->coeffs[EUCM_ALPHA], lens->coeffs[EUCM_BETA]);
 }
 
 static void eucm_to_ray(const RemapLens *lens, const double point[2], double ray[3])
 {
     ray[0] = point[0];
     ray[1] = point[1];
-    ray[2] = unproject_eucm(point, lens->coeffs[0], lens->coeffs[1]);
+    ray[2] = unproject_eucm(point, lens->coeffs[EUCM_ALPHA], lens->coeffs[EUCM_BETA]);
 }
 
 /* V. Usenko, N. Demmel and D. Cremers, "The Double Sphere Camera Model" */
 
+enum { SPHERES_XI, SPHERES_ALPHA };
+
 static const char *double_sphere_check(const double *coeffs)
 {
-    return coeffs[0] > -1 && coeffs[1] >= 0 && coeffs[1] <= 1 ? NULL : "xi must be above -1, and alpha from 0 to 1";
+    return coeffs[SPHERES_XI] > -1 && coeffs[SPHERES_ALPHA] >= 0 && coeffs[SPHERES_ALPHA] <= 1 ? NULL :
+           "xi must be above -1, and alpha from 0 to 1";
 }
 
 static void double_sphere_prepare(RemapLens *lens)
 {
-    const double xi = lens->coeffs[0], alpha = lens->coeffs[1];
+    const double xi = lens->coeffs[SPHERES_XI], alpha = lens->coeffs[SPHERES_ALPHA];
     const double w  = alpha > 0.5 ? (1 - alpha) / alpha : alpha / (1 - alpha);
 
     lens->max_angle = fmin(lens->max_angle, acos(-(w + xi) / sqrt(2 * w * xi + xi * xi + 1)));
@@ -256,12 +268,14 @@ static void double_sphere_prepare(RemapLens *lens)
 
 static void double_sphere_to_point(const RemapLens *lens, const double ray[3], double point[2])
 {
-    project_eucm(point, ray[0], ray[1], ray[2] + lens->coeffs[0] * remap_vector_length(ray), lens->coeffs[1], 1);
+    project_eucm(point, ray[0], ray[1], ray[2] + lens->coeffs[SPHERES_XI] * remap_vector_length(ray),
+                 lens->coeffs[SPHERES_ALPHA], 1);
 }
 
 static void double_sphere_to_ray(const RemapLens *lens, const double point[2], double ray[3])
 {
-    lift_to_sphere(ray, point[0], point[1], unproject_eucm(point, lens->coeffs[1], 1), lens->coeffs[0]);
+    lift_to_sphere(ray, point[0], point[1], unproject_eucm(point, lens->coeffs[SPHERES_ALPHA], 1),
+                   lens->coeffs[SPHERES_XI]);
 }
 
 const RemapLensModel ff_remap_lens_models[REMAP_NB_MODELS] = {

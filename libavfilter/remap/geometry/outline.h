@@ -39,7 +39,7 @@ typedef struct RemapMask {
 
 /** What lies within a rectangle and any ellipse, and outside of any mask. */
 typedef struct RemapOutline {
-    float edges[4];             ///< left, top, right and bottom
+    float min[2], max[2];       ///< of the rectangle
     float center[2], radius[2]; ///< the radius is 0 if there is no ellipse
     const RemapMask *mask;      ///< or NULL
     float shift[2];             ///< from the picture's coordinates to the mask's
@@ -56,7 +56,7 @@ float ff_remap_mask_distance(const RemapMask *mask, float x, float y);
  */
 static inline float remap_outline_depth(const RemapOutline *o, float x, float y)
 {
-    float depth = FFMIN(FFMIN(x - o->edges[0], o->edges[2] - x), FFMIN(y - o->edges[1], o->edges[3] - y));
+    float depth = FFMIN(FFMIN(x - o->min[0], o->max[0] - x), FFMIN(y - o->min[1], o->max[1] - y));
 
     if (o->radius[0]) {
         const float u = (x - o->center[0]) / o->radius[0], v = (y - o->center[1]) / o->radius[1];

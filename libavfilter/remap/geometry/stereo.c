@@ -98,7 +98,7 @@ static void frame_pinhole(Intrinsics *view, const RemapLens *lens, const int siz
 static void frame_fisheye(Intrinsics *view, const RemapLens *lens, const int size[2])
 {
     const int w = size[0], h = size[1];
-    const double aspect = lens->camera[0] / lens->camera[4];
+    const double aspect = lens->camera[REMAP_FX] / lens->camera[REMAP_FY];
     double edges[4][2] = { { 0, h / 2 }, { w / 2, 0 }, { w, h / 2 }, { w / 2, h } }, mean[2], focal = 0;
 
     /* No flat view reaches the edges of a lens that is 180 degrees wide. */
@@ -117,7 +117,7 @@ static void frame_fisheye(Intrinsics *view, const RemapLens *lens, const int siz
 void ff_remap_stereo_rectify(RemapCameras *pair, const int size[2])
 {
     /* Where in a camera matrix the focal length across the baseline is. */
-    const int across = align(pair) ? 0 : 4;
+    const int across = align(pair) ? REMAP_FX : REMAP_FY;
     Intrinsics views[2];
 
     for (int i = 0; i < 2; i++) {

@@ -79,35 +79,32 @@ static double cosine_between(const double a[3], const double b[3])
     return av_clipd(product / (remap_vector_length(a) * remap_vector_length(b)), -1, 1);
 }
 
-void ff_remap_bound_angles(const RemapViewfinder *p, const RemapSheet *sheet, const float center[2], int half,
-                           double angles[2])
+RemapAngles ff_remap_bound_angles(const RemapViewfinder *p, const RemapSheet *sheet, const float center[2], int half)
 {
-    const double *k     = p->output_lens.camera;
-    const int is_curved = sheet || p->is_inverse;
+    const RemapAngles any = { .min = 0, .max = M_PI };
+    const double *k       = p->output_lens.camera;
+    const int is_curved   = sheet || p->is_inverse;
     double middle[3], least = 1, angle, radius;
 
-    angles[0] = 0;
-    angles[1] = M_PI;
     /* A sheet may go round several times in a large square, which its corners would not tell. */
     if ((sheet && half > p->zoom * fmin(sheet->scale[0], sheet->scale[1]) / 2) ||
-        (p->is_inverse && half > fmin(k[0], k[4]) / 4) ||
+        (p->is_inverse && half > fmin(k[REMAP_FX], k[REMAP_FY]) / 4) ||
         (!(ff_remap_find_ray(p, sheet, center[0], center[1], middle) > 0) && is_curved))
-        return;
+        return any;
 
     for (int i = 0; i < 4; i++) {
         double corner[3];
 
         if (!(ff_remap_find_ray(p, sheet, center[0] + (i & 1 ? half : -half),
                                           center[1] + (i & 2 ? half : -half), corner) > 0) && is_curved)
-            return;
+            return any;
         least = fmin(least, cosine_between(middle, corner));
     }
 
     /* A cone that holds the corners holds the square, if it is convex. On a sheet or through a lens, the sides bulge. */
-    radius    = least > 0 ? acos(least) * (p->is_inverse ? 1.5 : sheet ? 1.25 : 1) : M_PI;
-    angle     = acos(cosine_between(middle, (double[3]){ 0, 0, 1 }));
-    angles[0] = angle - radius;
-    angles[1] = angle + radius;
+    radius = least > 0 ? acos(least) * (p->is_inverse ? 1.5 : sheet ? 1.25 : 1) : M_PI;
+    angle  = acos(cosine_between(middle, (double[3]){ 0, 0, 1 }));
+    return (RemapAngles){ .min = angle - radius, .max = angle + radius };
 }
 
 /** Follow m by scaling pixel coordinates, taking the center of one picture to that of another. */

@@ -93,14 +93,16 @@ double ff_remap_find_ray(const RemapViewfinder *p, const RemapSheet *sheet, doub
 /** Find an output pixel in the source. It is NaN where the lens does not see. */
 void ff_remap_project(const RemapViewfinder *p, double x, double y, double pos[2]);
 
+typedef struct RemapAngles {
+    double min, max;
+} RemapAngles;
+
 /**
  * Bound the angles between the lens's axis and the rays of a square of the output.
  *
- * @param sheet  that the square lies on
- * @param half   of the square's side
- * @param angles set to the lower and the upper bound
+ * @param sheet that the square lies on
+ * @param half  of the square's side
  */
-void ff_remap_bound_angles(const RemapViewfinder *p, const RemapSheet *sheet, const float center[2], int half,
-                           double angles[2]);
+RemapAngles ff_remap_bound_angles(const RemapViewfinder *p, const RemapSheet *sheet, const float center[2], int half);
 
 #endif /* AVFILTER_REMAP_GEOMETRY_VIEW_H */

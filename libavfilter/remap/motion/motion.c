@@ -35,7 +35,7 @@
 
 typedef struct RemapMotionRow {
     double time, zoom;
-    double turn[4];     ///< yaw, pitch and roll, or a unit quaternion
+    double orientation[4];  ///< yaw, pitch and roll, or a unit quaternion
 } Row;
 
 /** Rows this close are from a sensor, and nothing turns half way round between them. */
@@ -47,14 +47,14 @@ static int are_close(const Row *a, const Row *b)
 /** Whether an angle has wrapped around, as from 179 to -179, rather than turned that far. */
 static int wraps(const Row *a, const Row *b, int i)
 {
-    const double change = fabs(b->turn[i] - a->turn[i]);
+    const double change = fabs(b->orientation[i] - a->orientation[i]);
 
     return are_close(a, b) ? change > 180 + EPSILON : change > 300 + EPSILON && change < 360 - EPSILON;
 }
 
 static double angle_change(const Row *a, const Row *b, int i)
 {
-    const double change = b->turn[i] - a->turn[i];
+    const double change = b->orientation[i] - a->orientation[i];
 
     return wraps(a, b, i) ? remainder(change, 360) : change;
 }
@@ -65,7 +65,7 @@ static int warn_of_wrap(const RemapCSV *csv, const RemapColumns *columns, const 
         if (wraps(a, b, i)) {
             ff_remap_csv_log(csv, AV_LOG_WARNING, "takes %s from %g to %g, which is read as a turn of %g "
                              "degrees. Add a row between them to go the long way.",
-                             columns->fields[REMAP_FIELD_ANGLES + i].name, a->turn[i], b->turn[i],
+                             columns->fields[REMAP_FIELD_ANGLES + i].name, a->orientation[i], b->orientation[i],
                              angle_change(a, b, i));
             return 1;
         }
@@ -102,7 +102,7 @@ static int read_row(Row *row, RemapCSV *csv, const RemapColumns *columns, int ha
     if (row->zoom < 0.01 || row->zoom > 100)
         return REFUSE("has a zoom of %g, which is not between 0.01 and 100.", row->zoom);
     if (!has_quaternions) {
-        memcpy(row->turn, values + REMAP_FIELD_ANGLES, 3 * sizeof(*values));
+        memcpy(row->orientation, values + REMAP_FIELD_ANGLES, 3 * sizeof(*values));
         return 0;
     }
 
@@ -114,7 +114,7 @@ static int read_row(Row *row, RemapCSV *csv, const RemapColumns *columns, int ha
     for (int i = 0; i < 4; i++)
         sum += (q[i] / largest) * (q[i] / largest);
     for (int i = 0; i < 4; i++)
-        row->turn[i] = q[i] / largest / sqrt(sum);
+        row->orientation[i] = q[i] / largest / sqrt(sum);
     return 0;
 }
 
@@ -228,11 +228,11 @@ RemapPose ff_remap_motion_at(const RemapMotion *m, double t)
 
     pose.zoom = a->zoom + (b->zoom - a->zoom) * part;
     if (m->has_quaternions) {
-        slerp(pose.rotation, a->turn, b->turn, part);
+        slerp(pose.rotation, a->orientation, b->orientation, part);
     } else {
-        pose.yaw   = a->turn[0] + angle_change(a, b, 0) * part;
-        pose.pitch = a->turn[1] + angle_change(a, b, 1) * part;
-        pose.roll  = a->turn[2] + angle_change(a, b, 2) * part;
+        pose.yaw   = a->orientation[0] + angle_change(a, b, 0) * part;
+        pose.pitch = a->orientation[1] + angle_change(a, b, 1) * part;
+        pose.roll  = a->orientation[2] + angle_change(a, b, 2) * part;
     }
     return pose;
 }
