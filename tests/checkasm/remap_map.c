@@ -57,7 +57,7 @@ static void check_quantize(const RemapMapDSPContext *dsp)
     static RemapPoint dst[2][REMAP_BATCH_W + 8];
     float lines[2][REMAP_BATCH_W];
 
-    declare_func(void, RemapPoint *, const float *, const float *, const float *, int);
+    declare_func(void, RemapPoint *, const float *, const float *, const RemapLimits *, int);
 
     if (!check_func(dsp->quantize, "quantize"))
         return;
