@@ -86,8 +86,18 @@ def failures(names: set[str]) -> str:
     return " ".join(re.findall(r"^Test (\S+) failed", done.stdout, re.M)) or done.stderr[-1000:]
 
 
+def endangered(changed: list[str], tests: set[str]) -> set[str]:
+    """The tests that a patch is likeliest to break. All of them would take hours."""
+    names = {path.replace("tests/ref/fate/", "fate-") for path in changed}
+    if any("remap" in path for path in changed):
+        names |= {name for name in tests if name.startswith("fate-filter-remap")}
+    return names & tests
+
+
 def judge(commit: str, added: set[str], tests: set[str]) -> str:
     changed = touched(commit, "AM")
+    if (earlier := endangered(changed, tests - added)) and (failed := failures(earlier)):
+        return f"WRONG: earlier tests fail: {failed}"
     for path in touched(commit, "A"):
         if path.startswith("doc/examples/") and path.endswith(".c"):
             run(*MAKE, "-C", OBJECTS, path.removesuffix(".c"))
