@@ -151,7 +151,8 @@ REMAP_INLINE int remap_find_scale(const RemapTileView *v, int axis)
     for (int c = 0; c < 2; c++) {
         const unsigned *p = v->tile->poly[c];
 
-        slopes[c] = (int)(axis ? p[2] + p[4] * x + 2 * p[5] * y : p[1] + p[4] * y + 2 * p[3] * x) >>
+        slopes[c] = (int)(axis ? p[REMAP_Y] + p[REMAP_XY] * x + 2 * p[REMAP_YY] * y :
+                                 p[REMAP_X] + p[REMAP_XY] * y + 2 * p[REMAP_XX] * x) >>
                     (REMAP_POLY_BITS - REMAP_FRAC_BITS);
     }
     return remap_length(slopes[0], slopes[1]);

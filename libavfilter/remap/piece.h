@@ -41,7 +41,7 @@ typedef struct RemapPiece {
      * first that has weight in the first pixel.
      */
     int origin[2];
-    unsigned poly[2][6];
+    unsigned poly[2][REMAP_NB_TERMS];
 } RemapPiece;
 
 /** How far a piece's quadratic may miss a position: 1/32 pixel of the output. */
@@ -75,26 +75,26 @@ REMAP_INLINE void remap_find_piece_size(int size[2], const RemapTileView *v, con
 }
 
 /** Turn a polynomial into the same one, with (x, y) as its new (0, 0). */
-REMAP_INLINE void remap_shift_poly(unsigned c[6], unsigned x, unsigned y)
+REMAP_INLINE void remap_shift_poly(unsigned c[REMAP_NB_TERMS], unsigned x, unsigned y)
 {
-    c[0] += (c[3] * x + c[4] * y + c[1]) * x + (c[5] * y + c[2]) * y;
-    c[1] += 2 * c[3] * x + c[4] * y;
-    c[2] += 2 * c[5] * y + c[4] * x;
+    c[REMAP_1] += (c[REMAP_XX] * x + c[REMAP_XY] * y + c[REMAP_X]) * x + (c[REMAP_YY] * y + c[REMAP_Y]) * y;
+    c[REMAP_X] += 2 * c[REMAP_XX] * x + c[REMAP_XY] * y;
+    c[REMAP_Y] += 2 * c[REMAP_YY] * y + c[REMAP_XY] * x;
 }
 
 /**
  * @param pos   of the pixel (x, y) of the piece
- * @param terms the other five coefficients about that pixel, for x or y in the source
+ * @param terms the coefficients about that pixel, for x or y in the source; REMAP_1 is not read
  */
 REMAP_INLINE void remap_set_piece(RemapPiece *p, const RemapFootprint *f, int c, int pos,
-                                  const long long terms[5], int x, int y)
+                                  const long long terms[REMAP_NB_TERMS], int x, int y)
 {
     const int unit = 1 << (REMAP_POLY_BITS - REMAP_FRAC_BITS);
 
-    p->origin[c]  = pos >> REMAP_FRAC_BITS;
-    p->poly[c][0] = (pos & (REMAP_FRAC_ONE - 1)) * unit + unit / 2;
-    for (int i = 0; i < 5; i++)
-        p->poly[c][i + 1] = (unsigned)terms[i];
+    p->origin[c]        = pos >> REMAP_FRAC_BITS;
+    p->poly[c][REMAP_1] = (pos & (REMAP_FRAC_ONE - 1)) * unit + unit / 2;
+    for (int i = REMAP_X; i < REMAP_NB_TERMS; i++)
+        p->poly[c][i] = (unsigned)terms[i];
     remap_shift_poly(p->poly[c], -(x * f->density[0] + f->radius[0]), -(y * f->density[1] + f->radius[1]));
 }
 
@@ -142,21 +142,21 @@ REMAP_INLINE int remap_fit_piece(RemapPiece *p, const RemapTileView *v, const Re
         const int left = nodes[1][0][c] - middle, right = nodes[1][2][c] - middle;
         const int up   = nodes[0][1][c] - middle, down  = nodes[2][1][c] - middle;
         const int twist = nodes[0][0][c] - nodes[0][2][c] - nodes[2][0][c] + nodes[2][2][c];
-        const long long reach[5] = {
-            extent[0], extent[1], extent[0] * extent[0], extent[0] * extent[1], extent[1] * extent[1],
+        const long long reach[REMAP_NB_TERMS] = {
+            1, extent[0], extent[1], extent[0] * extent[0], extent[0] * extent[1], extent[1] * extent[1],
         };
-        long long terms[5], range = 0;
+        long long terms[REMAP_NB_TERMS], range = 0;
 
         if ((remap_abs(left) | remap_abs(right) | remap_abs(up) | remap_abs(down) | remap_abs(twist)) >= limit)
             return 0;
-        terms[0] = remap_scale_by((right - left) * (unit / 2), inverse[0]);
-        terms[1] = remap_scale_by((down  - up)   * (unit / 2), inverse[1]);
-        terms[2] = remap_scale_by(remap_scale_by((right + left) * (unit / 2), inverse[0]), inverse[0]);
-        terms[3] = remap_scale_by(remap_scale_by(twist          * (unit / 4), inverse[0]), inverse[1]);
-        terms[4] = remap_scale_by(remap_scale_by((down  + up)   * (unit / 2), inverse[1]), inverse[1]);
+        terms[REMAP_X]  = remap_scale_by((right - left) * (unit / 2), inverse[0]);
+        terms[REMAP_Y]  = remap_scale_by((down  - up)   * (unit / 2), inverse[1]);
+        terms[REMAP_XX] = remap_scale_by(remap_scale_by((right + left) * (unit / 2), inverse[0]), inverse[0]);
+        terms[REMAP_XY] = remap_scale_by(remap_scale_by(twist          * (unit / 4), inverse[0]), inverse[1]);
+        terms[REMAP_YY] = remap_scale_by(remap_scale_by((down  + up)   * (unit / 2), inverse[1]), inverse[1]);
 
         REMAP_UNROLL
-        for (int i = 0; i < 5; i++)
+        for (int i = REMAP_X; i < REMAP_NB_TERMS; i++)
             range += (terms[i] < 0 ? -terms[i] : terms[i]) * reach[i];
         if (range >= limit * unit)
             return 0;
@@ -203,7 +203,7 @@ REMAP_INLINE void remap_lone_piece(RemapPiece *p, const RemapTileView *v, const 
                                    int x, int y, const int pos[2])
 {
     const int unit = 1 << (REMAP_POLY_BITS - REMAP_FRAC_BITS);
-    long long terms[2][5] = { { 0 } };
+    long long terms[2][REMAP_NB_TERMS] = { { 0 } };
 
     REMAP_UNROLL
     for (int axis = 0; axis < 2; axis++) {
@@ -220,9 +220,9 @@ REMAP_INLINE void remap_lone_piece(RemapPiece *p, const RemapTileView *v, const 
             misfit = remap_abs(remap_length(other[0] - pos[0], other[1] - pos[1]) - scale);
             if (misfit >= best)
                 continue;
-            best           = misfit;
-            terms[0][axis] = (other[0] - pos[0]) * side * unit / f->density[axis];
-            terms[1][axis] = (other[1] - pos[1]) * side * unit / f->density[axis];
+            best                     = misfit;
+            terms[0][REMAP_X + axis] = (other[0] - pos[0]) * side * unit / f->density[axis];
+            terms[1][REMAP_X + axis] = (other[1] - pos[1]) * side * unit / f->density[axis];
         }
     }
     remap_set_piece(p, f, 0, pos[0], terms[0], 0, 0);

@@ -72,11 +72,14 @@ enum RemapTileType {
     REMAP_TILE_RAW,     ///< two ints a sample; origin and polynomial are zero
 };
 
+/** The terms of a tile's polynomial: 1, x, y, x*x, x*y and y*y. */
+enum RemapTerm { REMAP_1, REMAP_X, REMAP_Y, REMAP_XX, REMAP_XY, REMAP_YY, REMAP_NB_TERMS };
+
 typedef struct RemapTile {
     /** The source pixel that positions are relative to. */
     int origin[2];
-    /** For x and y: the coefficients of 1, x, y, x*x, x*y and y*y, modulo 2^32. */
-    unsigned poly[2][6];
+    /** For x and y: the coefficient of each term, modulo 2^32. */
+    unsigned poly[2][REMAP_NB_TERMS];
     /** Where the data of its REMAP_TILE_W * REMAP_TILE_H samples is, in bytes. */
     unsigned offset;
     unsigned short type;
@@ -135,12 +138,12 @@ typedef struct RemapGrid {
  *
  * @param bits fractional bits of the result
  */
-REMAP_INLINE int remap_poly(const unsigned c[6], unsigned x, unsigned y, int bits)
+REMAP_INLINE int remap_poly(const unsigned c[REMAP_NB_TERMS], unsigned x, unsigned y, int bits)
 {
-    const unsigned row   = (c[5] * y + c[2]) * y + c[0];
-    const unsigned slope =  c[4] * y + c[1];
+    const unsigned row   = (c[REMAP_YY] * y + c[REMAP_Y]) * y + c[REMAP_1];
+    const unsigned slope =  c[REMAP_XY] * y + c[REMAP_X];
 
-    return (int)((c[3] * x + slope) * x + row) >> (REMAP_POLY_BITS - bits);
+    return (int)((c[REMAP_XX] * x + slope) * x + row) >> (REMAP_POLY_BITS - bits);
 }
 
 /**

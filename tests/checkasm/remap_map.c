@@ -36,8 +36,8 @@ static void make_points(RemapTile *tile, int noise, int holes)
 
     for (int c = 0; c < 2; c++) {
         tile->origin[c] = rnd() % 2 ? 0 : rnd() % 250000;
-        for (int i = 0; i < 6; i++)
-            tile->poly[c][i] = SPREAD(i < 3 ? 1 << 21 : 1 << 12);
+        for (int i = 0; i < REMAP_NB_TERMS; i++)
+            tile->poly[c][i] = SPREAD(i < REMAP_XX ? 1 << 21 : 1 << 12);
     }
     for (int i = 0; i < FF_ARRAY_ELEMS(points); i++) {
         const int x = i % REMAP_POINT_STRIDE % (2 * REMAP_TILE_W), y = i / REMAP_POINT_STRIDE;

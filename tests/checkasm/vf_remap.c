@@ -170,10 +170,10 @@ static void make_level(RemapTile *tile, RemapWindow *window, int c, int run, int
     unsigned *poly = tile->poly[c];
     int min = INT_MAX, max = INT_MIN;
 
-    poly[0] = between(-300 * ONE, 300 * ONE);
-    poly[1] = slope;
-    poly[2] = between(-ONE, ONE);
-    for (int i = 3; i < 6; i++)
+    poly[REMAP_1] = between(-300 * ONE, 300 * ONE);
+    poly[REMAP_X] = slope;
+    poly[REMAP_Y] = between(-ONE, ONE);
+    for (int i = REMAP_XX; i < REMAP_NB_TERMS; i++)
         poly[i] = between(-bend, bend);
     window->dip[c] = (run - 1) * FFMIN(slope - 77 * bend, 0);
 
@@ -229,10 +229,10 @@ static void make_boxed(RemapTile *tile, RemapBoxes *boxes, int c, int run, int r
     const int limit = steepest - 154 * bend, slope = rnd() % 2 ? between(-limit, limit) : rnd() % 2 ? limit : -limit;
     unsigned *poly = tile->poly[c];
 
-    poly[0] = between(-300 * ONE, 300 * ONE);
-    poly[1] = slope;
-    poly[2] = between(-2 * ONE, 2 * ONE);
-    for (int i = 3; i < 6; i++)
+    poly[REMAP_1] = between(-300 * ONE, 300 * ONE);
+    poly[REMAP_X] = slope;
+    poly[REMAP_Y] = between(-2 * ONE, 2 * ONE);
+    for (int i = REMAP_XX; i < REMAP_NB_TERMS; i++)
         poly[i] = between(-bend, bend);
     boxes->dip[c]   = (run - 1) * FFMIN(slope - 77 * bend, 0);
     tile->origin[c] = between(0, last) - remap_poly(poly, REMAP_TILE_W / 2, 0, 0);

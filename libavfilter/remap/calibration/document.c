@@ -191,18 +191,22 @@ static int open_element(XML *x, const xmlChar *name, int nb_namespaces, int nb_a
     return count_items(x->doc, 1 + nb_namespaces + nb_attributes, logctx);
 }
 
-/** @param attributes five pointers for each: its name, two for its namespace, and the two ends of its value */
+/** The pointers that libxml2 passes for each attribute. */
+enum { ATTR_NAME, ATTR_PREFIX, ATTR_URI, ATTR_VALUE, ATTR_END, NB_ATTR_FIELDS };
+
 static int keep_attributes(XML *x, int count, const xmlChar **attributes)
 {
     RemapNode **link = &x->attributes[x->depth];
 
     *link = NULL;
-    for (const xmlChar **a = attributes; a < attributes + 5 * count; a += 5) {
-        char *text = allocate(x->doc, a[4] - a[3] + 1);
+    for (const xmlChar **a = attributes; a < attributes + NB_ATTR_FIELDS * count; a += NB_ATTR_FIELDS) {
+        const size_t length = a[ATTR_END] - a[ATTR_VALUE];
+        char *text          = allocate(x->doc, length + 1);
 
-        if (!text || !(*link = allocate(x->doc, sizeof(**link))) || !((*link)->key = keep_string(x->doc, a[0])))
+        if (!text || !(*link = allocate(x->doc, sizeof(**link))) ||
+            !((*link)->key = keep_string(x->doc, a[ATTR_NAME])))
             return AVERROR(ENOMEM);
-        (*link)->text = memcpy(text, a[3], a[4] - a[3]);
+        (*link)->text = memcpy(text, a[ATTR_VALUE], length);
         link          = &(*link)->next;
     }
     return 0;

@@ -237,32 +237,34 @@ static int read_factor(double *factor, RemapKeys *keys, enum RemapField field)
 /** Cut the picture to ROS's region of interest. */
 static int apply_region(RemapLens *lens, RemapKeys *keys)
 {
-    static const char *const names[4] = { "x_offset,offset_x", "y_offset,offset_y", "width", "height" };
+    static const char *const origin_names[2] = { "x_offset,offset_x", "y_offset,offset_y" };
+    static const char *const size_names[2]   = { "width", "height" };
     const RemapNode *region = NULL;
-    double v[4] = { 0 };
+    double origin[2] = { 0 }, size[2] = { 0 };
     int ret;
 
     for (RemapKey *key = keys->keys; key < keys->keys + keys->count && !region; key++) {
         if (!ff_remap_key_matches(key, ff_remap_field_names(keys->layout, REMAP_FIELD_REGION), REMAP_KEY_ANY))
             continue;
-        if (ff_remap_find_child(key->node, names[0]))
+        if (ff_remap_find_child(key->node, origin_names[0]))
             region = key->node;
         /* Beside a new camera matrix, OpenCV's roi only tells which pixels of the result are valid. */
         key->is_used = region || memcmp(lens->camera, lens->projection, sizeof(lens->camera));
     }
-    for (int i = 0; i < 4; i++)
-        if ((ret = ff_remap_read_single(&v[i], keys, ff_remap_find_child(region, names[i]))) < 0)
+    for (int c = 0; c < 2; c++)
+        if ((ret = ff_remap_read_single(&origin[c], keys, ff_remap_find_child(region, origin_names[c]))) < 0 ||
+            (ret = ff_remap_read_single(&size[c],   keys, ff_remap_find_child(region, size_names[c])))   < 0)
             return ret;
-    if (!v[0] && !v[1] && !v[2] && !v[3])
+    if (!origin[0] && !origin[1] && !size[0] && !size[1])
         return 0;
 
     for (int c = 0; c < 2; c++) {
-        if (!ff_remap_is_size(v + 2) || v[c] < 0 || (lens->size[c] && v[c] + v[c + 2] > lens->size[c]))
+        if (!ff_remap_is_size(size) || origin[c] < 0 || (lens->size[c] && origin[c] + size[c] > lens->size[c]))
             return REMAP_REFUSE(keys, "The calibration's %s, %gx%g at %g, %g, is not a part of its picture.\n",
-                                region->key, v[2], v[3], v[0], v[1]);
-        lens->camera[3 * c + 2]     -= v[c];
-        lens->projection[3 * c + 2] -= v[c];
-        lens->size[c]                = v[c + 2];
+                                region->key, size[0], size[1], origin[0], origin[1]);
+        lens->camera[3 * c + 2]     -= origin[c];
+        lens->projection[3 * c + 2] -= origin[c];
+        lens->size[c]                = size[c];
     }
     return 0;
 }

@@ -37,19 +37,19 @@ typedef struct RemapPatchRow {
 
 /** The constants that turn a surface into the polynomials of one grid's tiles. Assembly knows the layout. */
 typedef struct RemapTileScale {
-    float half[2];      ///< from remap_half_tile(): a and b
-    float bends[4];     ///< a*a/4, a*a/2, b*b/2 and b*b/4
-    float units[6];     ///< from the coefficients in pixels to those of a RemapTile
-    float error;        ///< what the surface and its higher orders may add, in pixels
+    float half[2];                  ///< from remap_half_tile(): a and b
+    float bends[4];                 ///< a*a/4, a*a/2, b*b/2 and b*b/4
+    float units[REMAP_NB_TERMS];    ///< from the coefficients in pixels to those of a RemapTile
+    float error;                    ///< what the surface and its higher orders may add, in pixels
 } RemapTileScale;
 
 /** A surface within one tile. The floats are in pixels of the source. */
 typedef struct RemapQuadratic {
-    float middle;       ///< its value at the tile's middle
-    float slopes[2];    ///< there, along x and y
+    float middle;                   ///< its value at the tile's middle
+    float slopes[2];                ///< there, along x and y
     float error;
-    float reach;        ///< how far it may be from that value
-    int poly[6];        ///< as in RemapTile, for what it differs from that value
+    float reach;                    ///< how far it may be from that value
+    int poly[REMAP_NB_TERMS];       ///< as in RemapTile, for what it differs from that value
 } RemapQuadratic;
 
 /** What remap_write_column() needs to know of a tile, besides the tile. */
@@ -159,12 +159,12 @@ REMAP_INLINE RemapQuadratic remap_find_quadratic(const float row[4][REMAP_PATCH_
     /* Move from the tile's middle to its top left. */
     across = q.slopes[0] - xx - xy;
     down   = q.slopes[1] - yy;
-    q.poly[0] = remap_roundf(remap_mulf(remap_mulf(across, a) + remap_mulf(down, b), -s->units[0]));
-    q.poly[1] = remap_roundf(remap_mulf(across - xx, s->units[1]));
-    q.poly[2] = remap_roundf(remap_mulf(down - yy - remap_mulf(t[1][1], a), s->units[2]));
-    q.poly[3] = remap_roundf(remap_mulf(t[0][2], s->units[3]));
-    q.poly[4] = remap_roundf(remap_mulf(t[1][1], s->units[4]));
-    q.poly[5] = remap_roundf(remap_mulf(t[2][0], s->units[5]));
+    q.poly[REMAP_1]  = remap_roundf(remap_mulf(remap_mulf(across, a) + remap_mulf(down, b), -s->units[REMAP_1]));
+    q.poly[REMAP_X]  = remap_roundf(remap_mulf(across - xx, s->units[REMAP_X]));
+    q.poly[REMAP_Y]  = remap_roundf(remap_mulf(down - yy - remap_mulf(t[1][1], a), s->units[REMAP_Y]));
+    q.poly[REMAP_XX] = remap_roundf(remap_mulf(t[0][2], s->units[REMAP_XX]));
+    q.poly[REMAP_XY] = remap_roundf(remap_mulf(t[1][1], s->units[REMAP_XY]));
+    q.poly[REMAP_YY] = remap_roundf(remap_mulf(t[2][0], s->units[REMAP_YY]));
     return q;
 }
 
@@ -238,10 +238,10 @@ REMAP_INLINE int remap_derive_axis(RemapTile *tile, const RemapQuadratic *q, int
             remap_mulf((float)grid->siting.site[c], 1.0f / REMAP_POINT_ONE);
     tile->origin[c] = first;
     REMAP_UNROLL
-    for (int i = 0; i < 6; i++)
+    for (int i = 0; i < REMAP_NB_TERMS; i++)
         tile->poly[c][i] = (unsigned)fold.sign * q->poly[i];
-    tile->poly[c][0] += remap_roundf(remap_mulf(start, (float)((1 << REMAP_POLY_BITS) >> log2))) +
-                        (1u << (REMAP_POLY_BITS - g->bits - 1));
+    tile->poly[c][REMAP_1] += remap_roundf(remap_mulf(start, (float)((1 << REMAP_POLY_BITS) >> log2))) +
+                              (1u << (REMAP_POLY_BITS - g->bits - 1));
 
     return is_plain && (!fold.sign || error <= tolerance) ? REMAP_TILE_SMOOTH : REMAP_TILE_DELTA;
 }

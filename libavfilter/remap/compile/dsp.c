@@ -156,7 +156,7 @@ static void quadratics_c(RemapQuadratics *restrict dst, const float *row, const 
         dst->slopes[1][i] = q.slopes[1];
         dst->error[i]     = q.error;
         dst->reach[i]     = q.reach;
-        for (int j = 0; j < 6; j++)
+        for (int j = 0; j < REMAP_NB_TERMS; j++)
             dst->poly[j][i] = q.poly[j];
     }
 }

@@ -48,7 +48,7 @@ typedef struct RemapWholeAxis {
 typedef struct RemapQuadratics {
     float middle[REMAP_PATCH_TILES], slopes[2][REMAP_PATCH_TILES];
     float error[REMAP_PATCH_TILES], reach[REMAP_PATCH_TILES];
-    int poly[6][REMAP_PATCH_TILES];
+    int poly[REMAP_NB_TERMS][REMAP_PATCH_TILES];
 } RemapQuadratics;
 
 /** Where a surface is evaluated for a tile, and what is added to it. Assembly knows the layout. */

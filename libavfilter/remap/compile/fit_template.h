@@ -30,7 +30,6 @@
 
 #include "point.h"
 
-#define NB_TERMS 6
 #define NB_NODES 4
 
 /** Of the points that a polynomial is fitted to. */
@@ -84,33 +83,33 @@ REMAP_INLINE void add_up(Moments *s, const RemapTile *tile, const FitInput *in, 
 /** Least squares. A term that the samples do not determine is left at zero. */
 REMAP_INLINE void solve(RemapTile *tile, const Moments *s)
 {
-    const unsigned char power_x[NB_TERMS] = { 0, 1, 0, 2, 1, 0 };
-    const unsigned char power_y[NB_TERMS] = { 0, 0, 1, 0, 1, 2 };
-    double m[NB_TERMS][NB_TERMS + 2];
-    int determined[NB_TERMS];
+    const unsigned char power_x[REMAP_NB_TERMS] = { 0, 1, 0, 2, 1, 0 };
+    const unsigned char power_y[REMAP_NB_TERMS] = { 0, 0, 1, 0, 1, 2 };
+    double m[REMAP_NB_TERMS][REMAP_NB_TERMS + 2];
+    int determined[REMAP_NB_TERMS];
 
-    for (int i = 0; i < NB_TERMS; i++) {
+    for (int i = 0; i < REMAP_NB_TERMS; i++) {
         const int px = power_x[i], py = power_y[i];
 
-        for (int j = 0; j < NB_TERMS; j++)
+        for (int j = 0; j < REMAP_NB_TERMS; j++)
             m[i][j] = s->shape[px + power_x[j]][py + power_y[j]];
         for (int c = 0; c < 2; c++)
-            m[i][NB_TERMS + c] = s->sums[c][px][py];
+            m[i][REMAP_NB_TERMS + c] = s->sums[c][px][py];
     }
 
-    for (int i = 0; i < NB_TERMS; i++) {
+    for (int i = 0; i < REMAP_NB_TERMS; i++) {
         determined[i] = m[i][i] > 1e-3;
-        for (int j = 0; determined[i] && j < NB_TERMS; j++) {
+        for (int j = 0; determined[i] && j < REMAP_NB_TERMS; j++) {
             const double factor = m[j][i] / m[i][i];
 
-            for (int k = i; j != i && k < NB_TERMS + 2; k++)
+            for (int k = i; j != i && k < REMAP_NB_TERMS + 2; k++)
                 m[j][k] -= remap_mul(factor, m[i][k]);
         }
     }
 
-    for (int i = 0; i < NB_TERMS; i++)
+    for (int i = 0; i < REMAP_NB_TERMS; i++)
         for (int c = 0; determined[i] && c < 2; c++)
-            tile->poly[c][i] = remap_round(m[i][NB_TERMS + c] / m[i][i] *
+            tile->poly[c][i] = remap_round(m[i][REMAP_NB_TERMS + c] / m[i][i] *
                                            (1 << (REMAP_POLY_BITS - REMAP_POINT_BITS)));
 }
 
@@ -131,8 +130,8 @@ REMAP_INLINE int center(RemapTile *tile, const FitInput *in)
         /* Erring only upwards sends all ties between two pixels the same way. */
         const unsigned shift = accurate && !in->bits ? e.max[c] : (e.min[c] + e.max[c]) / 2;
 
-        tile->poly[c][0] += shift << (REMAP_POLY_BITS - REMAP_POINT_BITS);
-        tile->poly[c][0] += 1 << (REMAP_POLY_BITS - in->bits - 1);
+        tile->poly[c][REMAP_1] += shift << (REMAP_POLY_BITS - REMAP_POINT_BITS);
+        tile->poly[c][REMAP_1] += 1 << (REMAP_POLY_BITS - in->bits - 1);
     }
     return accurate;
 }
@@ -177,9 +176,9 @@ REMAP_INLINE void fit_roughly(RemapTile *tile, const FitInput *in)
     for (int c = 0; c < 2; c++) {
         const int first = point_at(in, 0, 0)->pos[c];
 
-        tile->poly[c][0] = (first - tile->origin[c] * REMAP_POINT_ONE + REMAP_POINT_ONE / 2) * unit;
-        tile->poly[c][1] = (point_at(in, REMAP_TILE_W - 1, 0)->pos[c] - first) * unit / (REMAP_TILE_W - 1);
-        tile->poly[c][2] = (point_at(in, 0, REMAP_TILE_H - 1)->pos[c] - first) * unit / (REMAP_TILE_H - 1);
+        tile->poly[c][REMAP_1] = (first - tile->origin[c] * REMAP_POINT_ONE + REMAP_POINT_ONE / 2) * unit;
+        tile->poly[c][REMAP_X] = (point_at(in, REMAP_TILE_W - 1, 0)->pos[c] - first) * unit / (REMAP_TILE_W - 1);
+        tile->poly[c][REMAP_Y] = (point_at(in, 0, REMAP_TILE_H - 1)->pos[c] - first) * unit / (REMAP_TILE_H - 1);
     }
 }
 

@@ -142,7 +142,8 @@ static av_always_inline RemapQuadratic pick_quadratic(const RemapQuadratics *q, 
         .slopes = { q->slopes[0][i], q->slopes[1][i] },
         .error  = q->error[i],
         .reach  = q->reach[i],
-        .poly   = { q->poly[0][i], q->poly[1][i], q->poly[2][i], q->poly[3][i], q->poly[4][i], q->poly[5][i] },
+        .poly   = { q->poly[REMAP_1][i],  q->poly[REMAP_X][i],  q->poly[REMAP_Y][i],
+                    q->poly[REMAP_XX][i], q->poly[REMAP_XY][i], q->poly[REMAP_YY][i] },
     };
 }
 

@@ -75,9 +75,10 @@ static void bound_depths(Bounds *bounds, const Stratum *s, const RemapTile *tile
 
     for (int c = 0; c < 2; c++) {
         const unsigned *p  = tile->poly[c];
-        const float across = (int)(p[1] + 2 * p[3] * x + p[4] * y), down = (int)(p[2] + 2 * p[5] * y + p[4] * x);
-        const float bend   = fabsf((float)(int)p[3]) * x * x + fabsf((float)(int)p[4]) * x * y +
-                             fabsf((float)(int)p[5]) * y * y;
+        const float across = (int)(p[REMAP_X] + 2 * p[REMAP_XX] * x + p[REMAP_XY] * y);
+        const float down   = (int)(p[REMAP_Y] + 2 * p[REMAP_YY] * y + p[REMAP_XY] * x);
+        const float bend   = fabsf((float)(int)p[REMAP_XX]) * x * x + fabsf((float)(int)p[REMAP_XY]) * x * y +
+                             fabsf((float)(int)p[REMAP_YY]) * y * y;
 
         pos[c]   = remap_poly(p, x, y, bits);
         reach[c] = (fabsf(across) * x + fabsf(down) * y + bend) / (1 << (REMAP_POLY_BITS - bits));

@@ -53,10 +53,10 @@ int ff_remap_whole_tile(RemapTile *tile, uint8_t *data, const RemapMapper *mappe
             .last     = mapper->src_size[c] - 1,
         };
 
-        tile->origin[c]  = top[0] + FFMIN(across * w, 0) + FFMIN(down * h, 0);
-        tile->poly[c][0] = (top[0] - tile->origin[c]) * (1 << REMAP_POLY_BITS);
-        tile->poly[c][1] = across * (1 << REMAP_POLY_BITS);
-        tile->poly[c][2] = down   * (1 << REMAP_POLY_BITS);
+        tile->origin[c]        = top[0] + FFMIN(across * w, 0) + FFMIN(down * h, 0);
+        tile->poly[c][REMAP_1] = (top[0] - tile->origin[c]) * (1 << REMAP_POLY_BITS);
+        tile->poly[c][REMAP_X] = across * (1 << REMAP_POLY_BITS);
+        tile->poly[c][REMAP_Y] = down   * (1 << REMAP_POLY_BITS);
     }
     return !dsp->whole_deltas((int8_t *)data, axes);
 }

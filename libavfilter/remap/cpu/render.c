@@ -42,8 +42,8 @@ void ff_remap_prefetch_source(const RemapCPUPlane *planes, int nb_planes, const 
         return;
 
     for (int c = 0; c < 2; c++) {
-        const int across = (int)tile->poly[c][1] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_W);
-        const int down   = (int)tile->poly[c][2] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_H);
+        const int across = (int)tile->poly[c][REMAP_X] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_W);
+        const int down   = (int)tile->poly[c][REMAP_Y] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_H);
         const int extent = FFABS(across) + FFABS(down) + 2 + 2 * planes->window.margin;
 
         first[c] = av_clip(tile->origin[c] - planes->window.margin, 0, planes->src_size[c] - 1);

@@ -51,18 +51,18 @@ static void cut_tile(RemapTile *tile, const RemapPiece *piece, const RemapCPUPla
     *tile = (RemapTile){ .type = REMAP_TILE_SMOOTH, .inside = 1 };
     for (int c = 0; c < 2; c++) {
         unsigned *p = tile->poly[c];
-        int64_t low, high, terms[5];
+        int64_t low, high, terms[REMAP_NB_TERMS];
 
         memcpy(p, piece->poly[c], sizeof(piece->poly[c]));
         remap_shift_poly(p, x, y);
-        terms[0] = (int)p[1] * w;
-        terms[1] = (int)p[2] * h;
-        terms[2] = (int)p[3] * w * w;
-        terms[3] = (int)p[4] * w * h;
-        terms[4] = (int)p[5] * h * h;
+        terms[REMAP_X]  = (int)p[REMAP_X]  * w;
+        terms[REMAP_Y]  = (int)p[REMAP_Y]  * h;
+        terms[REMAP_XX] = (int)p[REMAP_XX] * w * w;
+        terms[REMAP_XY] = (int)p[REMAP_XY] * w * h;
+        terms[REMAP_YY] = (int)p[REMAP_YY] * h * h;
 
-        low = high = (int)p[0];
-        for (int i = 0; i < 5; i++) {
+        low = high = (int)p[REMAP_1];
+        for (int i = REMAP_X; i < REMAP_NB_TERMS; i++) {
             low  += FFMIN(terms[i], 0);
             high += FFMAX(terms[i], 0);
         }
@@ -75,7 +75,7 @@ static void cut_tile(RemapTile *tile, const RemapPiece *piece, const RemapCPUPla
             tile->inside = 0;
         } else {
             tile->origin[c] += low;
-            p[0]            -= (unsigned)low << REMAP_POLY_BITS;
+            p[REMAP_1]      -= (unsigned)low << REMAP_POLY_BITS;
         }
     }
 }
@@ -87,8 +87,8 @@ static void render_rest(RemapShrinker *s, const RemapPiece *piece, int x, const 
     RemapPiece turned = *piece;
 
     for (int c = 0; c < 2; c++) {
-        FFSWAP(unsigned, turned.poly[c][1], turned.poly[c][2]);
-        FFSWAP(unsigned, turned.poly[c][3], turned.poly[c][5]);
+        FFSWAP(unsigned, turned.poly[c][REMAP_X], turned.poly[c][REMAP_Y]);
+        FFSWAP(unsigned, turned.poly[c][REMAP_XX], turned.poly[c][REMAP_YY]);
     }
     for (int y = 0; y < size[1]; y += REMAP_TILE_W) {
         const int h = FFMIN(size[1] - y, REMAP_TILE_W);
@@ -119,8 +119,8 @@ static void prefetch_ahead(const RemapShrinker *s, const RemapTile *tile, int h)
     int first[2], size[2];
 
     for (int c = 0; c < 2; c++) {
-        const int across = (int)tile->poly[c][1] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_W);
-        const int down   = (int)tile->poly[c][2] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_H) * h / REMAP_TILE_H;
+        const int across = (int)tile->poly[c][REMAP_X] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_W);
+        const int down   = (int)tile->poly[c][REMAP_Y] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_H) * h / REMAP_TILE_H;
 
         first[c] = av_clip(tile->origin[c] + 2 * across, 0, s->planes->src_size[c] - 1);
         size[c]  = FFMIN3(FFABS(across) + FFABS(down) + 2, s->planes->src_size[c] - first[c], 2 * REMAP_TILE_W);
@@ -317,14 +317,14 @@ static int is_row_inside(const Job *job, const RemapPiece *piece, int y)
 
     for (int c = 0; c < 2; c++) {
         int64_t slope, bend, low, high;
-        unsigned p[6];
+        unsigned p[REMAP_NB_TERMS];
 
         memcpy(p, tile->poly[c], sizeof(p));
         remap_shift_poly(p, piece->start[0], y);
-        slope = (int)p[1] * w;
-        bend  = (int)p[3] * w * w;
-        low   = (int)p[0] + FFMIN(slope, 0) + FFMIN(bend, 0);
-        high  = (int)p[0] + FFMAX(slope, 0) + FFMAX(bend, 0);
+        slope = (int)p[REMAP_X] * w;
+        bend  = (int)p[REMAP_XX] * w * w;
+        low   = (int)p[REMAP_1] + FFMIN(slope, 0) + FFMIN(bend, 0);
+        high  = (int)p[REMAP_1] + FFMAX(slope, 0) + FFMAX(bend, 0);
         /* A correction is less than a pixel. */
         if (low < INT_MIN || high > INT_MAX || tile->origin[c] + (low >> REMAP_POLY_BITS) < 1 ||
             tile->origin[c] + (high >> REMAP_POLY_BITS) + 2 >= job->shrinker->planes->src_size[c])
@@ -345,15 +345,15 @@ static av_always_inline int holds_for_row(const Job *job, const RemapPiece *piec
 
     for (int c = 0; c < 2; c++) {
         const int apart = (tile->origin[c] - piece->origin[c]) * REMAP_FRAC_ONE + tolerance;
-        unsigned own[6], fitted[6], value, slope, bend;
+        unsigned own[REMAP_NB_TERMS], fitted[REMAP_NB_TERMS], value, slope, bend;
 
         memcpy(own,    tile->poly[c],  sizeof(own));
         memcpy(fitted, piece->poly[c], sizeof(fitted));
         remap_shift_poly(own, piece->start[0], y);
         remap_shift_poly(fitted, f->radius[0], (y - piece->start[1]) * f->density[1] + f->radius[1]);
-        value = own[0] - fitted[0];
-        bend  = own[3] - fitted[3] * n * n;
-        slope = own[1] - fitted[1] * n + bend;
+        value = own[REMAP_1] - fitted[REMAP_1];
+        bend  = own[REMAP_XX] - fitted[REMAP_XX] * n * n;
+        slope = own[REMAP_X] - fitted[REMAP_X] * n + bend;
 
         for (int i = first + c; i < first + 2 * piece->size[0]; i += 2, value += slope, slope += 2 * bend) {
             const int stored = type == REMAP_TILE_RAW ? ((const int *)data)[i] : (int8_t)data[i];

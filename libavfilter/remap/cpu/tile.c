@@ -184,12 +184,12 @@ int ff_remap_init_planes(RemapCPUPlane planes[4], const RemapPlan *plan, const R
 }
 
 /** Find the least and the most that a polynomial gains within a run of pixels, anywhere in a tile. */
-static av_always_inline void find_gain(int64_t *dip, int64_t *rise, const unsigned poly[6], int run)
+static av_always_inline void find_gain(int64_t *dip, int64_t *rise, const unsigned poly[REMAP_NB_TERMS], int run)
 {
     /* The slope along a row is linear in x and y, so its extremes are in the corners. */
-    const int64_t slope  = (int)poly[1];
-    const int64_t across = (int)poly[3] * (int64_t)(2 * REMAP_TILE_W - 2);
-    const int64_t down   = (int)poly[4] * (int64_t)(REMAP_TILE_H - 1);
+    const int64_t slope  = (int)poly[REMAP_X];
+    const int64_t across = (int)poly[REMAP_XX] * (int64_t)(2 * REMAP_TILE_W - 2);
+    const int64_t down   = (int)poly[REMAP_XY] * (int64_t)(REMAP_TILE_H - 1);
 
     *dip  = (run - 1) * FFMIN(slope + FFMIN(across, 0) + FFMIN(down, 0), 0);
     *rise = (run - 1) * FFMAX(slope + FFMAX(across, 0) + FFMAX(down, 0), 0);
@@ -221,8 +221,8 @@ static av_always_inline int find_boxes(RemapBoxes *boxes, const RemapCPUPlane *p
     boxes->map      = plane->sampling.map;
     boxes->ahead    = 0;
     if (remap_prefetches_itself(plane, tile))
-        boxes->ahead = ((int)tile->poly[0][1] * lead >> REMAP_POLY_BITS) * plane->step + REMAP_BOX_W / 2 +
-                       ((int)tile->poly[1][1] * lead >> REMAP_POLY_BITS) * plane->src_linesize;
+        boxes->ahead = ((int)tile->poly[0][REMAP_X] * lead >> REMAP_POLY_BITS) * plane->step + REMAP_BOX_W / 2 +
+                       ((int)tile->poly[1][REMAP_X] * lead >> REMAP_POLY_BITS) * plane->src_linesize;
     return 1;
 }
 
@@ -251,7 +251,7 @@ static int is_one_point(const RemapTile *tile)
 {
     if (tile->type != REMAP_TILE_SMOOTH || tile->inside)
         return 0;
-    for (int i = 1; i < FF_ARRAY_ELEMS(tile->poly[0]); i++)
+    for (int i = REMAP_X; i < REMAP_NB_TERMS; i++)
         if (tile->poly[0][i] || tile->poly[1][i])
             return 0;
     return 1;

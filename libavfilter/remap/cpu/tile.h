@@ -87,7 +87,8 @@ static inline int remap_prefetches_itself(const RemapCPUPlane *plane, const Rema
 
     /* Along a row, x changes by less than 7/4 a pixel, and y by less than 1/4. */
     return plane->boxed && tile->type == REMAP_TILE_SMOOTH &&
-           tile->poly[0][1] + one * 7 / 4 < one * 7 / 2 && tile->poly[1][1] + one / 4 < one / 2;
+           tile->poly[0][REMAP_X] + one * 7 / 4 < one * 7 / 2 &&
+           tile->poly[1][REMAP_X] + one / 4 < one / 2;
 }
 
 static av_always_inline void remap_prefetch(const uint8_t *start, ptrdiff_t size)

@@ -40,11 +40,11 @@ struct Column {
     {
 #pragma unroll
         for (int c = 0; c < 2; c++) {
-            const unsigned *p = tile.poly[c], linear = p[4] * x + p[2];
+            const unsigned *p = tile.poly[c], linear = p[REMAP_XY] * x + p[REMAP_Y];
 
-            value[c] = (p[5] * y + linear) * y + (p[3] * x + p[1]) * x + p[0];
-            slope[c] = p[5] * (2 * y + 1) + linear;
-            bend[c]  = 2 * p[5];
+            value[c] = (p[REMAP_YY] * y + linear) * y + (p[REMAP_XX] * x + p[REMAP_X]) * x + p[REMAP_1];
+            slope[c] = p[REMAP_YY] * (2 * y + 1) + linear;
+            bend[c]  = 2 * p[REMAP_YY];
         }
     }
 

@@ -188,7 +188,7 @@ static void place_face(RemapPart *part, const RemapCamera *camera, const int siz
     int has_circle;
 
     if (camera->is_apart)
-        memcpy(layout.faces[camera->face].area, (double[4]){ 0, 0, 1, 1 }, sizeof(layout.faces->area));
+        layout.faces[camera->face].area = (RemapEdges){ .max = { 1, 1 } };
     ff_remap_place_face(&sheet, &layout, camera->face, size, camera->fov);
     has_circle = fit_circle(&sheet, camera, picture->pixel_aspect);
 

@@ -26,14 +26,16 @@
 #include "matrix.h"
 
 #define CELL(x, y, columns, rows) \
-    { (double)(x) / (columns), (double)(y) / (rows), ((x) + 1.0) / (columns), ((y) + 1.0) / (rows) }
-#define AROUND(x, y) { -(x), -(y), x, y }
+    .area = { { (double)(x) / (columns), (double)(y) / (rows) }, { ((x) + 1.0) / (columns), ((y) + 1.0) / (rows) } }
+#define AROUND(x, y) .extent = { { -(x), -(y) }, { x, y } }
+#define UPPER_HALF   .extent = { { -1, -1 }, { 1, 0 } }
+#define LOWER_HALF   .extent = { { -1,  0 }, { 1, 1 } }
 
 /* A layout of one face, with the half width and height of its extent. */
-#define WHOLE(chart, x, y) 1, { { REMAP_CHART_##chart, "rdf", CELL(0, 0, 1, 1), AROUND(x, y) } }
+#define WHOLE(chart, x, y) .nb_faces = 1, .faces = { { REMAP_CHART_##chart, "rdf", CELL(0, 0, 1, 1), AROUND(x, y) } }
 
 #define SIDE(axes, x, y, columns, rows) { REMAP_CHART_PLANE, axes, CELL(x, y, columns, rows), AROUND(1, 1) }
-#define CUBE(columns, rows) 6, {                            \
+#define CUBE(columns, rows) .nb_faces = 6, .faces = {       \
     SIDE("bdr", 0 % columns, 0 / columns, columns, rows),   \
     SIDE("fdl", 1 % columns, 1 / columns, columns, rows),   \
     SIDE("rfu", 2 % columns, 2 / columns, columns, rows),   \
@@ -43,13 +45,14 @@
 }
 
 /* Each row of three has 2 pixels of padding all round. */
-#define EAC_SIDE(axes, x, y) { REMAP_CHART_EQUIANGULAR, axes, CELL(x, y, 3, 2), AROUND(1, 1), 0, \
-                               { 2 - 4.0 * x / 3, 2, 2 - 4.0 * (2 - x) / 3, 2 } }
+#define EAC_SIDE(axes, x, y) { REMAP_CHART_EQUIANGULAR, axes, CELL(x, y, 3, 2), AROUND(1, 1), \
+                               .padding = { { 2 - 4.0 * x / 3, 2 }, { 2 - 4.0 * (2 - x) / 3, 2 } } }
 
 /* A barrel's faces reach this much farther than they have to. */
 #define SPARE (1 / 0.99)
 
 const RemapLayout ff_remap_layouts[REMAP_NB_LAYOUTS] = {
+    /*                               aspect, usual_fov, max_fov, is_round */
     [REMAP_LAYOUT_FLAT]          = { 16.0 / 9, 90,     179, 0, WHOLE(PLANE,         0,           0)       },
     [REMAP_LAYOUT_EQUIRECT]      = { 2,        0,      360, 0, WHOLE(EQUIRECT,      M_PI,        M_PI_2)  },
     [REMAP_LAYOUT_HEQUIRECT]     = { 1,        0,      360, 0, WHOLE(EQUIRECT,      M_PI_2,      M_PI_2)  },
@@ -70,28 +73,28 @@ const RemapLayout ff_remap_layouts[REMAP_NB_LAYOUTS] = {
     [REMAP_LAYOUT_C3X2]          = { 1.5,      0,      0,   0, CUBE(3, 2) },
     [REMAP_LAYOUT_C6X1]          = { 6,        0,      0,   0, CUBE(6, 1) },
     [REMAP_LAYOUT_C1X6]          = { 1.0 / 6,  0,      0,   0, CUBE(1, 6) },
-    [REMAP_LAYOUT_DFISHEYE] = { 2, 180, 360, 1, 2, {
+    [REMAP_LAYOUT_DFISHEYE] = { .aspect = 2, .usual_fov = 180, .max_fov = 360, .is_round = 1, .nb_faces = 2, .faces = {
         { REMAP_CHART_EQUIDISTANT, "ldb", CELL(0, 0, 2, 1) },
         { REMAP_CHART_EQUIDISTANT, "rdf", CELL(1, 0, 2, 1) },
     } },
-    [REMAP_LAYOUT_EAC] = { 1.5, 0, 0, 0, 6, {
+    [REMAP_LAYOUT_EAC] = { .aspect = 1.5, .nb_faces = 6, .faces = {
         EAC_SIDE("fdl", 0, 0), EAC_SIDE("rdf", 1, 0), EAC_SIDE("bdr", 2, 0),
         EAC_SIDE("bld", 0, 1), EAC_SIDE("ulb", 1, 1), EAC_SIDE("flu", 2, 1),
     } },
-    [REMAP_LAYOUT_BARREL] = { 2.5, 0, 0, 0, 3, {
-        { REMAP_CHART_EQUIRECT, "rdf", { 0, 0, 0.8, 1 }, AROUND(M_PI * SPARE, M_PI_4 * SPARE) },
-        { REMAP_CHART_PLANE,    "rfu", CELL(4, 0, 5, 2), AROUND(SPARE, SPARE), SPARE },
-        { REMAP_CHART_PLANE,    "rbd", CELL(4, 1, 5, 2), AROUND(SPARE, SPARE), SPARE },
+    [REMAP_LAYOUT_BARREL] = { .aspect = 2.5, .nb_faces = 3, .faces = {
+        { REMAP_CHART_EQUIRECT, "rdf", .area = { { 0, 0 }, { 0.8, 1 } }, AROUND(M_PI * SPARE, M_PI_4 * SPARE) },
+        { REMAP_CHART_PLANE,    "rfu", CELL(4, 0, 5, 2), AROUND(SPARE, SPARE), .radius = SPARE },
+        { REMAP_CHART_PLANE,    "rbd", CELL(4, 1, 5, 2), AROUND(SPARE, SPARE), .radius = SPARE },
     } },
-    [REMAP_LAYOUT_BARRELSPLIT] = { 1.5, 0, 0, 0, 6, {
+    [REMAP_LAYOUT_BARRELSPLIT] = { .aspect = 1.5, .nb_faces = 6, .faces = {
         { REMAP_CHART_EQUIRECT, "rdf", CELL(0, 0, 1.5, 2), AROUND(M_PI_2, M_PI_4) },
         { REMAP_CHART_EQUIRECT, "ldb", CELL(0, 1, 1.5, 2), AROUND(M_PI_2, M_PI_4) },
-        { REMAP_CHART_PLANE,    "rfu", CELL(2, 0, 3, 4), { -1,  0, 1, 1 }, 1 },
-        { REMAP_CHART_PLANE,    "rbd", CELL(2, 1, 3, 4), { -1, -1, 1, 0 }, 1 },
-        { REMAP_CHART_PLANE,    "lbu", CELL(2, 2, 3, 4), { -1,  0, 1, 1 }, 1 },
-        { REMAP_CHART_PLANE,    "lfd", CELL(2, 3, 3, 4), { -1, -1, 1, 0 }, 1 },
+        { REMAP_CHART_PLANE,    "rfu", CELL(2, 0, 3, 4), LOWER_HALF, .radius = 1 },
+        { REMAP_CHART_PLANE,    "rbd", CELL(2, 1, 3, 4), UPPER_HALF, .radius = 1 },
+        { REMAP_CHART_PLANE,    "lbu", CELL(2, 2, 3, 4), LOWER_HALF, .radius = 1 },
+        { REMAP_CHART_PLANE,    "lfd", CELL(2, 3, 3, 4), UPPER_HALF, .radius = 1 },
     } },
-    [REMAP_LAYOUT_TSP] = { 2, 0, 0, 0, 2, {
+    [REMAP_LAYOUT_TSP] = { .aspect = 2, .nb_faces = 2, .faces = {
         SIDE("rdf", 0, 0, 2, 1),
         { REMAP_CHART_PYRAMID, "ldb", CELL(1, 0, 2, 1), AROUND(1, 1) },
     } },
@@ -155,27 +158,27 @@ void ff_remap_place_face(RemapSheet *sheet, const RemapLayout *layout, int index
     };
     read_axes(sheet->axes, face->axes);
     for (int c = 0; c < 2; c++) {
-        sheet->min[c] = ceil(face->area[c]     * size[c] - 1e-6) - 0.5;
-        sheet->max[c] = ceil(face->area[c + 2] * size[c] - 1e-6) - 0.5;
+        sheet->min[c] = ceil(face->area.min[c] * size[c] - 1e-6) - 0.5;
+        sheet->max[c] = ceil(face->area.max[c] * size[c] - 1e-6) - 0.5;
     }
 
     if (sheet->half_fov)
         sheet->chart->to_point((double[3]){ sin(sheet->half_fov), 0, cos(sheet->half_fov) }, edge, sheet->half_fov);
     for (int c = 0; c < 2; c++) {
-        const double *pad  = face->padding;
-        const double first = pad[c] ? face->area[c]     * size[c] - 0.5 + pad[c]     : sheet->min[c];
-        const double last  = pad[c] ? face->area[c + 2] * size[c] - 0.5 - pad[c + 2] : sheet->max[c];
+        const double before = face->padding.min[c], after = face->padding.max[c];
+        const double first  = before ? face->area.min[c] * size[c] - 0.5 + before : sheet->min[c];
+        const double last   = before ? face->area.max[c] * size[c] - 0.5 - after  : sheet->max[c];
 
         /* Padded faces that go on into each other meet where their extents do. */
-        sheet->min[c] = pad[c] && pad[c]     < 1 ? ceil(first - 1e-6) - 0.5 : sheet->min[c];
-        sheet->max[c] = pad[c] && pad[c + 2] < 1 ? ceil(last  - 1e-6) - 0.5 : sheet->max[c];
+        sheet->min[c] = before && before < 1 ? ceil(first - 1e-6) - 0.5 : sheet->min[c];
+        sheet->max[c] = before && after  < 1 ? ceil(last  - 1e-6) - 0.5 : sheet->max[c];
 
         if (sheet->half_fov) {
             sheet->scale[c]  = (sheet->max[0] - sheet->min[0]) / (2 * fabs(edge[0]));
             sheet->center[c] = (first + last) / 2;
         } else {
-            sheet->scale[c]  = (last - first) / (face->extent[c + 2] - face->extent[c]);
-            sheet->center[c] = first - face->extent[c] * sheet->scale[c];
+            sheet->scale[c]  = (last - first) / (face->extent.max[c] - face->extent.min[c]);
+            sheet->center[c] = first - face->extent.min[c] * sheet->scale[c];
         }
     }
 }

@@ -75,18 +75,24 @@ enum RemapLayoutType {
     REMAP_NB_LAYOUTS,
 };
 
+/** A number for each edge of a face. */
+typedef struct RemapEdges {
+    double min[2];      ///< left and top
+    double max[2];      ///< right and bottom
+} RemapEdges;
+
 typedef struct RemapFace {
     enum RemapChartType chart;
     /** Where the chart's x, y and z point: to the right, left, down, up, front or back. */
     char axes[4];
-    /** Its left, top, right and bottom in the picture, from 0 to 1. */
-    double area[4];
+    /** Where its edges are in the picture, from 0 to 1. */
+    RemapEdges area;
     /** The chart's points at those edges. All 0 if it needs a field of view. */
-    double extent[4];
+    RemapEdges extent;
     /** The chart's radius beyond which the face shows nothing, or 0. */
     double radius;
     /** How many pixels at those edges lie beyond the extent. If any do, the area is not rounded for it. */
-    double padding[4];
+    RemapEdges padding;
 } RemapFace;
 
 typedef struct RemapLayout {
