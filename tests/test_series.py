@@ -31,6 +31,7 @@ OLD = {
     "Changelog": changelog(),
     "doc/APIchanges": API_HEADING,
     "libavutil/version.h": version(1, 1, 100),
+    "libavdevice/version.h": version(1, 1, 100),
     "tests/fate/hw.mak": "stock\n",
     "a.c": "a\n",
     "b.c": "b\n",
@@ -40,6 +41,7 @@ NEW = OLD | {
     "Changelog": changelog("theirs"),
     "doc/APIchanges": API_HEADING + "x - lavu 2.7.100 - theirs.h\n\n",
     "libavutil/version.h": version(2, 7, 103),
+    "libavdevice/version.h": version(2, 4, 100),
 }
 PATCHES = {
     "a: fix it": {"a.c": "a fixed\n", "tests/fate/hw.mak": "stock\na\n"},
@@ -225,6 +227,22 @@ def test_versions_and_logs_are_merged_and_only_refresh_keeps_the_result(project)
     assert "make refresh" in project.make("rebase-abort")
     project.make("refresh")
     assert project.state() == before
+
+
+def test_a_micro_version_stays_one_in_the_header_and_in_the_log(project):
+    entry = "x - lavu 1.2.101 - ours.h\n\n"
+    log = project.read("doc/APIchanges").replace(API_HEADING, API_HEADING + entry)
+    files = {"doc/APIchanges": log, "libavutil/version.h": version(1, 2, 101)}
+    commit(project.tree, "b: take another format", files)
+    project.make("rebase", project.tarball(NEW))
+    assert project.read("libavutil/version.h") == version(2, 8, 101)
+    assert project.read("doc/APIchanges").startswith(API_HEADING + "x - lavu 2.8.101 - ours.h")
+
+
+def test_the_version_of_libavdevice_is_merged(project):
+    commit(project.tree, "b: add an option", {"libavdevice/version.h": version(1, 1, 101)})
+    project.make("rebase", project.tarball(NEW))
+    assert project.read("libavdevice/version.h") == version(2, 4, 101)
 
 
 def test_a_conflict_stops_and_can_be_aborted_or_continued(project):

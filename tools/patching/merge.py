@@ -15,7 +15,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 VERSION = re.compile(r"^(#define LIB\w+_VERSION_(MAJOR|MINOR|MICRO)) +(\d+)$", re.M)
-LIBRARIES = {"lavu": "libavutil", "lavc": "libavcodec", "lavfi": "libavfilter"}
+LIBRARIES = {
+    "lavu": "libavutil",
+    "lavc": "libavcodec",
+    "lavd": "libavdevice",
+    "lavfi": "libavfilter",
+}
+API_VERSION = re.compile(rf" - (?P<library>{'|'.join(LIBRARIES)}) \d+\.\d+\.(?P<micro>\d+)")
+FIRST_MICRO = 100
+"""What the micro version goes back to when the minor one is raised."""
 UNRELEASED = "version <next>:\n"
 
 Merger = Callable[[str, str, str], "str | None"]
@@ -35,32 +43,37 @@ def added(before: str, after: str) -> str | None:
     return "".join(new[edits[0][3] : edits[0][4]])
 
 
+def raised(version: dict[str, int], minor: bool) -> dict[str, int]:
+    if minor:
+        return version | {"MINOR": version["MINOR"] + 1, "MICRO": FIRST_MICRO}
+    return version | {"MICRO": version["MICRO"] + 1}
+
+
 def bump_version(before: str, after: str, target: str) -> str | None:
-    old, new, result = numbers(before), numbers(after), numbers(target)
+    old, new = numbers(before), numbers(after)
     if VERSION.sub("", before) != VERSION.sub("", after) or old.get("MAJOR") != new.get("MAJOR"):
         return None
-    if new["MINOR"] > old["MINOR"]:
-        result.update(MINOR=result["MINOR"] + 1, MICRO=100)
-    else:
-        result["MICRO"] += 1
+    result = raised(numbers(target), minor=new["MINOR"] > old["MINOR"])
     return VERSION.sub(lambda m: m[1] + str(result[m[2]]).rjust(len(m[0]) - len(m[1])), target)
 
 
 def next_version(match: re.Match[str]) -> str:
     """Number an API change for the commit that the patch goes on top of."""
-    header = f"{os.environ.get('MERGE_PARENT', 'HEAD')}:{LIBRARIES[match[1]]}/version"
+    library = match["library"]
+    header = f"{os.environ.get('MERGE_PARENT', 'HEAD')}:{LIBRARIES[library]}/version"
     show = ["git", "show", f"{header}.h", f"{header}_major.h"]
-    if match[1] == "lavu":
+    if library == "lavu":
         show.pop()
     current = numbers(subprocess.check_output(show, text=True))
-    return f" - {match[1]} {current['MAJOR']}.{current['MINOR'] + 1}.100"
+    new = raised(current, minor=int(match["micro"]) == FIRST_MICRO)
+    return f" - {library} {new['MAJOR']}.{new['MINOR']}.{new['MICRO']}"
 
 
 def add_api_change(before: str, after: str, target: str) -> str | None:
     entry, heading = added(before, after), "API changes, most recent first:\n\n"
     if entry is None or heading not in target:
         return None
-    entry = re.sub(rf" - ({'|'.join(LIBRARIES)}) [\d.]+", next_version, entry.strip())
+    entry = API_VERSION.sub(next_version, entry.strip())
     return target.replace(heading, f"{heading}{entry}\n\n", 1)
 
 
