@@ -7,7 +7,7 @@ import pytest
 
 import manual
 from harness import run
-from patching import series, topics
+from patching import merge, series, topics
 from project import ROOT, TREE
 
 MAX_ADDED_LINES = 600
@@ -150,6 +150,17 @@ def test_no_patch_is_too_large_to_review():
     }
     assert max(sizes.values()) > MAX_ADDED_LINES // 2
     assert {subject: size for subject, size in sizes.items() if size > MAX_ADDED_LINES} == {}
+
+
+def test_each_api_change_has_the_version_that_its_patch_sets():
+    logged, real = [], []
+    for name in git(TREE, "rev-list upstream..HEAD -- doc/APIchanges").split():
+        log = git(TREE, f"show {name}:doc/APIchanges")
+        entry = re.search(r" - (lav\w+) \d+\.(\d+)\.(\d+)", log)
+        header = git(TREE, f"show {name}:{merge.LIBRARIES[entry[1]]}/version.h")
+        logged.append((entry[1], int(entry[2]), int(entry[3])))
+        real.append((entry[1], merge.numbers(header)["MINOR"], merge.numbers(header)["MICRO"]))
+    assert logged and logged == real
 
 
 def test_only_the_cover_letters_say_where_things_were_tested():
