@@ -5,6 +5,7 @@ import platform
 import re
 import shlex
 import shutil
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -156,10 +157,21 @@ def filmed(path, number, size):
 
 
 def places(pictures, among):
-    """Where in the film each picture is. vivid numbers them, so no two are alike."""
-    index = {picture.tobytes(): i for i, picture in enumerate(among)}
-    found = [index.get(picture.tobytes()) for picture in pictures]
-    assert len(index) == len(among) and None not in found
+    """Where in the film each picture is.
+
+    vivid writes a time and a number on each. On a busy machine it may write the same on two
+    in a row, and those are taken in turn.
+    """
+    index = defaultdict(list)
+    for place, picture in enumerate(among):
+        index[picture.tobytes()].append(place)
+    assert max(map(len, index.values())) <= 2, "the filmed pictures cannot be told apart"
+
+    found = []
+    for picture in pictures:
+        alike = index[picture.tobytes()]
+        assert alike, "the camera filmed no such picture"
+        found.append(alike.pop(0) if len(alike) > 1 else alike[0])
     return np.array(found)
 
 
