@@ -27,6 +27,8 @@ ENVIRONMENT = {
     "CUDASIM_VIDEO": ":".join(f"{FOLDER}/{clip}.index" for clip in CLIPS),
     "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan-suppressions.txt",
 }
+# One header counts as code: the table of options that the two remap filters share.
+CODE = (".c", ".cu", "remap/options.h")
 MAKE = ["make", "-s", f"-j{os.cpu_count()}"]
 
 
@@ -111,7 +113,7 @@ def judge(commit: str, added: set[str], tests: set[str]) -> str:
         return f"WRONG: its tests fail: {failed}"
     product = [path for path in touched(commit, "M") if path.startswith("lib")]
     # Without its makefiles a feature is not even built, which proves nothing.
-    product = [path for path in product if path.endswith((".c", ".cu")) and "/all" not in path]
+    product = [path for path in product if path.endswith(CODE) and "/all" not in path]
     if not product:
         return "tests pass"
     git("checkout", "-q", f"{commit}^", "--", *product, cwd=SOURCE)
