@@ -20,12 +20,14 @@ TARGET = ["--arch=aarch64", "--target-os=linux", f"--cross-prefix={CROSS}"]
 LINK_ORDER = ("avfilter", "avformat", "avcodec", "swscale", "swresample", "avutil")
 
 PACKAGES = ["libx264-dev", "libx265-dev", "zlib1g-dev", "libdrm-dev", "libegl-dev", "libgles-dev"]
-PACKAGES += ["libegl-mesa0", "libgl1-mesa-dri"]
+PACKAGES += ["libegl-mesa0", "libgl1-mesa-dri", "libyaml-dev", "libxml2-dev"]
 # The headers of these libraries are the same for every processor, so the host's are used.
 FLAGS = [
     *(flag for flag in builds.TEST_FLAGS if not flag.startswith("--assert-level")),
     "--disable-debug",
     "--disable-ffprobe",
+    "--enable-libyaml",
+    "--enable-libxml2",
     *TARGET,
     "--pkg-config=pkg-config",
     f"--extra-ldflags=-L{LIBRARIES} -Wl,-rpath-link,{LIBRARIES}:{SYSTEM}/lib/aarch64-linux-gnu",
