@@ -28,13 +28,13 @@
 #include "filters.h"
 #include "formats.h"
 #include "video.h"
-#include "remap/color.h"
+#include "remap/filter/color.h"
 #include "remap/cuda/compiler.h"
 #include "remap/cuda/engine.h"
-#include "remap/cuda/sources.h"
-#include "remap/filter.h"
-#include "remap/format.h"
-#include "remap/inputs.h"
+#include "remap/filter/streams.h"
+#include "remap/filter/filter.h"
+#include "remap/filter/format.h"
+#include "remap/filter/inputs.h"
 
 #define TARGET_INPUT (ctx->nb_inputs - 1)
 

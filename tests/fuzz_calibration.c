@@ -1,7 +1,7 @@
 /* A libFuzzer target for the readers of calibrations and of rigs: `make fuzz [SECONDS=60]`. */
 
-#include "libavfilter/remap/calibration/calibration.h"
-#include "libavfilter/remap/calibration/rig.h"
+#include "libavfilter/remap/files/calibration.h"
+#include "libavfilter/remap/files/rig.h"
 #include "libavfilter/remap/geometry/view.h"
 #include "libavutil/log.h"
 
@@ -11,7 +11,7 @@ static void try_as_rig(const RemapNode *root)
 {
     static const RemapPicture picture = { { 320, 120 }, { 1, 1 }, 1, REMAP_BORDER_FILL, 1 };
     static RemapRig rig;
-    RemapPart part;
+    RemapPlacedCamera part;
 
     if (ff_remap_find_rig(&rig, root, "no such folder", NULL) >= 0)
         for (int i = 0; i < rig.nb_cameras; i++)

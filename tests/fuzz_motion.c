@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "libavfilter/remap/motion/motion.h"
+#include "libavfilter/remap/files/motion.h"
 #include "libavutil/avassert.h"
 #include "libavutil/log.h"
 

@@ -14,7 +14,7 @@ from harness import run
 from patching import series, topics
 from project import BUILD, ROOT, Error, write
 
-OURS = "libavfilter/remap/filter.c"
+OURS = "libavfilter/remap/filter/filter.c"
 GIT = "git -c gc.auto=0 -c user.name=test -c user.email=test@example.com -C build/ffmpeg"
 
 

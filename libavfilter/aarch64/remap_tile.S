@@ -16,7 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-// What remap's assembly knows of a tile. See libavfilter/remap/tile.h.
+// What remap's assembly knows of a tile. See libavfilter/remap/plan/tile.h.
 
 #include "libavutil/aarch64/asm.S"
 

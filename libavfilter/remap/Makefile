@@ -4,56 +4,62 @@ clean::
 # The output is to be the same on every processor.
 libavfilter/remap/%.o: CFLAGS += $(CFLAGS_NO_FMA)
 
-REMAP_SHARED  = remap/calibration/calibration.o
-REMAP_SHARED += remap/calibration/conventions.o
-REMAP_SHARED += remap/calibration/distortion.o
-REMAP_SHARED += remap/calibration/document.o
-REMAP_SHARED += remap/calibration/keys.o
-REMAP_SHARED += remap/calibration/matrices.o
-REMAP_SHARED += remap/calibration/names.o
-REMAP_SHARED += remap/calibration/numbers.o
-REMAP_SHARED += remap/calibration/picture.o
-REMAP_SHARED += remap/calibration/rig.o
-REMAP_SHARED += remap/calibration/search.o
-REMAP_SHARED += remap/geometry/camera.o
+REMAP_SHARED  = remap/plan/outline.o
+REMAP_SHARED += remap/plan/plan.o
+
 REMAP_SHARED += remap/geometry/canvas.o
 REMAP_SHARED += remap/geometry/chart.o
-REMAP_SHARED += remap/geometry/layout.o
 REMAP_SHARED += remap/geometry/lens.o
 REMAP_SHARED += remap/geometry/models.o
-REMAP_SHARED += remap/geometry/outline.o
+REMAP_SHARED += remap/geometry/projection.o
 REMAP_SHARED += remap/geometry/stereo.o
 REMAP_SHARED += remap/geometry/view.o
+
 REMAP_SHARED += remap/compile/block.o
 REMAP_SHARED += remap/compile/compiler.o
 REMAP_SHARED += remap/compile/dsp.o
 REMAP_SHARED += remap/compile/fit.o
 REMAP_SHARED += remap/compile/map.o
+REMAP_SHARED += remap/compile/mapper.o
 REMAP_SHARED += remap/compile/mesh.o
 REMAP_SHARED += remap/compile/mesh_tiles.o
 REMAP_SHARED += remap/compile/mix.o
-REMAP_SHARED += remap/compile/probes.o
-REMAP_SHARED += remap/compile/mapper.o
+REMAP_SHARED += remap/compile/shrinkage.o
 REMAP_SHARED += remap/compile/whole.o
-REMAP_SHARED += remap/motion/columns.o
-REMAP_SHARED += remap/motion/csv.o
-REMAP_SHARED += remap/motion/motion.o
-REMAP_SHARED += remap/color.o
-REMAP_SHARED += remap/plan.o
-REMAP_SHARED += remap/filter.o
-REMAP_SHARED += remap/format.o
-REMAP_SHARED += remap/framing.o
-REMAP_SHARED += remap/inputs.o
-REMAP_SHARED += remap/layers.o
-REMAP_SHARED += remap/metadata.o
-REMAP_SHARED += remap/scene.o
-REMAP_SHARED += remap/shrinkage.o
-REMAP_SHARED += remap/steering.o
-REMAP_SHARED += remap/update.o
-REMAP_SHARED += remap/warn.o
+
+REMAP_SHARED += remap/files/calibration.o
+REMAP_SHARED += remap/files/camera.o
+REMAP_SHARED += remap/files/columns.o
+REMAP_SHARED += remap/files/conventions.o
+REMAP_SHARED += remap/files/csv.o
+REMAP_SHARED += remap/files/distortion.o
+REMAP_SHARED += remap/files/document.o
+REMAP_SHARED += remap/files/keys.o
+REMAP_SHARED += remap/files/matrices.o
+REMAP_SHARED += remap/files/motion.o
+REMAP_SHARED += remap/files/names.o
+REMAP_SHARED += remap/files/numbers.o
+REMAP_SHARED += remap/files/picture.o
+REMAP_SHARED += remap/files/rig.o
+REMAP_SHARED += remap/files/search.o
+
+REMAP_SHARED += remap/scene/framing.o
+REMAP_SHARED += remap/scene/layers.o
+REMAP_SHARED += remap/scene/placement.o
+REMAP_SHARED += remap/scene/probes.o
+REMAP_SHARED += remap/scene/scene.o
+REMAP_SHARED += remap/scene/steering.o
+REMAP_SHARED += remap/scene/update.o
+
+REMAP_SHARED += remap/filter/color.o
+REMAP_SHARED += remap/filter/filter.o
+REMAP_SHARED += remap/filter/format.o
+REMAP_SHARED += remap/filter/inputs.o
+REMAP_SHARED += remap/filter/metadata.o
+REMAP_SHARED += remap/filter/warn.o
 
 OBJS-$(CONFIG_REMAP_FILTER) += $(REMAP_SHARED)
-OBJS-$(CONFIG_REMAP_FILTER) += remap/export.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/scene/export.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/blend.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/convert.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/dsp.o
@@ -91,7 +97,7 @@ OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/describe.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/engine.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/fit.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/modules.o
-OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/sources.o
+OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/filter/streams.o
 
-$(REMAP_PTX:%=libavfilter/%): $(wildcard $(addprefix $(SRC_PATH)/libavfilter/remap/,*.h compile/*.h cuda/*h geometry/outline.h)) \
+$(REMAP_PTX:%=libavfilter/%): $(wildcard $(addprefix $(SRC_PATH)/libavfilter/remap/,plan/*.h compile/*.h cuda/*h)) \
                               | libavfilter/remap/cuda/

@@ -47,8 +47,8 @@ static int pick(int count)
     return av_lfg_get(&lfg) % count;
 }
 
-/** @param layout of the output, or NULL for the lens's own view */
-static void make_case(RemapViewfinder *viewfinder, RemapMapper *mapper, RemapGeometry *g, const RemapLayout *layout)
+/** @param projection of the output, or NULL for the lens's own view */
+static void make_case(RemapViewfinder *viewfinder, RemapMapper *mapper, RemapGeometry *g, const RemapProjection *projection)
 {
     static RemapCanvas canvas;
     const int interp = pick(4), turn = pick(3) ? 10 : 100;
@@ -81,14 +81,14 @@ static void make_case(RemapViewfinder *viewfinder, RemapMapper *mapper, RemapGeo
     for (int i = 0; i < 9; i++)
         lens->projection[i] = lens->camera[i];
     ff_remap_lens_prepare(lens);
-    if (layout) {
+    if (projection) {
         /* Chroma that lies on two sheets belongs to neither. */
-        if (layout->nb_faces > 1)
+        if (projection->nb_faces > 1)
             g->log2_chroma[0] = g->log2_chroma[1] = 0;
         view.zoom = 1;
-        ff_remap_canvas_init(&canvas, layout, mapper->size, 0);
+        ff_remap_canvas_init(&canvas, projection, mapper->size, 0);
     }
-    ff_remap_viewfinder_init(viewfinder, &cameras, layout ? &canvas : NULL, &view, &sizes);
+    ff_remap_viewfinder_init(viewfinder, &cameras, projection ? &canvas : NULL, &view, &sizes);
 }
 
 /** @return a number that is positive if the pixel has a position, and near 0 at the edge of those */
@@ -252,12 +252,12 @@ int main(int argc, char **argv)
 
     av_lfg_init(&lfg, 1);
     ff_remap_map_dsp_init(&dsp);
-    for (int i = 0; i < count + REMAP_NB_LAYOUTS; i++) {
+    for (int i = 0; i < count + REMAP_NB_PROJECTIONS; i++) {
         RemapViewfinder viewfinder;
         RemapGeometry geometry;
         RemapMapper mapper;
 
-        make_case(&viewfinder, &mapper, &geometry, i < count ? NULL : &ff_remap_layouts[i - count]);
+        make_case(&viewfinder, &mapper, &geometry, i < count ? NULL : &ff_remap_projections[i - count]);
         if (ff_remap_map_lay_out(&map, mapper.size, &geometry, 0) < 0 ||
             ff_remap_mesh_fit(&mesh, &mapper, &map, &dsp) < 0 || ff_remap_map_derive(&map, &mesh, 0, &dsp) < 0)
             return 1;

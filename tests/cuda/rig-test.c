@@ -24,7 +24,7 @@
 #include <stdio.h>
 
 #include "libavfilter/cuda/upload.h"
-#include "libavfilter/remap/geometry/layout.h"
+#include "libavfilter/remap/geometry/projection.h"
 #include "libavutil/pixdesc.h"
 
 #include "remap_graph.h"
@@ -110,19 +110,19 @@ static void close_pair(Pair *p, int nb_frames)
 /* Each layout as the source and as the output, with the view moving. */
 static void layouts(void)
 {
-    static const char *const names[] = { REMAP_LAYOUT_NAMES(NAME) };
+    static const char *const names[] = { REMAP_PROJECTION_NAMES(NAME) };
     AVBufferRef *devices[2] = { app_device(app.ctx, app.stream) };
     static Pair p;
 
     av_lfg_init(&lfg, 1);
-    for (int i = 0; i < REMAP_NB_LAYOUTS; i++) {
+    for (int i = 0; i < REMAP_NB_PROJECTIONS; i++) {
         const int interp = i % 3 ? 1 : below(4);
-        const int has_fov = (i <= REMAP_LAYOUT_DFISHEYE && i != REMAP_LAYOUT_EQUIRECT) || i == REMAP_LAYOUT_PERSPECTIVE;
+        const int has_fov = (i <= REMAP_PROJECTION_DFISHEYE && i != REMAP_PROJECTION_EQUIRECT) || i == REMAP_PROJECTION_PERSPECTIVE;
         char options[256];
 
         snprintf(options, sizeof(options), "model=%s:fov=%d:view=%s:size=%dx%d:interp=%d:antialias=%d:"
                  "yaw_expr=170*n:pitch_expr=40+45*n:fill=0x%08x", names[i], has_fov ? 170 : 0,
-                 names[(7 * i + 1) % REMAP_NB_LAYOUTS], 30 + below(50), 20 + below(30), interp,
+                 names[(7 * i + 1) % REMAP_NB_PROJECTIONS], 30 + below(50), 20 + below(30), interp,
                  interp == 1 && i % 2, av_lfg_get(&lfg));
         open_pair(&p, devices, formats[i % FF_ARRAY_ELEMS(formats)], options);
         for (int n = 0; n < 2; n++)

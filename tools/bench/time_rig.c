@@ -16,29 +16,29 @@
 #include "libavfilter/remap/compile/mesh.h"
 #include "libavfilter/remap/compile/mesh_tiles.h"
 #include "libavfilter/remap/compile/mix.h"
-#include "libavfilter/remap/geometry/camera.h"
+#include "libavfilter/remap/scene/placement.h"
 #include "libavfilter/remap/geometry/matrix.h"
-#include "libavfilter/remap/shrinkage.h"
+#include "libavfilter/remap/compile/shrinkage.h"
 #include "libavutil/mem.h"
 
 #define COUNT 120
 
-static RemapPart parts[REMAP_MAX_LAYERS];
+static RemapPlacedCamera parts[REMAP_MAX_LAYERS];
 static RemapCanvas canvas;
 static RemapPlan plan;
 static RemapMapDSPContext dsp;
 
-static int place_faces(const RemapLayout *layout, double fov)
+static int place_faces(const RemapProjection *projection, double fov)
 {
     const RemapPicture picture = {
         .size = { 5760, 2880 }, .log2_chroma = { 1, 1 }, .pixel_aspect = 1, .is_mixed = 1,
     };
     static RemapRig rig;
 
-    plan.nb_layers = rig.nb_cameras = layout->nb_faces;
+    plan.nb_layers = rig.nb_cameras = projection->nb_faces;
     plan.present   = (1 << plan.nb_layers) - 1;
     for (int i = 0; i < plan.nb_layers; i++) {
-        rig.cameras[i] = (RemapCamera){ .layout = layout, .face = i, .fov = fov };
+        rig.cameras[i] = (RemapCamera){ .projection = projection, .face = i, .fov = fov };
         remap_matrix_identity(rig.cameras[i].pose);
         if (ff_remap_place_camera(&parts[i], &rig, i, &picture, NULL) < 0)
             return -1;
@@ -50,7 +50,7 @@ static int place_faces(const RemapLayout *layout, double fov)
     return 0;
 }
 
-static int make_layer(RemapLayer *layer, const RemapPart *part, const RemapView *view,
+static int make_layer(RemapLayer *layer, const RemapPlacedCamera *part, const RemapView *view,
                       int with_tiles)
 {
     const RemapGeometry geometry = {
@@ -92,8 +92,8 @@ static int make_view(int n, int with_tiles)
 
 int main(int argc, char **argv)
 {
-    const RemapLayout *model = argc == 7 ? ff_remap_find_layout(argv[1]) : NULL;
-    const RemapLayout *view  = argc == 7 ? ff_remap_find_layout(argv[3]) : NULL;
+    const RemapProjection *model = argc == 7 ? ff_remap_find_projection(argv[1]) : NULL;
+    const RemapProjection *view  = argc == 7 ? ff_remap_find_projection(argv[3]) : NULL;
 
     if (!model || !view || place_faces(model, atof(argv[2])) < 0)
         return 2;

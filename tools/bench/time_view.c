@@ -16,7 +16,7 @@
 #include "libavfilter/remap/compile/mesh.h"
 #include "libavfilter/remap/compile/mesh_tiles.h"
 #include "libavfilter/remap/geometry/matrix.h"
-#include "libavfilter/remap/shrinkage.h"
+#include "libavfilter/remap/compile/shrinkage.h"
 #include "libavutil/mem.h"
 
 #define COUNT 101

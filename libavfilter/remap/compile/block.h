@@ -24,7 +24,7 @@
 #ifndef AVFILTER_REMAP_COMPILE_BLOCK_H
 #define AVFILTER_REMAP_COMPILE_BLOCK_H
 
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 #include "dsp.h"
 #include "mapper.h"

@@ -27,7 +27,7 @@
 #ifndef AVFILTER_REMAP_COMPILE_CHROMA_TEMPLATE_H
 #define AVFILTER_REMAP_COMPILE_CHROMA_TEMPLATE_H
 
-#include "chroma.h"
+#include "../plan/chroma.h"
 
 /** Go on for count pixels beyond the last point of a row or column, as the map came. */
 REMAP_INLINE RemapPoint extrapolate(RemapPoint last, RemapPoint before, int count, int down)

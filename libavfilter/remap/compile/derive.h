@@ -24,7 +24,7 @@
 #ifndef AVFILTER_REMAP_COMPILE_DERIVE_H
 #define AVFILTER_REMAP_COMPILE_DERIVE_H
 
-#include "patch.h"
+#include "../plan/patch.h"
 
 /** Rounding a tile's coefficients moves its positions by less than this, in samples. */
 #define REMAP_COEFF_ERROR (1.0f / 1024)
@@ -98,7 +98,7 @@ REMAP_INLINE void remap_start_row(float row[4][REMAP_PATCH_DEGREE + 1], const Re
 REMAP_INLINE RemapTileScale remap_find_tile_scale(const RemapSurface *surface, const RemapMeshGrid *grid, int c)
 {
     const float a = remap_half_tile(grid, 0), aa = remap_mulf(a, a);
-    const float b = remap_half_tile(grid, 1), bb = remap_mulf(b, b), far = aa > bb ? aa : bb;
+    const float b = remap_half_tile(grid, 1), bb = remap_mulf(b, b), reach = aa > bb ? aa : bb;
     const int x = grid->siting.out_log2[0], y = grid->siting.out_log2[1];
     const int unit = (1 << REMAP_POLY_BITS) >> (c == 2 ? 0 : grid->siting.log2_chroma[c]);
     const RemapTileScale scale = {
@@ -106,7 +106,7 @@ REMAP_INLINE RemapTileScale remap_find_tile_scale(const RemapSurface *surface, c
         { remap_mulf(aa, 0.25f), remap_mulf(aa, 0.5f), remap_mulf(bb, 0.5f), remap_mulf(bb, 0.25f) },
         { (float)unit, (float)(unit << x), (float)(unit << y),
           (float)(unit << 2 * x), (float)(unit << (x + y)), (float)(unit << 2 * y) },
-        remap_mulf(surface->rest, remap_mulf(far, far)) + surface->error,
+        remap_mulf(surface->rest, remap_mulf(reach, reach)) + surface->error,
     };
 
     return scale;

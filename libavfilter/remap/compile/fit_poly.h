@@ -29,7 +29,7 @@
 #ifndef AVFILTER_REMAP_COMPILE_FIT_POLY_H
 #define AVFILTER_REMAP_COMPILE_FIT_POLY_H
 
-#include "point.h"
+#include "../plan/point.h"
 
 /** Along x, and along y. */
 #define REMAP_NB_NODES 4

@@ -19,7 +19,7 @@
 #ifndef AVFILTER_REMAP_COMPILE_MAP_H
 #define AVFILTER_REMAP_COMPILE_MAP_H
 
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 #include "dsp.h"
 #include "mapper.h"

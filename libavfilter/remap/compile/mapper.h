@@ -28,12 +28,12 @@
 
 #include "libavfilter/remap/geometry/view.h"
 
-#include "channel.h"
+#include "libavfilter/remap/plan/channel.h"
 
 /** Gives the source position of each output pixel. */
 typedef struct RemapMapper {
     int size[2];                ///< of the output
-    int kind;                   ///< enum RemapKind
+    int kind;                   ///< enum RemapMapKind
     /**
      * For x and y, which in an ST map are the same. Stretched if not of that size.
      * Their samples take up whole bytes, in either order.

@@ -193,7 +193,7 @@ static int fit_chart_edge(RemapSurface *surface, const Fitter *f, double values[
 }
 
 static void project_nodes(Nodes *nodes, const Fitter *f, const RemapPatch *patch,
-                          const RemapSheet *sheet, int half)
+                          const RemapPlacedFace *sheet, int half)
 {
     const RemapViewfinder *p = f->mapper->viewfinder;
     const double period      = p->lens.chart ? p->lens.chart->period * p->lens.camera[REMAP_FX] : 0;
@@ -255,7 +255,7 @@ static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, int h
 static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
 {
     const RemapViewfinder *p = f->mapper->viewfinder;
-    const RemapSheet *sheet  = ff_remap_find_sheet(p, patch->start[0], patch->start[1]);
+    const RemapPlacedFace *sheet  = ff_remap_find_sheet(p, patch->start[0], patch->start[1]);
     Nodes nodes;
     RemapAngles angles;
     int type = REMAP_PATCH_WHOLE;

@@ -31,8 +31,8 @@
 #ifndef AVFILTER_REMAP_COMPILE_WEIGH_H
 #define AVFILTER_REMAP_COMPILE_WEIGH_H
 
-#include "../blend.h"
-#include "../geometry/outline.h"
+#include "../plan/blend.h"
+#include "../plan/outline.h"
 
 /** Goes with the bits of the layers that show, and says that the fill color does. */
 #define REMAP_FILL_SHOWS (1 << REMAP_MAX_LAYERS)

@@ -184,7 +184,7 @@ void ff_remap_blend_tile(RemapBlender *b, const RemapRectangle *targets, int col
     }
 }
 
-void ff_remap_blender_init(RemapBlender *b, const RemapJob *job, int group, int grid)
+void ff_remap_blender_init(RemapBlender *b, const RemapCPUFrame *job, int group, int grid)
 {
     const RemapPlan *plan = job->plan;
 
@@ -211,7 +211,7 @@ void ff_remap_blender_init(RemapBlender *b, const RemapJob *job, int group, int 
     }
 }
 
-void ff_remap_blend_slice(const RemapJob *job, int jobnr, int nb_jobs)
+void ff_remap_blend_slice(const RemapCPUFrame *job, int jobnr, int nb_jobs)
 {
     const RemapPlan *plan = job->plan;
     RemapBlender b;

@@ -27,14 +27,14 @@
 #include "render.h"
 
 /** What a thread renders a frame from. */
-typedef struct RemapJob {
+typedef struct RemapCPUFrame {
     const RemapPlan *plan;
     const RemapDSPContext *dsp;
     RemapScratch *scratch;      ///< its own; needed only if the plan may shrink
     AVFrame *out;
     AVFrame *const *inputs;     ///< a frame for each input, or NULL if its layers are not present
     const float *gains;         ///< one for each layer
-} RemapJob;
+} RemapCPUFrame;
 
 /** A tile of one plane. */
 typedef struct RemapRectangle {
@@ -62,7 +62,7 @@ typedef struct RemapBlender {
 } RemapBlender;
 
 /** @param grid whose tiles the group is rendered by */
-void ff_remap_blender_init(RemapBlender *b, const RemapJob *job, int group, int grid);
+void ff_remap_blender_init(RemapBlender *b, const RemapCPUFrame *job, int group, int grid);
 
 /** Whether a tile has nothing but the fill color. Its targets may then be of any height. */
 int ff_remap_is_fill(const RemapBlender *b, int column, int row);
@@ -71,6 +71,6 @@ int ff_remap_is_fill(const RemapBlender *b, int column, int row);
 void ff_remap_blend_tile(RemapBlender *b, const RemapRectangle *targets, int column, int row);
 
 /** As ff_remap_slice(), for a plan that is mixed. */
-void ff_remap_blend_slice(const RemapJob *job, int jobnr, int nb_jobs);
+void ff_remap_blend_slice(const RemapCPUFrame *job, int jobnr, int nb_jobs);
 
 #endif /* AVFILTER_REMAP_CPU_BLEND_H */

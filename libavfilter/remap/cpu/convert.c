@@ -107,7 +107,7 @@ static void store_floats(uint8_t *dst, ptrdiff_t linesize, const float *src, int
     }
 }
 
-static uint8_t *find_target(const RemapJob *job, int plane, const Tile *tile)
+static uint8_t *find_target(const RemapCPUFrame *job, int plane, const Tile *tile)
 {
     const RemapFormat *f = &job->plan->output;
 
@@ -116,7 +116,7 @@ static uint8_t *find_target(const RemapJob *job, int plane, const Tile *tile)
 }
 
 /** A tile's rows are too many and too short for the processor to foresee. */
-static void prefetch_target(const RemapJob *job, int plane, const Tile *tile)
+static void prefetch_target(const RemapCPUFrame *job, int plane, const Tile *tile)
 {
     const RemapFormat *f = &job->plan->output;
     const uint8_t *dst   = find_target(job, plane, tile);
@@ -125,7 +125,7 @@ static void prefetch_target(const RemapJob *job, int plane, const Tile *tile)
         remap_prefetch(dst, tile->w * f->planes[plane].nb_samples * f->sample_size);
 }
 
-static void store(const RemapConverter *c, const RemapJob *job, const RemapComponent *component, const Tile *tile)
+static void store(const RemapConverter *c, const RemapCPUFrame *job, const RemapComponent *component, const Tile *tile)
 {
     const RemapFormat *f     = &job->plan->output;
     const ptrdiff_t linesize = job->out->linesize[component->plane];
@@ -143,7 +143,7 @@ static void store(const RemapConverter *c, const RemapJob *job, const RemapCompo
 }
 
 /** @return a function that applies a formula and stores a component of the tile, or NULL */
-static remap_write_func find_writer(const RemapJob *job, const RemapComponent *component, const Tile *tile)
+static remap_write_func find_writer(const RemapCPUFrame *job, const RemapComponent *component, const Tile *tile)
 {
     const RemapFormat *f = &job->plan->output;
     const int n          = f->planes[component->plane].nb_samples;
@@ -155,7 +155,7 @@ static remap_write_func find_writer(const RemapJob *job, const RemapComponent *c
     return f->sample_size == 1 ? job->dsp->write_bytes[n - 1] : NULL;
 }
 
-static void convert_tile(RemapConverter *c, const RemapJob *job, const Tile *tile)
+static void convert_tile(RemapConverter *c, const RemapCPUFrame *job, const Tile *tile)
 {
     const RemapPlan *plan             = job->plan;
     const RemapConversion *conversion = &plan->conversion;
@@ -192,7 +192,7 @@ static void convert_tile(RemapConverter *c, const RemapJob *job, const Tile *til
     }
 }
 
-static void convert_row(RemapConverter *c, const RemapJob *job, int g, int row)
+static void convert_row(RemapConverter *c, const RemapCPUFrame *job, int g, int row)
 {
     const RemapGrid *grid = &job->plan->layers->map.grids[g];
 
@@ -207,7 +207,7 @@ static void convert_row(RemapConverter *c, const RemapJob *job, int g, int row)
     }
 }
 
-void ff_remap_convert_slice(RemapConverter *c, const RemapJob *job, int jobnr, int nb_jobs)
+void ff_remap_convert_slice(RemapConverter *c, const RemapCPUFrame *job, int jobnr, int nb_jobs)
 {
     const RemapPlan *plan = job->plan;
 

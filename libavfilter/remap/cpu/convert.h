@@ -39,6 +39,6 @@ typedef struct RemapConverter {
 } RemapConverter;
 
 /** As ff_remap_blend_slice(). @param converter this job's own, which starts zeroed */
-void ff_remap_convert_slice(RemapConverter *converter, const RemapJob *job, int jobnr, int nb_jobs);
+void ff_remap_convert_slice(RemapConverter *converter, const RemapCPUFrame *job, int jobnr, int nb_jobs);
 
 #endif /* AVFILTER_REMAP_CPU_CONVERT_H */

@@ -29,8 +29,8 @@
 
 #include "libavutil/mem_internal.h"
 
-#include "libavfilter/remap/blend.h"
-#include "libavfilter/remap/convert.h"
+#include "libavfilter/remap/plan/blend.h"
+#include "libavfilter/remap/plan/convert.h"
 
 /** With one byte or three samples a pixel, this many pixels after the last tap may be read. */
 #define REMAP_OVERREAD 2

@@ -27,7 +27,7 @@
 #ifndef AVFILTER_REMAP_CPU_FLOATS_H
 #define AVFILTER_REMAP_CPU_FLOATS_H
 
-#include "libavfilter/remap/half.h"
+#include "libavfilter/remap/plan/half.h"
 
 #include "dsp.h"
 

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_REMAP_CPU_GAINS_H
 #define AVFILTER_REMAP_CPU_GAINS_H
 
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 /** Starts zeroed. */
 typedef struct RemapGains {
@@ -34,7 +34,7 @@ typedef struct RemapGains {
 /**
  * Get the gains for a frame, and meter it for the next.
  *
- * @param inputs as in RemapJob
+ * @param inputs as in RemapCPUFrame
  */
 void ff_remap_update_gains(RemapGains *gains, const RemapPlan *plan, AVFrame *const *inputs);
 

@@ -21,7 +21,7 @@
 
 #include "libavfilter/filters.h"
 #include "libavfilter/formats.h"
-#include "libavfilter/remap/format.h"
+#include "libavfilter/remap/filter/format.h"
 
 #include "packed.h"
 

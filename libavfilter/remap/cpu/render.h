@@ -19,7 +19,7 @@
 #ifndef AVFILTER_REMAP_CPU_RENDER_H
 #define AVFILTER_REMAP_CPU_RENDER_H
 
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 #include "shrink.h"
 

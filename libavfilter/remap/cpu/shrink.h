@@ -24,7 +24,7 @@
 #ifndef AVFILTER_REMAP_CPU_SHRINK_H
 #define AVFILTER_REMAP_CPU_SHRINK_H
 
-#include "libavfilter/remap/piece.h"
+#include "libavfilter/remap/plan/piece.h"
 
 #include "tile.h"
 

@@ -25,7 +25,7 @@
 #ifndef AVFILTER_REMAP_CPU_TILE_H
 #define AVFILTER_REMAP_CPU_TILE_H
 
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 #include "dsp.h"
 

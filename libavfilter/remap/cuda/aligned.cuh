@@ -24,7 +24,7 @@
 #ifndef AVFILTER_REMAP_CUDA_ALIGNED_CUH
 #define AVFILTER_REMAP_CUDA_ALIGNED_CUH
 
-#include "../tile.h"
+#include "../plan/tile.h"
 
 /** The alignment turns copying this into a vector load. */
 template <typename T, int N>

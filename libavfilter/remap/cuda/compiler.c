@@ -36,19 +36,19 @@ REMAP_DECLARE_MODULE(mix)
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(c->logctx, c->hwctx->internal->cuda_dl, x)
 
-int ff_remap_cuda_send_parcels(RemapCUDACompiler *c, CUdeviceptr dst, const void *src, size_t size)
+int ff_remap_cuda_send_chunks(RemapCUDACompiler *c, CUdeviceptr dst, const void *src, size_t size)
 {
     CudaFunctions *cu      = c->hwctx->internal->cuda_dl;
-    RemapCUDAParcel parcel = { { 0 } };
+    RemapCUDAChunk chunk = { { 0 } };
     int ret = 0;
 
-    for (size_t done = 0; ret >= 0 && done < size; done += sizeof(parcel)) {
-        const int part    = FFMIN(size - done, sizeof(parcel));
+    for (size_t done = 0; ret >= 0 && done < size; done += sizeof(chunk)) {
+        const int part    = FFMIN(size - done, sizeof(chunk));
         CUdeviceptr place = dst + done;
 
-        memcpy(&parcel, (const uint8_t *)src + done, part);
+        memcpy(&chunk, (const uint8_t *)src + done, part);
         ret = CHECK_CU(cu->cuLaunchKernel(c->unpack, 1, 1, 1, part / 4, 1, 1, 0, c->hwctx->stream,
-                                          (void *[]){ &place, &parcel }, NULL));
+                                          (void *[]){ &place, &chunk }, NULL));
     }
     return ret;
 }
@@ -60,7 +60,7 @@ int ff_remap_cuda_prepare_map(RemapCUDACompiler *c, int layer, const RemapMap *m
     int ret = *data ? 0 : CHECK_CU(cu->cuMemAlloc(data, ff_remap_map_max_size(map)));
 
     if (ret >= 0 && !(c->has_weights >> layer & 1))
-        ret = ff_remap_cuda_send_parcels(c, *data, map->data,
+        ret = ff_remap_cuda_send_chunks(c, *data, map->data,
                                          map->grids[0].first_tile * sizeof(RemapTile));
     c->has_weights |= (ret >= 0) << layer;
     return ret;

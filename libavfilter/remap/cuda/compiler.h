@@ -28,7 +28,7 @@
 
 #include "libavfilter/cuda/upload.h"
 #include "libavfilter/remap/compile/mapper.h"
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 /** Starts zeroed. */
 typedef struct RemapCUDACompiler {
@@ -70,7 +70,7 @@ int ff_remap_cuda_prepare_map(RemapCUDACompiler *c, int layer, const RemapMap *m
  *
  * @param size a multiple of 4
  */
-int ff_remap_cuda_send_parcels(RemapCUDACompiler *c, CUdeviceptr dst, const void *src, size_t size);
+int ff_remap_cuda_send_chunks(RemapCUDACompiler *c, CUdeviceptr dst, const void *src, size_t size);
 
 /**
  * Queue the work that makes c->maps from the meshes of a deferred plan, and c->mix if it is mixed.

@@ -64,7 +64,7 @@ static int prepare_layer(RemapCUDACompiler *c, const RemapLayer *layer, int inde
     if (ret >= 0 && mask)
         ret = allocate(c, &c->masks[index], sizeof(*mask));
     if (ret >= 0 && mask)
-        ret = ff_remap_cuda_send_parcels(c, c->masks[index], mask, sizeof(*mask));
+        ret = ff_remap_cuda_send_chunks(c, c->masks[index], mask, sizeof(*mask));
     return ret;
 }
 
@@ -162,7 +162,7 @@ static int send_view(RemapCUDACompiler *c, const RemapPlan *plan)
         is_behind = ff_cuda_upload_would_wait(c->logctx, c->hwctx, &c->view);
     if (is_behind < 0)
         return is_behind;
-    return is_behind ? ff_remap_cuda_send_parcels(c, c->view.data, c->packed, size)
+    return is_behind ? ff_remap_cuda_send_chunks(c, c->view.data, c->packed, size)
                      : ff_cuda_upload(c->logctx, c->hwctx, &c->view, c->packed, size);
 }
 

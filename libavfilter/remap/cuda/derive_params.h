@@ -75,8 +75,8 @@ typedef struct RemapCUDAUnweighed {
 } RemapCUDAUnweighed;
 
 /** Bytes that go to the GPU as a kernel's parameter. All its parameters may take 4096. */
-typedef struct RemapCUDAParcel {
+typedef struct RemapCUDAChunk {
     unsigned words[1000];
-} RemapCUDAParcel;
+} RemapCUDAChunk;
 
 #endif /* AVFILTER_REMAP_CUDA_DERIVE_PARAMS_H */

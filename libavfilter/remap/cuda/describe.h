@@ -26,7 +26,7 @@
 
 #include "libavutil/frame.h"
 
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 #include "params.h"
 

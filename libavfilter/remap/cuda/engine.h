@@ -31,7 +31,7 @@
 #include "libavutil/hwcontext_cuda_internal.h"
 
 #include "libavfilter/cuda/upload.h"
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 #include "modules.h"
 

@@ -24,8 +24,8 @@
 #ifndef AVFILTER_REMAP_CUDA_FIT_PARAMS_H
 #define AVFILTER_REMAP_CUDA_FIT_PARAMS_H
 
-#include "../compile/channel.h"
-#include "../compile/chroma.h"
+#include "../plan/channel.h"
+#include "../plan/chroma.h"
 
 /**
  * A block of threads compiles the tiles of luma that lie this many across and one or two down,

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_REMAP_CUDA_LATTICE_CUH
 #define AVFILTER_REMAP_CUDA_LATTICE_CUH
 
-#include "../piece.h"
+#include "../plan/piece.h"
 
 #include "staging.cuh"
 

@@ -27,7 +27,7 @@
 #ifndef AVFILTER_REMAP_CUDA_MODULES_H
 #define AVFILTER_REMAP_CUDA_MODULES_H
 
-#include "libavfilter/remap/plan.h"
+#include "libavfilter/remap/plan/plan.h"
 
 enum RemapCUDAKernel {
     REMAP_KERNEL_PLAIN,     ///< direct.cu, or staged.cu for a plan that is mixed or converted

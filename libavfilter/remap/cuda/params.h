@@ -28,10 +28,10 @@
 #ifndef AVFILTER_REMAP_CUDA_PARAMS_H
 #define AVFILTER_REMAP_CUDA_PARAMS_H
 
-#include "../convert.h"
-#include "../footprint.h"
-#include "../meter.h"
-#include "../tile.h"
+#include "../plan/convert.h"
+#include "../plan/footprint.h"
+#include "../plan/meter.h"
+#include "../plan/tile.h"
 
 /** A block of the direct and the staged kernel has a warp for each of this many tiles in a row. */
 #define REMAP_PLAIN_WARPS 4

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_REMAP_CUDA_PTX_CUH
 #define AVFILTER_REMAP_CUDA_PTX_CUH
 
-#include "../portable.h"
+#include "../plan/portable.h"
 
 #define REMAP_METHOD __inline__ __device__
 

@@ -46,9 +46,9 @@ REMAP_INLINE void store_tile(unsigned char *map, unsigned data_start, int index,
 }
 
 /** Each thread stores one word. */
-extern "C" __global__ void remap_unpack(unsigned *dst, RemapCUDAParcel parcel)
+extern "C" __global__ void remap_unpack(unsigned *dst, RemapCUDAChunk chunk)
 {
-    dst[threadIdx.x] = parcel.words[threadIdx.x];
+    dst[threadIdx.x] = chunk.words[threadIdx.x];
 }
 
 #endif /* AVFILTER_REMAP_CUDA_SLOTS_CUH */

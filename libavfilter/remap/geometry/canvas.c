@@ -24,23 +24,23 @@
 #include "canvas.h"
 #include "matrix.h"
 
-void ff_remap_canvas_init(RemapCanvas *canvas, const RemapLayout *layout, const int size[2], double fov)
+void ff_remap_canvas_init(RemapCanvas *canvas, const RemapProjection *projection, const int size[2], double fov)
 {
-    RemapSheet *sheet = canvas->sheets;
+    RemapPlacedFace *sheet = canvas->sheets;
 
-    *canvas = (RemapCanvas){ REMAP_CANVAS_SHEETS, { size[0], size[1] }, .nb_sheets = layout->nb_faces };
-    for (int i = 0; i < layout->nb_faces; i++) {
-        ff_remap_place_face(&canvas->sheets[i], layout, i, size, fov);
+    *canvas = (RemapCanvas){ REMAP_CANVAS_SHEETS, { size[0], size[1] }, .nb_sheets = projection->nb_faces };
+    for (int i = 0; i < projection->nb_faces; i++) {
+        ff_remap_place_face(&canvas->sheets[i], projection, i, size, fov);
         /* The corners of a cap are not needed, but taps at its rim reach into them. */
         canvas->sheets[i].radius = 0;
     }
 
-    if (layout == &ff_remap_layouts[REMAP_LAYOUT_FLAT]) {
+    if (projection == &ff_remap_projections[REMAP_PROJECTION_FLAT]) {
         canvas->type = REMAP_CANVAS_FLAT;
         remap_matrix_invert(canvas->matrix, (double[9]){ sheet->scale[0], 0, sheet->center[0],
                                                          0, sheet->scale[1], sheet->center[1], 0, 0, 1 });
     }
-    if (layout == &ff_remap_layouts[REMAP_LAYOUT_FISHEYE] || layout == &ff_remap_layouts[REMAP_LAYOUT_EQUISOLID])
+    if (projection == &ff_remap_projections[REMAP_PROJECTION_FISHEYE] || projection == &ff_remap_projections[REMAP_PROJECTION_EQUISOLID])
         sheet->radius = size[0] / 2.0 / sheet->scale[0];
 }
 
@@ -74,7 +74,7 @@ int ff_remap_canvas_init_corners(RemapCanvas *canvas, const double rays[4][3], c
 
 void ff_remap_canvas_shift(RemapCanvas *canvas, double latitude, double y)
 {
-    RemapSheet *sheet = canvas->sheets;
+    RemapPlacedFace *sheet = canvas->sheets;
     double point[2];
 
     sheet->chart->to_point((double[3]){ 0, sin(latitude), cos(latitude) }, point, sheet->half_fov);
@@ -82,9 +82,9 @@ void ff_remap_canvas_shift(RemapCanvas *canvas, double latitude, double y)
     sheet->center[1] = y - sheet->scale[1] * point[1];
 }
 
-const RemapSheet *ff_remap_canvas_find_sheet(const RemapCanvas *canvas, double x, double y)
+const RemapPlacedFace *ff_remap_canvas_find_sheet(const RemapCanvas *canvas, double x, double y)
 {
-    const RemapSheet *sheet = canvas->sheets;
+    const RemapPlacedFace *sheet = canvas->sheets;
 
     x = av_clipd(x, 0, canvas->size[0] - 1);
     y = av_clipd(y, 0, canvas->size[1] - 1);

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_REMAP_GEOMETRY_CANVAS_H
 #define AVFILTER_REMAP_GEOMETRY_CANVAS_H
 
-#include "layout.h"
+#include "projection.h"
 
 enum RemapCanvasType {
     REMAP_CANVAS_LENS,      ///< flat, as the calibration's projection matrix says
@@ -45,7 +45,7 @@ typedef struct RemapCanvas {
     enum RemapCanvasType type;
     int size[2];
     double matrix[9];       ///< takes a pixel to its ray
-    RemapSheet sheets[REMAP_MAX_FACES];
+    RemapPlacedFace sheets[REMAP_MAX_FACES];
     int nb_sheets;
     /** The camera looks down by this many radians. The view turns about the vertical, not about its y. */
     double tilt;
@@ -57,7 +57,7 @@ typedef struct RemapCanvas {
 } RemapCanvas;
 
 /** @param fov as for ff_remap_place_face() */
-void ff_remap_canvas_init(RemapCanvas *canvas, const RemapLayout *layout, const int size[2], double fov);
+void ff_remap_canvas_init(RemapCanvas *canvas, const RemapProjection *projection, const int size[2], double fov);
 
 /**
  * Make a flat canvas whose corner pixels show four rays, clockwise from the top left.
@@ -75,6 +75,6 @@ int ff_remap_canvas_init_corners(RemapCanvas *canvas, const double rays[4][3], c
 void ff_remap_canvas_shift(RemapCanvas *canvas, double latitude, double y);
 
 /** Find the sheet that a pixel lies on. Those at the edge of the canvas go on for ever. */
-const RemapSheet *ff_remap_canvas_find_sheet(const RemapCanvas *canvas, double x, double y);
+const RemapPlacedFace *ff_remap_canvas_find_sheet(const RemapCanvas *canvas, double x, double y);
 
 #endif /* AVFILTER_REMAP_GEOMETRY_CANVAS_H */

@@ -32,12 +32,12 @@
 /* More than a compiled map can be off by, in pixels. */
 #define SLACK (1.0 / 32)
 
-const RemapSheet *ff_remap_find_sheet(const RemapViewfinder *p, double x, double y)
+const RemapPlacedFace *ff_remap_find_sheet(const RemapViewfinder *p, double x, double y)
 {
     return p->canvas ? ff_remap_canvas_find_sheet(p->canvas, x, y) : NULL;
 }
 
-double ff_remap_find_ray(const RemapViewfinder *p, const RemapSheet *sheet, double x, double y, double ray[3])
+double ff_remap_find_ray(const RemapViewfinder *p, const RemapPlacedFace *sheet, double x, double y, double ray[3])
 {
     double within = 1;
 
@@ -79,7 +79,7 @@ static double cosine_between(const double a[3], const double b[3])
     return av_clipd(product / (remap_vector_length(a) * remap_vector_length(b)), -1, 1);
 }
 
-RemapAngles ff_remap_bound_angles(const RemapViewfinder *p, const RemapSheet *sheet, const float center[2], int half)
+RemapAngles ff_remap_bound_angles(const RemapViewfinder *p, const RemapPlacedFace *sheet, const float center[2], int half)
 {
     const RemapAngles any = { .min = 0, .max = M_PI };
     const double *k       = p->output_lens.camera;

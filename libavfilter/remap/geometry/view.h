@@ -80,7 +80,7 @@ int ff_remap_viewfinder_init(RemapViewfinder *p, const RemapCameras *cameras, co
 void ff_remap_viewfinder_invert(RemapViewfinder *p, const int size[2], int rim);
 
 /** Find the sheet of an output pixel, or NULL if the output is flat. */
-const RemapSheet *ff_remap_find_sheet(const RemapViewfinder *p, double x, double y);
+const RemapPlacedFace *ff_remap_find_sheet(const RemapViewfinder *p, double x, double y);
 
 /**
  * Find the ray of an output pixel, as the lens sees it.
@@ -88,7 +88,7 @@ const RemapSheet *ff_remap_find_sheet(const RemapViewfinder *p, double x, double
  * @param sheet goes on beyond its edges
  * @return as RemapChart.to_ray, or NaN if an inverse viewfinder has no ray there
  */
-double ff_remap_find_ray(const RemapViewfinder *p, const RemapSheet *sheet, double x, double y, double ray[3]);
+double ff_remap_find_ray(const RemapViewfinder *p, const RemapPlacedFace *sheet, double x, double y, double ray[3]);
 
 /** Find an output pixel in the source. It is NaN where the lens does not see. */
 void ff_remap_project(const RemapViewfinder *p, double x, double y, double pos[2]);
@@ -103,6 +103,6 @@ typedef struct RemapAngles {
  * @param sheet that the square lies on
  * @param half  of the square's side
  */
-RemapAngles ff_remap_bound_angles(const RemapViewfinder *p, const RemapSheet *sheet, const float center[2], int half);
+RemapAngles ff_remap_bound_angles(const RemapViewfinder *p, const RemapPlacedFace *sheet, const float center[2], int half);
 
 #endif /* AVFILTER_REMAP_GEOMETRY_VIEW_H */

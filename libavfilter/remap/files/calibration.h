@@ -1,0 +1,68 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Read a camera, or a stereo pair, from calibration files and options.
+ */
+
+#ifndef AVFILTER_REMAP_FILES_CALIBRATION_H
+#define AVFILTER_REMAP_FILES_CALIBRATION_H
+
+#include "libavfilter/remap/geometry/lens.h"
+
+#include "document.h"
+#include "numbers.h"
+
+/** A mode is a way to read out the sensor, with a size and a calibration of its own. */
+#define REMAP_MAX_MODES 8
+
+enum RemapFile {
+    REMAP_FILE_CALIBRATION,
+    REMAP_FILE_EXTRINSICS,      ///< of a stereo pair whose intrinsics are in the first
+    REMAP_FILE_OTHER_CAMERA,    ///< of a stereo pair that has a file for each
+    REMAP_NB_FILES,
+};
+
+/** The user's options. Those that are set override the file. */
+typedef struct RemapCalibration {
+    char *camera;   ///< a number or a name
+    int model;      ///< enum RemapModel
+    int size[2];
+    char *camera_matrix, *distortion, *rectification, *projection;
+    char *paths[REMAP_NB_FILES];
+} RemapCalibration;
+
+/**
+ * Read any files that the options name, and find the cameras.
+ *
+ * @return how many modes there are, which is usually 1, or an error
+ */
+int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibration *options, void *logctx);
+
+/** @return the index of the only mode, or of the one that has the size, or an error */
+int ff_remap_pick_mode(const RemapCameras *modes, int count, const int size[2], void *logctx);
+
+/** Say how to convert a file that could not be used, unless its name shows that it needs no converting. */
+void ff_remap_suggest_converter(const char *path, void *logctx);
+
+/** @param roots of the files, with NULL for each that is not given */
+int ff_remap_find_cameras(RemapCameras *cameras, const RemapNode *const roots[REMAP_NB_FILES],
+                          const RemapCalibration *options, void *logctx);
+
+#endif /* AVFILTER_REMAP_FILES_CALIBRATION_H */

@@ -1,0 +1,80 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * A rig: the cameras that the source's pictures come from. Each becomes a layer.
+ *
+ * A lone camera is a rig of one. A picture with several faces is a rig with a camera for each.
+ */
+
+#ifndef AVFILTER_REMAP_FILES_CAMERA_H
+#define AVFILTER_REMAP_FILES_CAMERA_H
+
+#include "libavfilter/remap/geometry/lens.h"
+#include "libavfilter/remap/geometry/projection.h"
+#include "libavfilter/remap/plan/blend.h"
+#include "libavfilter/remap/plan/outline.h"
+
+/** The field of view of a flat picture that is only resized or warped. Any other would give the same result. */
+#define REMAP_NOMINAL_FOV 60
+
+typedef struct RemapRegion {
+    int origin[2], size[2];
+} RemapRegion;
+
+typedef struct RemapCircle {
+    double center[2], radius;
+} RemapCircle;
+
+typedef struct RemapCamera {
+    char name[64];      ///< for messages
+    int input;
+    RemapRegion region; ///< of its picture in the input; all 0 for the whole
+
+    const RemapProjection *projection;  ///< NULL if it has a calibrated lens
+    int face;
+    int is_apart;       ///< its picture has that face alone
+    RemapLens lens;
+
+    double fov;         ///< in degrees, or 0
+    RemapCircle circle; ///< what its lens shows, from the top left of its face; or all 0
+    RemapMask mask;
+
+    /** Takes a ray of the camera to one of the rig, or else a pixel of its undistorted picture to one of the plane. */
+    double pose[9];
+    double gain;
+} RemapCamera;
+
+typedef struct RemapRig {
+    RemapCamera cameras[REMAP_MAX_LAYERS];
+    int nb_cameras, nb_inputs;
+    /**
+     * If the poses are homographies, the size of the picture of the plane that they lead to. That
+     * picture is then the rig's flat view of 90 degrees.
+     */
+    int plane[2];
+} RemapRig;
+
+/** Fail, saying why, unless a camera that has a projection has the fov and the circle that go with it. */
+int ff_remap_check_camera(const RemapCamera *camera, void *logctx);
+
+/** Whether a camera is a face that meets its neighbors edge to edge. */
+int ff_remap_camera_abuts(const RemapCamera *camera);
+
+#endif /* AVFILTER_REMAP_FILES_CAMERA_H */

@@ -1,0 +1,57 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The pose of a view over time, from a CSV file.
+ */
+
+#ifndef AVFILTER_REMAP_FILES_MOTION_H
+#define AVFILTER_REMAP_FILES_MOTION_H
+
+#include <stdio.h>
+
+typedef struct RemapPose {
+    double yaw, pitch, roll;    ///< in degrees, and 0 for a file of quaternions
+    /**
+     * A unit quaternion w, x, y, z that takes a ray of the view to one of the camera,
+     * with x to the right, y down and z ahead. The identity for a file of angles.
+     */
+    double rotation[4];
+    double zoom;
+} RemapPose;
+
+/** Starts zeroed, and is so again after a failure. */
+typedef struct RemapMotion {
+    struct RemapMotionRow *rows;
+    unsigned rows_size;         ///< in bytes
+    int nb_rows;
+    int has_quaternions;
+    int has_zoom;               ///< of other than 1
+    double start, end;          ///< the times of the first and last row, in seconds
+} RemapMotion;
+
+int ff_remap_motion_read(RemapMotion *m, const char *path, void *logctx);
+int ff_remap_motion_parse(RemapMotion *m, FILE *file, void *logctx);
+
+/** The first and last row hold before and after them. With no rows, nothing is turned or zoomed. */
+RemapPose ff_remap_motion_at(const RemapMotion *m, double t);
+
+void ff_remap_motion_free(RemapMotion *m);
+
+#endif /* AVFILTER_REMAP_FILES_MOTION_H */

@@ -1,0 +1,35 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Read a rig file, as doc/filters.texi describes it, or a Kalibr camchain.
+ */
+
+#ifndef AVFILTER_REMAP_FILES_RIG_H
+#define AVFILTER_REMAP_FILES_RIG_H
+
+#include "camera.h"
+#include "document.h"
+
+int ff_remap_read_rig(RemapRig *rig, const char *path, void *logctx);
+
+/** @param folder that the paths of calibrations are relative to */
+int ff_remap_find_rig(RemapRig *rig, const RemapNode *root, const char *folder, void *logctx);
+
+#endif /* AVFILTER_REMAP_FILES_RIG_H */

@@ -1,0 +1,35 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Tell in a frame's metadata how its pixels are turned into rays.
+ */
+
+#ifndef AVFILTER_REMAP_FILTER_METADATA_H
+#define AVFILTER_REMAP_FILTER_METADATA_H
+
+#include "filter.h"
+
+/** Keep what the first camera's projection says of the output. */
+void ff_remap_note_viewfinder(RemapContext *s, const RemapViewfinder *viewfinder);
+
+/** This also removes what an earlier filter has said. */
+int ff_remap_write_metadata(const RemapContext *s, AVFrame *out);
+
+#endif /* AVFILTER_REMAP_FILTER_METADATA_H */

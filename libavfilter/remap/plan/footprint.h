@@ -1,0 +1,243 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * How much of the source a pixel covers where the picture shrinks, for both C and CUDA.
+ *
+ * Such a pixel is the weighted average of subsamples: ordinary samples of the source, at
+ * the points of a lattice that is a whole number of times as dense as the output's pixels.
+ * The weights form a tent along each axis.
+ */
+
+#ifndef AVFILTER_REMAP_PLAN_FOOTPRINT_H
+#define AVFILTER_REMAP_PLAN_FOOTPRINT_H
+
+#include "tile.h"
+
+/** Pixels are averaged if they are farther apart in the source than this, in 1/REMAP_FRAC_ONE pixel. */
+#define REMAP_ONSET       (REMAP_FRAC_ONE * 5 / 4)
+/** Subsamples are at most this far apart. At 1.5, a quarter of some stripes would come through. */
+#define REMAP_SPACING     (REMAP_FRAC_ONE * 11 / 8)
+#define REMAP_MAX_DENSITY 32
+/** The most subsamples that have weight in a pixel, along one axis. */
+#define REMAP_MAX_SPAN    51
+/** Along each axis, the weights add up to 1 << this. */
+#define REMAP_SPAN_BITS   8
+
+/** How the pixels of a tile are averaged, along its x and y. */
+typedef struct RemapFootprint {
+    int scale[2];       ///< from one pixel to the next in the source, in 1/REMAP_FRAC_ONE pixel
+    int density[2];     ///< subsamples from one pixel to the next
+    int radius[2];      ///< subsamples with weight on each side of a pixel's own
+    int reach[2];       ///< where the weight comes to 0, in 1/256 subsample
+} RemapFootprint;
+
+/** A tile of the map, with what it takes to read it. */
+typedef struct RemapTileView {
+    const RemapTile *tile;
+    const unsigned char *map;
+    int size[2];        ///< as far as it lies in the output
+    const RemapTile *before[2];     ///< the tiles to its left and above it, or NULL
+} RemapTileView;
+
+/**
+ * @param tiles of the grid
+ * @param w,h   of the grid, in pixels
+ */
+REMAP_INLINE RemapTileView remap_view_tile(const unsigned char *map, const RemapTile *tiles, int w, int h,
+                                           int column, int row)
+{
+    const int tiles_x     = (w + REMAP_TILE_W - 1) / REMAP_TILE_W;
+    const RemapTile *tile = tiles + row * tiles_x + column;
+    const RemapTileView v = {
+        tile, map,
+        { remap_min(w - column * REMAP_TILE_W, REMAP_TILE_W), remap_min(h - row * REMAP_TILE_H, REMAP_TILE_H) },
+        { column ? tile - 1 : 0, row ? tile - tiles_x : 0 },
+    };
+
+    return v;
+}
+
+/**
+ * A tile at the output's end may be too thin to tell anything along x (0) or y (1).
+ *
+ * @return the tile before it if so, or else itself
+ */
+REMAP_INLINE RemapTileView remap_view_for_axis(const RemapTileView *v, int axis)
+{
+    const RemapTile *before = axis ? v->before[1] : v->before[0];
+    RemapTileView view      = *v;
+
+    if ((axis ? v->size[1] : v->size[0]) < 3 && before && before->type != REMAP_TILE_FILL &&
+        v->tile->type != REMAP_TILE_FILL) {
+        view.tile    = before;
+        view.size[0] = axis ? v->size[0] : REMAP_TILE_W;
+        view.size[1] = axis ? REMAP_TILE_H : v->size[1];
+    }
+    return view;
+}
+
+/** The length of a vector, to within 3%. */
+REMAP_INLINE int remap_length(int x, int y)
+{
+    const int large = remap_max(remap_abs(x), remap_abs(y)), small = remap_min(remap_abs(x), remap_abs(y));
+
+    return remap_max(large, large - (large >> 3) + (small >> 1));
+}
+
+/**
+ * Get a pixel's position in the source, with REMAP_FRAC_BITS and not relative to anything.
+ *
+ * @return 0 if it has none, which leaves pos at what the tile's polynomial says
+ */
+REMAP_INLINE int remap_look_up(int pos[2], const RemapTileView *v, int x, int y)
+{
+    const RemapTile *tile     = v->tile;
+    const unsigned char *data = v->map + tile->offset;
+    const int index           = 2 * (y * REMAP_TILE_W + x);
+    int is_known = 1;
+
+    if (tile->type == REMAP_TILE_RAW) {
+        const int *raw = (const int *)data + index;
+
+        is_known = raw[0] != REMAP_OUTSIDE;
+        pos[0]   = is_known ? raw[0] : 0;
+        pos[1]   = is_known ? raw[1] : 0;
+    } else {
+        remap_position(pos, tile, REMAP_TILE_SMOOTH, v->map, x, y, REMAP_FRAC_BITS);
+    }
+    if (tile->type == REMAP_TILE_DELTA) {
+        const signed char *delta = (const signed char *)data + index;
+
+        is_known = delta[0] != REMAP_DELTA_OUTSIDE;
+        pos[0]  += is_known ? delta[0] : 0;
+        pos[1]  += is_known ? delta[1] : 0;
+    }
+    pos[0] += tile->origin[0] * REMAP_FRAC_ONE;
+    pos[1] += tile->origin[1] * REMAP_FRAC_ONE;
+    return is_known;
+}
+
+/** Measure the scale of a raw tile at 16 places. Seams do not count, and noise has none. */
+REMAP_INLINE int remap_probe_scale(const RemapTileView *v, int axis)
+{
+    const int dx = !axis, dy = axis, room_x = v->size[0] - 1 - 2 * dx, room_y = v->size[1] - 1 - 2 * dy;
+    int sum = 0, nb_known = 0, nb_steady = 0;
+
+    for (int i = 0; i < 16 && room_x >= 0 && room_y >= 0; i++) {
+        const int x = i % 4 * room_x / 3, y = i / 4 * room_y / 3;
+        int a[2], b[2], c[2], step;
+
+        if (!remap_look_up(a, v, x, y) || !remap_look_up(b, v, x + dx, y + dy) ||
+            !remap_look_up(c, v, x + 2 * dx, y + 2 * dy))
+            continue;
+        nb_known++;
+        step = remap_length(c[0] - a[0], c[1] - a[1]) >> 1;
+        if (remap_length(a[0] - 2 * b[0] + c[0], a[1] - 2 * b[1] + c[1]) <= step / 2) {
+            sum += step;
+            nb_steady++;
+        }
+    }
+    return 2 * nb_steady > nb_known ? sum / nb_steady : 0;
+}
+
+/** Find how far apart the source positions of a tile's pixels are, along its x (0) or y (1). */
+REMAP_INLINE int remap_find_scale(const RemapTileView *v, int axis)
+{
+    const unsigned x = v->size[0] / 2, y = v->size[1] / 2;
+    int slopes[2];
+
+    if (v->tile->type == REMAP_TILE_FILL)
+        return 0;
+    if (v->tile->type == REMAP_TILE_RAW)
+        return remap_probe_scale(v, axis);
+    for (int c = 0; c < 2; c++) {
+        const unsigned *p = v->tile->poly[c];
+
+        slopes[c] = (int)(axis ? p[REMAP_Y] + p[REMAP_XY] * x + 2 * p[REMAP_YY] * y :
+                                 p[REMAP_X] + p[REMAP_XY] * y + 2 * p[REMAP_XX] * x) >>
+                    (REMAP_POLY_BITS - REMAP_FRAC_BITS);
+    }
+    return remap_length(slopes[0], slopes[1]);
+}
+
+/** @return whether the tile shrinks enough to be averaged */
+REMAP_INLINE int remap_find_footprint(RemapFootprint *f, const RemapTileView *v)
+{
+    REMAP_UNROLL
+    for (int axis = 0; axis < 2; axis++) {
+        const RemapTileView view = remap_view_for_axis(v, axis);
+        const int scale   = remap_find_scale(&view, axis);
+        const int density = remap_clip((scale + REMAP_SPACING - 1) / REMAP_SPACING, 2, REMAP_MAX_DENSITY);
+        /* In 1/256 pixel. A tent of half a pixel weights only the pixel's own subsample, so
+         * the averaging sets in gradually. At a scale of 2 it has its full 0.8 pixel. */
+        const int reach = 128 + remap_clip(scale - REMAP_ONSET, 0, 96) * 76 / 96;
+
+        f->scale[axis]   = scale;
+        f->reach[axis]   = reach * density;
+        f->radius[axis]  = (f->reach[axis] - 1) / 256;
+        f->density[axis] = f->radius[axis] ? density : 1;
+    }
+    return f->radius[0] || f->radius[1];
+}
+
+/** The weight of all subsamples that are at least this far to one side, which is not 0. */
+REMAP_INLINE int remap_tail_weight(const RemapFootprint *f, int axis, int distance)
+{
+    const int reach = f->reach[axis], radius = f->radius[axis];
+    const int total = reach + 2 * radius * (reach - 128 * (radius + 1));
+    const int tail  = (radius - distance + 1) * (reach - 128 * (radius + distance));
+
+    return (tail * (1 << REMAP_SPAN_BITS) + total / 2) / total;
+}
+
+/** @param index of the subsample, from 0 to twice the radius */
+REMAP_INLINE int remap_span_weight(const RemapFootprint *f, int axis, int index)
+{
+    const int distance = remap_abs(index - f->radius[axis]);
+
+    if (!distance)
+        return (1 << REMAP_SPAN_BITS) - 2 * remap_tail_weight(f, axis, 1);
+    return remap_tail_weight(f, axis, distance) - remap_tail_weight(f, axis, distance + 1);
+}
+
+/** @param sum of weighted subsamples, which have that many unused low bits */
+REMAP_INLINE unsigned remap_round_average(unsigned sum, int shift)
+{
+    return ((sum >> shift) + (1 << (2 * REMAP_SPAN_BITS - 1))) >> 2 * REMAP_SPAN_BITS << shift;
+}
+
+/**
+ * Subsamples beyond the source repeat its edge, or else the edge of a shrunk picture would
+ * darken. So a pixel takes as much of the fill color as it would without averaging.
+ *
+ * @param lost set to the weight of the fill color along x and y, out of REMAP_FRAC_ONE
+ * @return whether anything is left of the source
+ */
+REMAP_INLINE int remap_find_coverage(int lost[2], const int pos[2], int src_w, int src_h, int border)
+{
+    for (int c = 0; c < 2; c++) {
+        const int beyond = remap_max(-pos[c], pos[c] - ((c ? src_h : src_w) - 1) * REMAP_FRAC_ONE);
+
+        lost[c] = border == REMAP_BORDER_FILL ? remap_max(beyond, 0) : 0;
+    }
+    return lost[0] < REMAP_FRAC_ONE && lost[1] < REMAP_FRAC_ONE;
+}
+
+#endif /* AVFILTER_REMAP_PLAN_FOOTPRINT_H */

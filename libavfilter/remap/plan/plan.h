@@ -1,0 +1,198 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The plan: all that an engine is given, besides two frames.
+ *
+ * An engine is what renders the output, on the CPU or with CUDA. It sees neither
+ * the options nor the filter.
+ */
+
+#ifndef AVFILTER_REMAP_PLAN_PLAN_H
+#define AVFILTER_REMAP_PLAN_PLAN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "libavutil/frame.h"
+#include "libavutil/pixfmt.h"
+
+#include "blend.h"
+#include "patch.h"
+#include "convert.h"
+#include "outline.h"
+#include "meter.h"
+#include "tile.h"
+
+enum RemapInterp {
+    REMAP_INTERP_NEAR,
+    REMAP_INTERP_LINEAR,
+    REMAP_INTERP_CUBIC,
+    REMAP_INTERP_LANCZOS,
+};
+
+typedef struct RemapPlane {
+    int grid;           ///< index into RemapMap.grids
+    int nb_samples;     ///< in a pixel, padding included
+    /** One pixel, as it is stored. */
+    union {
+        uint8_t  u8[4];
+        uint16_t u16[4];
+        float    f32[4];
+    } fill;
+    /** For each sample, as remap_amplify() takes it; -1 for alpha and padding, which have no gain. */
+    int blacks[4];
+} RemapPlane;
+
+/** How pixels are stored. */
+typedef struct RemapFormat {
+    enum AVPixelFormat pix_fmt;
+    int depth, is_float;
+    int sample_size;    ///< in bytes
+    int shift;          ///< unused low bits in a sample
+    int white;          ///< the sample of its luma or green
+    int nb_planes;
+    RemapPlane planes[4];
+} RemapFormat;
+
+typedef struct RemapMap {
+    /** Any weights, the tiles row by row, then their data. There are no pointers in it. */
+    uint8_t *data;
+    size_t   size;
+    unsigned allocated;
+
+    RemapGeometry geometry;
+    /** For the full-size planes, and for the subsampled ones if there are any. */
+    RemapGrid grids[2];
+    int in_source;          ///< whether any position lies in the source
+} RemapMap;
+
+typedef struct RemapMesh {
+    RemapPatch *patches;
+    int nb_patches;
+    unsigned patches_allocated;
+
+    /** The maps of any listed patches. There are no pointers in it. */
+    uint8_t *lists;
+    size_t   lists_size;
+    unsigned lists_allocated;
+
+    RemapMeshGrid grids[2];
+    int in_source;          ///< whether any position may lie in the source
+} RemapMesh;
+
+/** A rectangle of an input, and where in it the pixels of the output lie. */
+typedef struct RemapLayer {
+    int input;
+    int origin[2];      ///< of the rectangle, at a whole sample of chroma
+    RemapMesh mesh;     ///< what the map follows from, if there is a projection
+    RemapMap map;
+    RemapOutline outline;   ///< if the plan is mixed
+    float gain;         ///< unless exposure is matched
+} RemapLayer;
+
+/** See blend.h. */
+typedef struct RemapMix {
+    /** The tiles, then their opacities. There are no pointers in it. */
+    uint8_t *data;
+    size_t   size;
+    unsigned allocated;
+
+    float feathers[2];      ///< for each grid, the width of the fade as a depth
+    int first_tiles[2];     ///< the index of each grid's
+    int nb_blended;         ///< tiles that have opacities
+    int in_source;          ///< whether any layer may show
+} RemapMix;
+
+/** See meter.h. */
+typedef struct RemapExposure {
+    int is_matched;
+    RemapMeter *meter;  ///< if so, from the first frame on
+    int nb_pairs;
+    /** The meter has been made for this frame, which is to be rendered with gains that match it fully. */
+    int is_new;
+    float rate;         ///< for this frame, as in RemapMetering
+} RemapExposure;
+
+typedef struct RemapPlan {
+    /** Of the source's frames. If that is packed 4:2:2, it is sampled as the three planes of yuv422p. */
+    enum AVPixelFormat stored;
+    RemapFormat format; ///< of the source, as it is sampled
+    RemapFormat work;   ///< that layers are rendered and mixed in
+    RemapFormat output;
+    int is_widened;     ///< the first two differ; see convert.h
+    int is_converted;   ///< the last two do
+    RemapConversion conversion;
+
+    int method;         ///< enum RemapInterp
+    int antialias;      ///< tiles that shrink are averaged
+    int may_shrink;     ///< that is so, and there may be such a tile
+    RemapLayer layers[REMAP_MAX_LAYERS];
+    int nb_layers;
+    int is_deferred;    ///< the maps and any mix are only laid out, for the engine to make
+
+    int present;        ///< a bit for each layer whose input has a frame
+    int is_mixed;       ///< what follows is used; if not, there is one layer, and it is all of input 0
+    RemapMix mix;
+    RemapExposure exposure;
+} RemapPlan;
+
+static inline int remap_is_packed(const RemapPlan *plan)
+{
+    return plan->stored != plan->format.pix_fmt;
+}
+
+/** Set all but the fill color and the levels. */
+void ff_remap_describe_format(RemapFormat *f, enum AVPixelFormat format);
+
+/**
+ * Set the planes' fill color, in the range of a frame.
+ *
+ * @param legacy widen RGB by shifting, as FFmpeg 9.0 did
+ */
+void ff_remap_set_fill(RemapFormat *format, const uint8_t rgba[4], const AVFrame *frame, enum AVColorSpace space,
+                       int legacy);
+
+int ff_remap_is_full_range(const RemapFormat *format, const AVFrame *frame);
+
+/** Set the planes' blacks and the format's white, in the range of a frame. */
+void ff_remap_set_levels(RemapFormat *format, const AVFrame *frame);
+
+/** Set the plan's work from its format, whose fill color and levels have been set. */
+void ff_remap_describe_work(RemapPlan *plan);
+
+/**
+ * A converted output is made in a pass for each of its grids. Find the grid that the source's
+ * planes of one grid are rendered by in a pass, or -1 if the pass does not need them.
+ */
+static inline int remap_pass_grid(const RemapPlan *plan, int pass, int grid)
+{
+    if (plan->format.planes[1].grid && plan->output.planes[1].grid)
+        return grid == pass ? grid : -1;
+    return grid + pass;
+}
+
+/** Find a layer's top left pixel in one plane of its input's frame. */
+uint8_t *ff_remap_layer_data(const RemapPlan *plan, const RemapLayer *layer, const AVFrame *frame, int plane);
+
+RemapMetering ff_remap_describe_metering(const RemapPlan *plan);
+
+void ff_remap_log_plan(void *logctx, int level, const RemapPlan *plan);
+
+#endif /* AVFILTER_REMAP_PLAN_PLAN_H */

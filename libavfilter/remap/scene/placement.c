@@ -1,0 +1,297 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include <math.h>
+#include <string.h>
+
+#include "libavutil/common.h"
+#include "libavutil/error.h"
+#include "libavutil/log.h"
+#include "libavutil/mathematics.h"
+
+#include "placement.h"
+#include "libavfilter/remap/geometry/matrix.h"
+#include "libavfilter/remap/geometry/view.h"
+
+/* In pixels. An outline reaches this far beyond its picture, so that rounding leaves no gap to the next. */
+#define CAMERA_RIM (1.0 / 16)
+#define FACE_RIM   1.5
+/* No tap of a position that is this far beyond an outline matters. */
+#define USEFUL_RIM 8
+
+double ff_remap_part_resolution(const RemapPlacedCamera *part)
+{
+    const double angle = 1e-4;
+    double pixels[2][2];
+
+    for (int i = 0; i < 2; i++)
+        ff_remap_lens_extrapolate(&part->lens, (double[3]){ i * angle, 0, 1 }, pixels[i]);
+    return hypot(pixels[1][0] - pixels[0][0], pixels[1][1] - pixels[0][1]) / angle;
+}
+
+static void set_circle(RemapOutline *outline, double x, double y, double radius_x, double radius_y)
+{
+    outline->center[0] = x;
+    outline->center[1] = y;
+    outline->radius[0] = radius_x;
+    outline->radius[1] = radius_y;
+}
+
+/** Follow a lens by a move of the picture. */
+static void shift_lens(RemapLens *lens, double x, double y)
+{
+    lens->camera[REMAP_CX] += x;
+    lens->camera[REMAP_CY] += y;
+}
+
+/** Set the lens and the outline, in the coordinates of the camera's picture. */
+static void place_lens(RemapPlacedCamera *part, const RemapCamera *camera, const int size[2])
+{
+    RemapLens *lens = &part->lens;
+    double angle, radius;
+
+    *lens = camera->lens;
+    ff_remap_resize_lens(lens, size);
+    lens->useful_angle = ff_remap_lens_seen_angle(lens, size, USEFUL_RIM);
+
+    angle  = camera->fov ? fmin(camera->fov * M_PI / 360, lens->max_angle) : lens->max_angle;
+    radius = ff_remap_lens_models[lens->model].radius(lens, (double[2]){ 1, 0 }, angle);
+    if (camera->circle.radius)
+        set_circle(&part->outline, camera->circle.center[0], camera->circle.center[1],
+                   camera->circle.radius, camera->circle.radius);
+    else if (radius > 0 && radius < 1000)
+        set_circle(&part->outline, lens->camera[REMAP_CX], lens->camera[REMAP_CY],
+                   radius * lens->camera[REMAP_FX], radius * lens->camera[REMAP_FY]);
+
+    for (int c = 0; c < 2; c++) {
+        part->outline.box.min[c] = -0.5;
+        part->outline.box.max[c] = size[c] - 0.5;
+    }
+}
+
+/** @return whether a lens's circle is known, which the field of view is then across */
+static int fit_circle(RemapPlacedFace *sheet, const RemapCamera *camera, double pixel_aspect)
+{
+    const double w = sheet->max[0] - sheet->min[0], h = sheet->max[1] - sheet->min[1];
+
+    if (sheet->half_fov)
+        sheet->scale[1] *= pixel_aspect;
+    if (!camera->projection->is_round)
+        return 0;
+    sheet->radius = w / 2 / sheet->scale[0];
+
+    for (int c = 0; c < 2 && camera->circle.radius; c++) {
+        sheet->center[c] = sheet->min[c] + 0.5 + camera->circle.center[c];
+        sheet->scale[c] *= camera->circle.radius / (w / 2);
+    }
+    if (camera->circle.radius || camera->projection->nb_faces > 1 || fabs(w * pixel_aspect / h - 1) < 0.01)
+        return 1;
+    sheet->radius = 0;
+    return 0;
+}
+
+/** @return an angle from a sheet's axis that all of it lies within, or 0 */
+static double find_useful_angle(const RemapPlacedFace *sheet, int has_circle)
+{
+    const double *min = sheet->min, *max = sheet->max;
+    RemapPlacedFace plain  = *sheet;
+    double angle      = 0;
+
+    if (has_circle)
+        return sheet->half_fov * (1 + 4 * USEFUL_RIM / (sheet->radius * sheet->scale[0]));
+
+    plain.radius = 0;
+    remap_matrix_identity(plain.axes);
+    for (int i = 0; i < 9; i++) {
+        double ray[3];
+
+        if (!(ff_remap_sheet_to_ray(&plain, min[0] - USEFUL_RIM + i % 3 * ((max[0] - min[0]) / 2 + USEFUL_RIM),
+                                            min[1] - USEFUL_RIM + i / 3 * ((max[1] - min[1]) / 2 + USEFUL_RIM),
+                                    ray) > 0))
+            return 0;
+        angle = fmax(angle, acos(ray[2] / remap_vector_length(ray)));
+    }
+    /* Beyond that, a rim may have gone round the back. */
+    return angle < 2.5 && (max[0] - min[0] + 2 * USEFUL_RIM) / sheet->scale[0] < 5 ? angle + 0.05 : 0;
+}
+
+/** Find out whether a picture that has one face goes on beyond its edges, and how. */
+static void choose_border(RemapPlacedCamera *part, const RemapPlacedFace *sheet, const RemapProjection *projection)
+{
+    const double w = sheet->max[0] - sheet->min[0], top = (sheet->min[1] - sheet->center[1]) / sheet->scale[1];
+    double ray[3];
+
+    if (!projection->max_fov)
+        part->border = REMAP_BORDER_CLAMP;
+    if (fabs(sheet->chart->period * sheet->scale[0] - w) > 0.01)
+        return;
+
+    part->outline.box.min[0] = -INFINITY;
+    part->outline.box.max[0] =  INFINITY;
+    part->border             = REMAP_BORDER_RING;
+    if (sheet->chart == &ff_remap_charts[REMAP_CHART_EQUIRECT] && top < 1e-9 - M_PI_2) {
+        part->outline.box.min[1] = -w;
+        part->outline.box.max[1] = 2 * w;
+        if (top > -1e-9 - M_PI_2)
+            part->border = REMAP_BORDER_SPHERE;
+    } else if (sheet->chart->to_ray((double[2]){ 0, top }, ray, sheet->half_fov) > 1e-9) {
+        part->lens.max_sine = fabs(ray[1]) / remap_vector_length(ray);
+    }
+}
+
+/** As place_lens(). The outline's edges are those of the face. */
+static void place_face(RemapPlacedCamera *part, const RemapCamera *camera, const int size[2], const RemapPicture *picture)
+{
+    RemapProjection projection = *camera->projection;
+    RemapLens *lens    = &part->lens;
+    RemapPlacedFace sheet;
+    int has_circle;
+
+    if (camera->is_apart)
+        projection.faces[camera->face].area = (RemapEdges){ .max = { 1, 1 } };
+    ff_remap_place_face(&sheet, &projection, camera->face, size, camera->fov);
+    has_circle = fit_circle(&sheet, camera, picture->pixel_aspect);
+
+    *lens = (RemapLens){
+        .camera    = { sheet.scale[0], 0, sheet.center[0], 0, sheet.scale[1], sheet.center[1], 0, 0, 1 },
+        .chart     = sheet.chart,
+        .half_fov  = sheet.half_fov,
+        .max_angle = has_circle && !picture->is_mixed ? sheet.half_fov : sheet.chart->max_angle,
+    };
+    lens->min_cosine = lens->max_angle < M_PI ? cos(lens->max_angle) : -2;
+    lens->max_angle  = lens->max_angle < M_PI ? lens->max_angle : INFINITY;
+    memcpy(lens->projection,    lens->camera, sizeof(lens->camera));
+    memcpy(lens->rectification, sheet.axes,   sizeof(sheet.axes));
+
+    for (int c = 0; c < 2; c++) {
+        part->outline.box.min[c] = sheet.min[c];
+        part->outline.box.max[c] = sheet.max[c];
+    }
+    if (sheet.radius)
+        set_circle(&part->outline, sheet.center[0], sheet.center[1],
+                   sheet.radius * sheet.scale[0], sheet.radius * sheet.scale[1]);
+    if (projection.nb_faces == 1)
+        choose_border(part, &sheet, &projection);
+    if (part->border < REMAP_BORDER_RING && (picture->is_mixed || part->border == REMAP_BORDER_FILL))
+        lens->useful_angle = find_useful_angle(&sheet, has_circle);
+}
+
+/** Make a lens's rectification take its rays to the rig's. */
+static void apply_pose(RemapLens *lens, const RemapCamera *camera, const int plane[2])
+{
+    const double focal = plane[0] / 2.0;
+    double *m = lens->rectification, from_plane[9], facing;
+
+    if (!plane[0]) {
+        if (!camera->projection)
+            remap_matrix_identity(m);
+        remap_matrix_apply(m, camera->pose);
+        return;
+    }
+
+    remap_matrix_invert(from_plane, (double[9]){ focal, 0, (plane[0] - 1) / 2.0, 0, focal, (plane[1] - 1) / 2.0, 0, 0, 1 });
+    /* A homography is for the size that was calibrated. */
+    remap_matrix_apply(m, camera->projection ? lens->projection : camera->lens.projection);
+    remap_matrix_apply(m, camera->pose);
+    remap_matrix_apply(m, from_plane);
+
+    /* Its sign is arbitrary, but tells the plane from the sky. A camera is tilted towards the
+     * plane. For one that looks along it, to within 9 degrees, the homography is taken
+     * not to mirror. */
+    facing = m[8] / remap_vector_length(m + 6);
+    if ((fabs(facing) > 0.15 ? facing : remap_matrix_determinant(m)) < 0)
+        for (int i = 0; i < 9; i++)
+            m[i] = -m[i];
+}
+
+/** How many degrees a pixel makes at the side of the outline, which is where cameras overlap. */
+static double find_edge_scale(const RemapPlacedCamera *part)
+{
+    const RemapOutline *o = &part->outline;
+    const double *k       = part->lens.camera;
+    const double reach    = fmin(part->size[0] / 2.0, o->radius[0] ? o->radius[0] : INFINITY) * 0.9;
+    double rays[2][3], chord[3];
+
+    for (int i = 0; i < 2; i++)
+        if (!ff_remap_lens_find_ray(&part->lens, (double[2]){ k[REMAP_CX] + reach - i, k[REMAP_CY] }, rays[i]))
+            return 180 / M_PI / k[REMAP_FX];
+    for (int c = 0; c < 3; c++)
+        chord[c] = rays[0][c] / remap_vector_length(rays[0]) - rays[1][c] / remap_vector_length(rays[1]);
+    return remap_vector_length(chord) * 180 / M_PI;
+}
+
+/**
+ * Cut the rectangle out of the frame, at whole samples of chroma, and count from its top left.
+ *
+ * @param region of the camera's picture
+ */
+static void cut_rectangle(RemapPlacedCamera *part, const RemapRegion *region, const RemapPicture *picture, double rim)
+{
+    RemapOutline *o = &part->outline;
+
+    for (int c = 0; c < 2; c++) {
+        const int unit  = 1 << picture->log2_chroma[c];
+        const int start = region->origin[c] + lrint(fmax(o->box.min[c] + 0.5, 0));
+        const int end   = region->origin[c] + lrint(fmin(o->box.max[c] + 0.5, region->size[c]));
+
+        part->origin[c] = FFALIGN(start, unit);
+        part->size[c]   = part->lens.size[c] = (end == picture->size[c] ? end : end / unit * unit) - part->origin[c];
+
+        o->shift[c]       = part->origin[c] - region->origin[c];
+        o->center[c]     -= o->shift[c];
+        o->box.min[c]    -= o->shift[c] + rim;
+        o->box.max[c]    -= o->shift[c] - rim;
+        o->radius[c]     += o->radius[c] ? rim : 0;
+        o->reciprocals[c] = o->radius[c] ? 1 / o->radius[c] : 0;
+    }
+    shift_lens(&part->lens, -o->shift[0], -o->shift[1]);
+}
+
+int ff_remap_place_camera(RemapPlacedCamera *part, const RemapRig *rig, int index, const RemapPicture *picture, void *logctx)
+{
+    const RemapCamera *camera = &rig->cameras[index];
+    const RemapRegion whole   = { .size = { picture->size[0], picture->size[1] } };
+    const RemapRegion *region = camera->region.size[0] ? &camera->region : &whole;
+    const int is_face         = camera->projection && camera->projection->nb_faces > 1;
+
+    if (region->origin[0] + region->size[0] > whole.size[0] ||
+        region->origin[1] + region->size[1] > whole.size[1]) {
+        av_log(logctx, AV_LOG_ERROR, "%s: the region %dx%d at %d, %d does not fit into input %d, which is %dx%d.\n",
+               camera->name, region->size[0], region->size[1], region->origin[0], region->origin[1],
+               camera->input, whole.size[0], whole.size[1]);
+        return AVERROR(EINVAL);
+    }
+
+    *part = (RemapPlacedCamera){ .border = picture->is_mixed ? REMAP_BORDER_CLAMP : picture->border };
+    if (camera->projection)
+        place_face(part, camera, region->size, picture);
+    else
+        place_lens(part, camera, region->size);
+    apply_pose(&part->lens, camera, rig->plane);
+    cut_rectangle(part, region, picture, is_face ? FACE_RIM : CAMERA_RIM);
+
+    if (part->size[0] <= 0 || part->size[1] <= 0 ||
+        !(part->lens.camera[REMAP_FX] > 0 && part->lens.camera[REMAP_FY] > 0)) {
+        av_log(logctx, AV_LOG_ERROR, "%s: a picture of %dx%d is too small.\n",
+               camera->name, region->size[0], region->size[1]);
+        return AVERROR(EINVAL);
+    }
+    part->outline.mask  = camera->mask.nb_polygons ? &camera->mask : NULL;
+    part->outline.scale = ff_remap_camera_abuts(camera) ? 1 : find_edge_scale(part);
+    return 0;
+}

@@ -1,0 +1,51 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Place a camera in a frame of a certain size.
+ */
+
+#ifndef AVFILTER_REMAP_SCENE_PLACEMENT_H
+#define AVFILTER_REMAP_SCENE_PLACEMENT_H
+
+#include "libavfilter/remap/files/camera.h"
+
+/** A camera in a frame of a certain size. Its coordinates count from the top left of its rectangle. */
+typedef struct RemapPlacedCamera {
+    int origin[2], size[2];     ///< of the rectangle
+    RemapLens lens;             ///< its rectification takes its rays to those of the rig
+    int border;                 ///< enum RemapBorder
+    RemapOutline outline;       ///< whose depths are degrees, or pixels if the camera abuts
+} RemapPlacedCamera;
+
+/** What a camera has to know of its input's frames. */
+typedef struct RemapPicture {
+    int size[2];
+    int log2_chroma[2];
+    double pixel_aspect;
+    int border;     ///< for where the picture does not go on by itself
+    int is_mixed;   ///< the outline takes the place of that
+} RemapPicture;
+
+int ff_remap_place_camera(RemapPlacedCamera *part, const RemapRig *rig, int index, const RemapPicture *picture, void *logctx);
+
+/** How many pixels of a part's middle make a radian. */
+double ff_remap_part_resolution(const RemapPlacedCamera *part);
+
+#endif /* AVFILTER_REMAP_SCENE_PLACEMENT_H */
