@@ -43,26 +43,32 @@ REMAP_SHARED += remap/files/picture.o
 REMAP_SHARED += remap/files/rig.o
 REMAP_SHARED += remap/files/search.o
 
+REMAP_SHARED += remap/scene/cameras.o
+REMAP_SHARED += remap/scene/color.o
+REMAP_SHARED += remap/scene/conversion.o
+REMAP_SHARED += remap/scene/export.o
 REMAP_SHARED += remap/scene/framing.o
-REMAP_SHARED += remap/scene/layers.o
+REMAP_SHARED += remap/scene/maps.o
 REMAP_SHARED += remap/scene/placement.o
 REMAP_SHARED += remap/scene/probes.o
 REMAP_SHARED += remap/scene/scene.o
 REMAP_SHARED += remap/scene/steering.o
-REMAP_SHARED += remap/scene/update.o
 
-REMAP_SHARED += remap/filter/color.o
 REMAP_SHARED += remap/filter/filter.o
-REMAP_SHARED += remap/filter/format.o
+REMAP_SHARED += remap/filter/formats.o
 REMAP_SHARED += remap/filter/inputs.o
-REMAP_SHARED += remap/filter/metadata.o
+REMAP_SHARED += remap/filter/resolve.o
+REMAP_SHARED += remap/filter/resolve_cameras.o
+REMAP_SHARED += remap/filter/sync.o
+REMAP_SHARED += remap/filter/tags.o
 REMAP_SHARED += remap/filter/warn.o
+REMAP_SHARED += remap/filter/warn_cameras.o
 
 OBJS-$(CONFIG_REMAP_FILTER) += $(REMAP_SHARED)
-OBJS-$(CONFIG_REMAP_FILTER) += remap/scene/export.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/blend.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/convert.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/dsp.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/engine.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/floats.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/gains.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/packed.o
@@ -94,10 +100,11 @@ OBJS-$(CONFIG_REMAP_CUDA_FILTER) += $(REMAP_SHARED) $(REMAP_PTX:%=%.o)
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/compiler.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/derive.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/describe.o
+OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/device.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/engine.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/fit.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/modules.o
-OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/filter/streams.o
+OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/sources.o
 
 $(REMAP_PTX:%=libavfilter/%): $(wildcard $(addprefix $(SRC_PATH)/libavfilter/remap/,plan/*.h compile/*.h cuda/*h)) \
                               | libavfilter/remap/cuda/

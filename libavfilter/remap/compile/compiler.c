@@ -19,10 +19,8 @@
 #include "libavutil/common.h"
 #include "libavutil/mem.h"
 
-#include "libavfilter/filters.h"
-
 #include "compiler.h"
-#include "mesh_tiles.h"
+#include "map.h"
 
 typedef struct RemapBand {
     RemapMap part;
@@ -32,10 +30,10 @@ typedef struct RemapBand {
 } RemapBand;
 
 typedef struct ThreadData {
-    const RemapCompiler *compiler;
-    const RemapMapper *mapper;
-    const RemapMesh *mesh;
+    RemapBand *bands;
     RemapMap *map;
+    RemapMakeTiles make_tiles;
+    const void *opaque;
 } ThreadData;
 
 /** Bands start at whole rows of the coarsest tiles. */
@@ -44,71 +42,63 @@ static int count_rows(const RemapMap *map)
     return map->grids[!!map->grids[1].w].tiles_y;
 }
 
-static int make_tiles(const ThreadData *td, RemapMap *map, int y)
-{
-    if (td->mesh->nb_patches)
-        return ff_remap_map_derive(map, td->mesh, y, &td->compiler->dsp);
-    return ff_remap_map_fit(map, td->mapper, 0, y, &td->compiler->dsp);
-}
-
-static int compile_band(AVFilterContext *ctx, void *arg, int jobnr, int nb_jobs)
+static void compile_band(void *arg, int jobnr, int nb_jobs)
 {
     const ThreadData *td = arg;
     const RemapMap *map  = td->map;
     const int row_h      = REMAP_TILE_H << remap_out_log2(&map->geometry, 1);
-    const int start      = row_h * ff_slice_pos(count_rows(map), jobnr,     nb_jobs);
-    const int end        = row_h * ff_slice_pos(count_rows(map), jobnr + 1, nb_jobs);
+    const int start      = row_h * remap_slice_start(count_rows(map), jobnr,     nb_jobs);
+    const int end        = row_h * remap_slice_start(count_rows(map), jobnr + 1, nb_jobs);
     const int size[2]    = { map->grids[0].w, FFMIN(end, map->grids[0].h) - start };
-    RemapBand *band      = &td->compiler->bands[jobnr];
+    RemapBand *band      = &td->bands[jobnr];
 
     band->y      = start;
     band->result = ff_remap_map_lay_out(&band->part, size, &map->geometry, 1);
     if (band->result >= 0)
-        band->result = make_tiles(td, &band->part, start);
-    return 0;
+        band->result = td->make_tiles(td->opaque, &band->part, start);
 }
 
-static int paste_band(AVFilterContext *ctx, void *arg, int jobnr, int nb_jobs)
+static void paste_band(void *arg, int jobnr, int nb_jobs)
 {
     const ThreadData *td  = arg;
-    const RemapBand *band = &td->compiler->bands[jobnr];
+    const RemapBand *band = &td->bands[jobnr];
 
     ff_remap_map_paste(td->map, &band->part, band->y, band->offset);
-    return 0;
 }
 
-int ff_remap_compile(RemapCompiler *c, AVFilterContext *ctx, RemapMap *map,
-                     const RemapMapper *mapper, const RemapMesh *mesh)
+int ff_remap_compile(RemapCompiler *c, RemapMap *map, RemapMakeTiles make_tiles, const void *opaque)
 {
-    const int nb_jobs = FFMIN(count_rows(map), ff_filter_get_nb_threads(ctx));
-    ThreadData td     = { .compiler = c, .mapper = mapper, .mesh = mesh, .map = map };
-    int ret;
+    const int nb_jobs = FFMIN(count_rows(map), c->threads.count);
+    ThreadData td     = { .map = map, .make_tiles = make_tiles, .opaque = opaque };
 
     if (nb_jobs == 1)
-        return make_tiles(&td, map, 0);
+        return make_tiles(opaque, map, 0);
 
-    if (nb_jobs != c->nb_bands) {
-        ff_remap_compiler_uninit(c);
-        if (!(c->bands = av_calloc(nb_jobs, sizeof(*c->bands))))
+    if (!c->bands) {
+        c->bands = av_calloc(c->threads.count, sizeof(*c->bands));
+        if (!c->bands)
             return AVERROR(ENOMEM);
-        c->nb_bands = nb_jobs;
+        c->nb_bands = c->threads.count;
     }
-    if ((ret = ff_filter_execute(ctx, compile_band, &td, NULL, nb_jobs)) < 0)
-        return ret;
+    td.bands = c->bands;
+    c->threads.run(c->threads.opaque, compile_band, &td, nb_jobs);
 
     for (RemapBand *band = c->bands; band < c->bands + nb_jobs; band++) {
         size_t size;
+        int ret;
 
         if (band->result < 0)
             return band->result;
         size = band->part.size - ff_remap_map_data_start(&band->part);
-        if ((ret = ff_remap_map_reserve(map, size)) < 0)
+        ret  = ff_remap_map_reserve(map, size);
+        if (ret < 0)
             return ret;
         band->offset    = map->size;
         map->size      += size;
         map->in_source |= band->part.in_source;
     }
-    return ff_filter_execute(ctx, paste_band, &td, NULL, nb_jobs);
+    c->threads.run(c->threads.opaque, paste_band, &td, nb_jobs);
+    return 0;
 }
 
 av_cold void ff_remap_compiler_uninit(RemapCompiler *c)
@@ -116,5 +106,4 @@ av_cold void ff_remap_compiler_uninit(RemapCompiler *c)
     for (int i = 0; i < c->nb_bands; i++)
         av_free(c->bands[i].part.data);
     av_freep(&c->bands);
-    c->nb_bands = 0;
 }

@@ -18,33 +18,31 @@
 
 /**
  * @file
- * Compile a map on a filter's slice threads.
+ * Compile a map on several threads. Each takes a band, which is a range of the output's rows.
  */
 
 #ifndef AVFILTER_REMAP_COMPILE_COMPILER_H
 #define AVFILTER_REMAP_COMPILE_COMPILER_H
 
-#include "libavfilter/avfilter.h"
+#include "libavfilter/remap/plan/engine.h"
 
-#include "map.h"
-
-/** Starts zeroed, but for dsp. */
+/** Starts zeroed, but for threads. */
 typedef struct RemapCompiler {
-    RemapMapDSPContext dsp;
-    /** A band is the rows of the output that one thread compiles. Its memory is kept for the next map. */
-    struct RemapBand *bands;
+    RemapThreads threads;
+    struct RemapBand *bands;    ///< their memory is kept for the next map
     int nb_bands;
 } RemapCompiler;
+
+/** Make the tiles of a band that has just been laid out, and that starts at the output's row y. */
+typedef int (*RemapMakeTiles)(const void *opaque, RemapMap *band, int y);
 
 /**
  * The result does not depend on the number of threads.
  *
- * @param ctx    whose threads to use
- * @param map    has just been laid out
- * @param mapper may be NULL if the mesh has patches, which then take its place
+ * @param map has just been laid out
  */
-int ff_remap_compile(RemapCompiler *compiler, AVFilterContext *ctx, RemapMap *map,
-                     const RemapMapper *mapper, const RemapMesh *mesh);
+int ff_remap_compile(RemapCompiler *compiler, RemapMap *map, RemapMakeTiles make_tiles,
+                     const void *opaque);
 
 void ff_remap_compiler_uninit(RemapCompiler *compiler);
 

@@ -16,78 +16,10 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include "libavutil/common.h"
 #include "libavutil/intreadwrite.h"
-#include "libavutil/pixdesc.h"
-
-#include "libavfilter/filters.h"
-#include "libavfilter/formats.h"
-#include "libavfilter/remap/filter/format.h"
 
 #include "packed.h"
-
-static int offers_only_packed(const AVFilterLink *link)
-{
-    enum AVPixelFormat all[AV_PIX_FMT_NB + 1];
-    const int count = ff_link_count_offered(link, ff_remap_packed_formats);
-
-    for (int i = 0; i < AV_PIX_FMT_NB; i++)
-        all[i] = i;
-    all[AV_PIX_FMT_NB] = AV_PIX_FMT_NONE;
-    return count > 0 && count == ff_link_count_offered(link, all);
-}
-
-static int has(const AVFilterFormats *list, int value)
-{
-    for (unsigned i = 0; list && i < list->nb_formats; i++)
-        if (list->formats[i] == value)
-            return 1;
-    return 0;
-}
-
-static int has_all(const AVFilterFormats *list, const AVFilterFormats *values)
-{
-    for (unsigned i = 0; values && i < values->nb_formats; i++)
-        if (!has(list, values->formats[i]))
-            return 0;
-    return !!values;
-}
-
-/**
- * Whether yuv422p in a source's colors is sure to be taken from a link, and from those
- * that it is passed on to.
- *
- * @param depth ends a walk round a cycle
- */
-static int takes_planar(const AVFilterLink *link, const AVFilterFormatsConfig *source, unsigned depth)
-{
-    const AVFilterFormats *list = link->outcfg.formats;
-    const AVFilterContext *next = link->dst;
-
-    if (!depth || !has(list, AV_PIX_FMT_YUV422P) ||
-        !has_all(link->outcfg.color_spaces, source->color_spaces) ||
-        !has_all(link->outcfg.color_ranges, source->color_ranges))
-        return 0;
-
-    for (unsigned i = 0; i < next->nb_inputs; i++)
-        if (next->inputs[i] != link && next->inputs[i]->outcfg.formats == list)
-            return 0;
-    for (unsigned i = 0; i < next->nb_outputs; i++)
-        if (next->outputs[i]->incfg.formats == list && !takes_planar(next->outputs[i], source, depth - 1))
-            return 0;
-    return 1;
-}
-
-int ff_remap_takes_packed(const AVFilterContext *ctx)
-{
-    const RemapContext *s = ctx->priv;
-
-    for (int i = 0; i < s->rig.nb_inputs; i++)
-        if (!offers_only_packed(ctx->inputs[i]))
-            return 0;
-    /* If what follows wants another format, the picture has always been converted before this filter. */
-    return s->options.out_format != AV_PIX_FMT_NONE ||
-           takes_planar(ctx->outputs[0], &ctx->inputs[0]->incfg, ctx->graph->nb_filters);
-}
 
 /** Gather the even bytes in the lower half, and the odd ones in the upper. */
 static av_always_inline uint64_t unzip(uint64_t bytes)
@@ -100,7 +32,8 @@ static av_always_inline uint64_t unzip(uint64_t bytes)
 }
 
 /** @param luma the offset of its first sample, 0 or 1 */
-static av_always_inline void split_row(uint8_t *y, uint8_t *u, uint8_t *v, const uint8_t *src, int w, int luma)
+static av_always_inline void split_row(uint8_t *y, uint8_t *u, uint8_t *v, const uint8_t *src,
+                                       int w, int luma)
 {
     int x = 0;
 
@@ -125,13 +58,13 @@ typedef struct ThreadData {
     const AVFrame *in;
 } ThreadData;
 
-static int split_slice(AVFilterContext *ctx, void *arg, int jobnr, int nb_jobs)
+static void split_slice(void *arg, int jobnr, int nb_jobs)
 {
     const ThreadData *td = arg;
     const AVFrame *in = td->in, *out = td->out;
-    const int end = ff_slice_pos(in->height, jobnr + 1, nb_jobs);
+    const int end = remap_slice_start(in->height, jobnr + 1, nb_jobs);
 
-    for (ptrdiff_t row = ff_slice_pos(in->height, jobnr, nb_jobs); row < end; row++) {
+    for (ptrdiff_t row = remap_slice_start(in->height, jobnr, nb_jobs); row < end; row++) {
         const uint8_t *src = in->data[0] + row * in->linesize[0];
         uint8_t *y = out->data[0] + row * out->linesize[0];
         uint8_t *u = out->data[1] + row * out->linesize[1];
@@ -142,31 +75,48 @@ static int split_slice(AVFilterContext *ctx, void *arg, int jobnr, int nb_jobs)
         else
             split_row(y, u, v, src, in->width, 0);
     }
-    return 0;
 }
 
-int ff_remap_split(AVFilterContext *ctx, AVFrame *out, const AVFrame *in)
+void ff_remap_split(AVFrame *out, const AVFrame *in, const RemapThreads *threads)
 {
-    ThreadData td = { out, in };
+    ThreadData td = { .out = out, .in = in };
 
-    return ff_filter_execute(ctx, split_slice, &td, NULL, FFMIN(in->height, ff_filter_get_nb_threads(ctx)));
+    threads->run(threads->opaque, split_slice, &td, FFMIN(in->height, threads->count));
 }
 
-int ff_remap_split_into(AVFilterContext *ctx, AVFrame **out, const AVFrame *in)
+static int make_planar(AVFrame **frame, int w, int h)
 {
     int ret;
 
-    if (!*out || (*out)->width != in->width || (*out)->height != in->height) {
-        av_frame_free(out);
-        if (!(*out = av_frame_alloc()))
-            return AVERROR(ENOMEM);
-        (*out)->format = AV_PIX_FMT_YUV422P;
-        (*out)->width  = in->width;
-        (*out)->height = in->height;
-        if ((ret = av_frame_get_buffer(*out, 0)) < 0) {
-            av_frame_free(out);
-            return ret;
+    av_frame_free(frame);
+    *frame = av_frame_alloc();
+    if (!*frame)
+        return AVERROR(ENOMEM);
+    (*frame)->format = AV_PIX_FMT_YUV422P;
+    (*frame)->width  = w;
+    (*frame)->height = h;
+    ret = av_frame_get_buffer(*frame, 0);
+    if (ret < 0)
+        av_frame_free(frame);
+    return ret;
+}
+
+int ff_remap_split_sources(AVFrame *planar[REMAP_MAX_LAYERS], AVFrame *const *sources,
+                           const RemapThreads *threads)
+{
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++) {
+        const AVFrame *in = sources[i];
+        int ret = 0;
+
+        if (!in) {
+            av_frame_free(&planar[i]);
+            continue;
         }
+        if (!planar[i] || planar[i]->width != in->width || planar[i]->height != in->height)
+            ret = make_planar(&planar[i], in->width, in->height);
+        if (ret < 0)
+            return ret;
+        ff_remap_split(planar[i], in, threads);
     }
-    return ff_remap_split(ctx, *out, in);
+    return 0;
 }

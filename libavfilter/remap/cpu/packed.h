@@ -27,19 +27,13 @@
 #ifndef AVFILTER_REMAP_CPU_PACKED_H
 #define AVFILTER_REMAP_CPU_PACKED_H
 
-#include "libavfilter/avfilter.h"
-
-/**
- * Whether to negotiate the packed formats, and no others. For the filter's format query.
- *
- * @return 1 if the sources offer nothing else, and the output needs no conversion
- */
-int ff_remap_takes_packed(const AVFilterContext *ctx);
+#include "libavfilter/remap/plan/engine.h"
 
 /** @param out yuv422p, of the size of in */
-int ff_remap_split(AVFilterContext *ctx, AVFrame *out, const AVFrame *in);
+void ff_remap_split(AVFrame *out, const AVFrame *in, const RemapThreads *threads);
 
-/** As ff_remap_split(), into a frame that is made anew unless it has the right size. */
-int ff_remap_split_into(AVFilterContext *ctx, AVFrame **out, const AVFrame *in);
+/** Split each source that has a frame. One of planar is made anew unless it has the right size. */
+int ff_remap_split_sources(AVFrame *planar[REMAP_MAX_LAYERS], AVFrame *const *sources,
+                           const RemapThreads *threads);
 
 #endif /* AVFILTER_REMAP_CPU_PACKED_H */

@@ -24,7 +24,6 @@
 #include <string.h>
 
 #include "libavutil/common.h"
-#include "libavutil/cuda_scope.h"
 #include "libavutil/mem.h"
 
 #include "libavfilter/remap/compile/map.h"
@@ -33,7 +32,8 @@
 #include "compiler.h"
 #include "derive_params.h"
 
-#define CHECK_CU(x) FF_CUDA_CHECK_DL(c->logctx, c->hwctx->internal->cuda_dl, x)
+REMAP_DECLARE_MODULE(mesh)
+REMAP_DECLARE_MODULE(mix)
 
 /* In bytes. That of a 4K view takes some 30000, and a patch that is listed up to 50000. */
 #define USUAL_MESH_SIZE (512 << 10)
@@ -51,20 +51,15 @@ static int count_tiles(const RemapPlan *plan)
     return grids[0].tiles_x * grids[0].tiles_y + grids[1].tiles_x * grids[1].tiles_y;
 }
 
-static int allocate(RemapCUDACompiler *c, CUdeviceptr *data, size_t size)
-{
-    return *data ? 0 : CHECK_CU(c->hwctx->internal->cuda_dl->cuMemAlloc(data, size));
-}
-
 static int prepare_layer(RemapCUDACompiler *c, const RemapLayer *layer, int index)
 {
     const RemapMask *mask = layer->outline.mask;
     int ret = ff_remap_cuda_prepare_map(c, index, &layer->map);
 
     if (ret >= 0 && mask)
-        ret = allocate(c, &c->masks[index], sizeof(*mask));
+        ret = ff_remap_cuda_allocate(c->device, &c->masks[index], sizeof(*mask));
     if (ret >= 0 && mask)
-        ret = ff_remap_cuda_send_chunks(c, c->masks[index], mask, sizeof(*mask));
+        ret = ff_remap_cuda_send(c, c->masks[index], mask, sizeof(*mask));
     return ret;
 }
 
@@ -73,18 +68,20 @@ static int prepare(RemapCUDACompiler *c, const RemapPlan *plan)
 {
     const size_t nb_tiles  = count_tiles(plan);
     const size_t tile_size = sizeof(RemapMixTile) + plan->nb_layers * REMAP_OPACITY_SIZE;
+    RemapCUDADevice *d     = c->device;
     int ret = 0;
 
     for (int i = 0; ret >= 0 && i < plan->nb_layers; i++)
         ret = prepare_layer(c, &plan->layers[i], i);
     if (ret >= 0)
-        ret = allocate(c, &c->unfinished, plan->nb_layers * nb_tiles * sizeof(RemapCUDAUnfinished));
+        ret = ff_remap_cuda_allocate(d, &c->unfinished,
+                                     plan->nb_layers * nb_tiles * sizeof(RemapCUDAUnfinished));
     if (ret >= 0 && plan->is_mixed)
-        ret = allocate(c, &c->unweighed, nb_tiles * sizeof(RemapCUDAUnweighed));
+        ret = ff_remap_cuda_allocate(d, &c->unweighed, nb_tiles * sizeof(RemapCUDAUnweighed));
     if (ret >= 0 && plan->is_mixed)
-        ret = allocate(c, &c->mix, nb_tiles * tile_size);
+        ret = ff_remap_cuda_allocate(d, &c->mix, nb_tiles * tile_size);
     if (ret >= 0)
-        ret = ff_cuda_upload_reserve(c->logctx, c->hwctx, &c->view, usual_view_size(plan));
+        ret = ff_cuda_upload_reserve(d->logctx, d->hwctx, &c->view, usual_view_size(plan));
     c->is_prepared = ret >= 0;
     return ret;
 }
@@ -153,72 +150,90 @@ static int pack_view(RemapCUDACompiler *c, const RemapPlan *plan)
 
 static int send_view(RemapCUDACompiler *c, const RemapPlan *plan)
 {
+    const RemapCUDADevice *d = c->device;
     const int size = pack_view(c, plan);
     int is_behind  = 0;
 
     if (size < 0)
         return size;
     if (size <= usual_view_size(plan))
-        is_behind = ff_cuda_upload_would_wait(c->logctx, c->hwctx, &c->view);
+        is_behind = ff_cuda_upload_would_wait(d->logctx, d->hwctx, &c->view);
     if (is_behind < 0)
         return is_behind;
-    return is_behind ? ff_remap_cuda_send_chunks(c, c->view.data, c->packed, size)
-                     : ff_cuda_upload(c->logctx, c->hwctx, &c->view, c->packed, size);
+    return is_behind ? ff_remap_cuda_send(c, c->view.data, c->packed, size)
+                     : ff_cuda_upload(d->logctx, d->hwctx, &c->view, c->packed, size);
 }
 
-/** The first of a job's two launches, with a thread for each tile. */
-static int launch_tiles(RemapCUDACompiler *c, CUfunction kernel, int x, int y, int z, void **args)
-{
-    CudaFunctions *cu = c->hwctx->internal->cuda_dl;
-
-    return CHECK_CU(cu->cuLaunchKernel(kernel, x, y, z, REMAP_BLOCK_TILES, 1, 1, 0,
-                                       c->hwctx->stream, args, NULL));
-}
-
-/** The second. @param capacity the most tiles that the queue can have */
+/** The second launch of a step. @param capacity the most tiles that the queue can have */
 static int launch_queue(RemapCUDACompiler *c, CUfunction kernel, int capacity, void **args)
 {
-    CudaFunctions *cu = c->hwctx->internal->cuda_dl;
+    const RemapCUDAShape shape = {
+        .blocks  = { FFMIN(capacity, REMAP_QUEUE_BLOCKS), 1, 1 },
+        .threads = { REMAP_TILE_W, REMAP_QUEUE_ROWS },
+    };
 
-    return CHECK_CU(cu->cuLaunchKernel(kernel, FFMIN(capacity, REMAP_QUEUE_BLOCKS), 1, 1,
-                                       REMAP_TILE_W, REMAP_QUEUE_ROWS, 1, 0,
-                                       c->hwctx->stream, args, NULL));
+    return ff_remap_cuda_launch(c->device, kernel, &shape, args);
 }
 
 static int make_maps(RemapCUDACompiler *c, const RemapPlan *plan)
 {
-    void *args[]   = { &c->view.data, &c->unfinished };
-    int nb_patches = 0, ret;
+    RemapCUDAShape shape = {
+        .blocks  = { 0, REMAP_PATCH_BLOCKS, 2 * plan->nb_layers },
+        .threads = { REMAP_BLOCK_TILES, 1 },
+    };
+    void *args[] = { &c->view.data, &c->unfinished };
+    int ret;
 
     for (int i = 0; i < plan->nb_layers; i++)
-        nb_patches = FFMAX(nb_patches, plan->layers[i].mesh.nb_patches);
-    ret = launch_tiles(c, c->compile, nb_patches, REMAP_PATCH_BLOCKS, 2 * plan->nb_layers, args);
+        shape.blocks[0] = FFMAX(shape.blocks[0], plan->layers[i].mesh.nb_patches);
+    ret = ff_remap_cuda_launch(c->device, c->compile, &shape, args);
     return ret < 0 ? ret : launch_queue(c, c->finish, plan->nb_layers * count_tiles(plan), args);
 }
 
 static int make_mix(RemapCUDACompiler *c, const RemapPlan *plan)
 {
     const RemapGrid *luma = &plan->layers->map.grids[0];
-    const int nb_blocks   = (luma->tiles_x * luma->tiles_y - 1) / REMAP_BLOCK_TILES + 1;
-    void *args[]          = { &c->view.data, &c->unweighed, &c->mix };
-    const int ret         = launch_tiles(c, c->choose, nb_blocks, 2, 1, args);
+    const RemapCUDAShape shape = {
+        .blocks  = { (luma->tiles_x * luma->tiles_y - 1) / REMAP_BLOCK_TILES + 1, 2, 1 },
+        .threads = { REMAP_BLOCK_TILES, 1 },
+    };
+    void *args[]  = { &c->view.data, &c->unweighed, &c->mix };
+    const int ret = ff_remap_cuda_launch(c->device, c->choose, &shape, args);
 
     return ret < 0 ? ret : launch_queue(c, c->weigh, count_tiles(plan), args);
 }
 
 int ff_remap_cuda_derive(RemapCUDACompiler *c, const RemapPlan *plan)
 {
-    int ret = 0, pushed = ff_cuda_enter(c->logctx, c->hwctx);
+    int ret = c->is_prepared ? 0 : prepare(c, plan);
 
-    if (pushed < 0)
-        return pushed;
-    if (!c->is_prepared)
-        ret = prepare(c, plan);
     if (ret >= 0)
         ret = send_view(c, plan);
     if (ret >= 0)
         ret = make_maps(c, plan);
     if (ret >= 0 && plan->is_mixed)
         ret = make_mix(c, plan);
-    return ff_cuda_leave(c->logctx, c->hwctx, pushed, ret);
+    return ret;
+}
+
+av_cold int ff_remap_cuda_derive_init(RemapCUDACompiler *c, const RemapPlan *plan)
+{
+    RemapCUDADevice *d = c->device;
+    int ret = ff_remap_cuda_load(d, &(RemapCUDAModule)REMAP_MODULE(mesh));
+
+    if (ret >= 0)
+        ret = ff_remap_cuda_find(d, &c->unpack, "remap_unpack");
+    if (ret >= 0)
+        ret = ff_remap_cuda_find(d, &c->compile, "remap_derive");
+    if (ret >= 0)
+        ret = ff_remap_cuda_find(d, &c->finish, "remap_finish");
+    if (ret < 0 || !plan->is_mixed)
+        return ret;
+
+    ret = ff_remap_cuda_load(d, &(RemapCUDAModule)REMAP_MODULE(mix));
+    if (ret >= 0)
+        ret = ff_remap_cuda_find(d, &c->choose, "remap_choose");
+    if (ret >= 0)
+        ret = ff_remap_cuda_find(d, &c->weigh, "remap_weigh");
+    return ret;
 }

@@ -16,20 +16,51 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+/**
+ * @file
+ * Render a plan with CUDA. Nothing here waits for the GPU, until the end.
+ *
+ * One kernel renders the tiles that are not averaged. If some may be, a second one follows,
+ * over a list that a survey has made when the maps changed.
+ */
+
+#include <string.h>
+
 #include "libavutil/common.h"
-#include "libavutil/cuda_drain.h"
 #include "libavutil/cuda_scope.h"
+#include "libavutil/hwcontext.h"
+#include "libavutil/mem.h"
 #include "libavutil/pixdesc.h"
 
-#include "libavfilter/cuda/load_helper.h"
+#include "libavfilter/cuda/upload.h"
+#include "libavfilter/remap/plan/engine.h"
 
+#include "compiler.h"
 #include "describe.h"
-#include "engine.h"
-
-#define CHECK_CU(x) FF_CUDA_CHECK_DL(e->logctx, e->hwctx->internal->cuda_dl, x)
+#include "modules.h"
+#include "sources.h"
 
 /** About as many warps as the largest GPUs run at once. */
 #define ENOUGH_WARPS 4096
+
+REMAP_DECLARE_MODULE(survey)
+REMAP_DECLARE_MODULE(meter)
+
+typedef struct CUDAEngine {
+    RemapCUDADevice device;
+    RemapCUDASources sources;
+    RemapCUDACompiler compiler;
+
+    /* Only those that the plan can need are loaded. */
+    CUfunction plain, averaged, survey;
+    CUfunction meter;
+
+    FFCUDAUpload maps[REMAP_MAX_LAYERS];
+    FFCUDAUpload mix, exposure;
+
+    CUdeviceptr survey_data;    ///< a RemapCUDASurvey's, and the footprints
+    int is_surveyed;            ///< it is of the present maps
+} CUDAEngine;
 
 static int divide_up(int a, int b)
 {
@@ -41,250 +72,286 @@ static void *to_pointer(CUdeviceptr address)
     return (void *)(uintptr_t)address;
 }
 
-typedef struct Shape {
-    int blocks[3];
-    int threads[2];
-    int shared_size;    ///< of a block, besides what the kernel declares
-} Shape;
-
-static int launch(RemapCUDAEngine *e, enum RemapCUDAKernel kernel, const Shape *shape, void **args)
-{
-    CudaFunctions *cu = e->hwctx->internal->cuda_dl;
-
-    return CHECK_CU(cu->cuLaunchKernel(e->kernels[kernel],
-                                       shape->blocks[0], shape->blocks[1], shape->blocks[2],
-                                       shape->threads[0], shape->threads[1], 1, shape->shared_size,
-                                       e->hwctx->stream, args, NULL));
-}
-
-/** Move the gains this part of the way to those that would match the frame. */
-static int meter(RemapCUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame, float rate)
-{
-    const Shape shape      = { .blocks = { 1, 1, 1 }, .threads = { REMAP_METER_THREADS, 1 } };
-    RemapMetering metering = ff_remap_describe_metering(plan);
-    int step               = ff_remap_cuda_source_step(plan, 0);
-
-    metering.rate = rate;
-    return launch(e, REMAP_KERNEL_METER, &shape, (void *[]){ frame, &metering, &step });
-}
-
-static int start_meter(RemapCUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame)
-{
-    const RemapExposure *exposure = &plan->exposure;
-    const size_t size = offsetof(RemapMeter, pairs) + exposure->nb_pairs * sizeof(RemapPair);
-    const int ret     = ff_cuda_upload(e->logctx, e->hwctx, &e->meter, exposure->meter, size);
-
-    if (ret < 0)
-        return ret;
-    frame->meter = to_pointer(e->meter.data);
-    return meter(e, plan, frame, 1);
-}
-
-static int survey(RemapCUDAEngine *e, const RemapGrid *grid, RemapCUDAFrame *frame, int nb_passes)
-{
-    CudaFunctions *cu = e->hwctx->internal->cuda_dl;
-    const Shape shape = {
-        .blocks  = { divide_up(grid->tiles_x, REMAP_SURVEY_THREADS), grid->tiles_y, nb_passes },
-        .threads = { REMAP_SURVEY_THREADS, 1 },
-    };
-    int ret = CHECK_CU(cu->cuMemsetD8Async((uintptr_t)frame->survey.count, 0,
-                                           sizeof(*frame->survey.count), e->hwctx->stream));
-
-    if (ret >= 0)
-        ret = launch(e, REMAP_KERNEL_SURVEY, &shape, (void *[]){ frame });
-    e->is_surveyed = ret >= 0;
-    return ret;
-}
-
-static int average(RemapCUDAEngine *e, const RemapGrid *grid, RemapCUDAFrame *frame, int nb_passes)
-{
-    const int64_t shrinks = (int64_t)grid->src_w * grid->src_h / ((int64_t)grid->w * grid->h);
-    Shape shape  = { .blocks = { 1, 1, 1 }, .threads = { REMAP_TILE_W, REMAP_MIN_AVERAGE_WARPS } };
-    int nb_tiles = 0, *nb_warps = &shape.threads[1];
-
-    for (int i = 0; i < nb_passes; i++)
-        nb_tiles += frame->passes[i].tiles_x * divide_up(frame->passes[i].h, REMAP_TILE_H);
-    shape.blocks[0] = FFMIN(nb_tiles, ENOUGH_WARPS);
-
-    /* A small output of a large source has few tiles, with work for many threads in each. */
-    while (*nb_warps < REMAP_MAX_AVERAGE_WARPS && *nb_warps * nb_tiles < ENOUGH_WARPS &&
-           shrinks > 4 * *nb_warps)
-        *nb_warps *= 2;
-    return launch(e, REMAP_KERNEL_AVERAGED, &shape, (void *[]){ frame, &shape.blocks[0] });
-}
-
-static int render_plain(RemapCUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame,
-                        int nb_passes)
-{
-    const RemapGrid *grid = &plan->layers->map.grids[0];
-    int staging_size      = ff_remap_cuda_staging_size(plan);
-    const Shape shape     = {
-        .blocks      = { divide_up(grid->tiles_x, REMAP_PLAIN_WARPS), grid->tiles_y, nb_passes },
-        .threads     = { REMAP_TILE_W, REMAP_PLAIN_WARPS },
-        .shared_size = REMAP_PLAIN_WARPS * staging_size,
-    };
-
-    /* The direct kernel has only the first parameter. */
-    return launch(e, REMAP_KERNEL_PLAIN, &shape, (void *[]){ frame, &staging_size });
-}
-
 /**
  * Lay out the survey's memory: the footprints, the list, its count and the flags.
  *
  * @param frame is pointed to those
  * @return its size
  */
-static size_t lay_out_survey(RemapCUDAFrame *frame, const RemapCUDAEngine *e, const RemapPlan *plan)
+static size_t lay_out_survey(RemapCUDAFrame *frame, CUdeviceptr data, const RemapPlan *plan)
 {
-    const size_t nb_listed = (size_t)e->nb_tiles * plan->output.nb_planes;
+    const size_t nb_tiles = (size_t)divide_up(plan->size[0], REMAP_TILE_W) *
+                                    divide_up(plan->size[1], REMAP_TILE_H);
     size_t size = 0;
 
     for (int i = 0; i < plan->nb_layers; i++) {
-        frame->layers[i].footprints = to_pointer(e->survey + size);
-        size += e->nb_tiles * FF_ARRAY_ELEMS(plan->layers->map.grids) * sizeof(RemapFootprint);
+        frame->layers[i].footprints = to_pointer(data + size);
+        size += nb_tiles * FF_ARRAY_ELEMS(plan->layers->map.grids) * sizeof(RemapFootprint);
     }
-    frame->survey.list  = to_pointer(e->survey + size);
-    size += nb_listed * sizeof(*frame->survey.list);
-    frame->survey.count = to_pointer(e->survey + size);
+    frame->survey.list  = to_pointer(data + size);
+    size += nb_tiles * plan->output.nb_planes * sizeof(*frame->survey.list);
+    frame->survey.count = to_pointer(data + size);
     size += sizeof(*frame->survey.count);
     for (int i = 0; i < plan->output.nb_planes; i++) {
-        frame->passes[i].flags = e->survey + size;
-        size += e->nb_tiles;
+        frame->passes[i].flags = data + size;
+        size += nb_tiles;
     }
     return size;
 }
 
-static int queue_frame(RemapCUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame,
-                       int nb_passes)
+static av_cold int load_kernel(CUDAEngine *e, CUfunction *kernel, const RemapCUDAModule *module)
 {
-    const RemapGrid *grid = &plan->layers->map.grids[0];
-    int ret;
+    const int ret = ff_remap_cuda_load(&e->device, module);
 
-    if (plan->exposure.is_new && (ret = start_meter(e, plan, frame)) < 0)
-        return ret;
-    if (plan->may_shrink && !e->is_surveyed && (ret = survey(e, grid, frame, nb_passes)) < 0)
-        return ret;
+    return ret < 0 ? ret : ff_remap_cuda_find(&e->device, kernel, module->name);
+}
 
-    ret = render_plain(e, plan, frame, nb_passes);
-    if (ret >= 0 && plan->may_shrink)
-        ret = average(e, grid, frame, nb_passes);
-    if (ret >= 0 && frame->meter)
-        ret = meter(e, plan, frame, plan->exposure.rate);
+/** Loading a module in mid-stream would stall, so this loads all that the plan can come to need. */
+static av_cold int load_kernels(CUDAEngine *e, const RemapPlan *plan)
+{
+    int ret = load_kernel(e, &e->plain, ff_remap_cuda_plain_module(plan));
+
+    if (ret >= 0 && plan->antialias)
+        ret = load_kernel(e, &e->averaged, ff_remap_cuda_averaged_module(plan));
+    if (ret >= 0 && plan->antialias)
+        ret = load_kernel(e, &e->survey, &(RemapCUDAModule)REMAP_MODULE(survey));
+    if (ret >= 0 && plan->exposure.is_matched)
+        ret = load_kernel(e, &e->meter, &(RemapCUDAModule)REMAP_MODULE(meter));
+
+    e->compiler.device = &e->device;
+    if (ret >= 0 && plan->deferrable == REMAP_DEFER_MESHES)
+        ret = ff_remap_cuda_derive_init(&e->compiler, plan);
+    if (ret >= 0 && plan->deferrable == REMAP_DEFER_MAPS)
+        ret = ff_remap_cuda_fit_init(&e->compiler);
     return ret;
 }
 
-int ff_remap_cuda_render(RemapCUDAEngine *e, const RemapPlan *plan, AVFrame *out,
-                         AVFrame *const *inputs)
+static av_cold int init(void *priv, const RemapPlan *plan, const RemapEngineParams *params)
 {
-    RemapCUDAFrame frame = { 0 };
-    const int nb_passes  = ff_remap_cuda_describe(&frame, plan, out, inputs, e->logctx);
-    int pushed;
+    const AVHWFramesContext *frames = (void *)params->pools[0]->data;
+    CUDAEngine *e      = priv;
+    RemapCUDADevice *d = &e->device;
+    int pushed, ret;
 
-    if (nb_passes < 0)
-        return nb_passes;
-    for (int i = 0; i < plan->nb_layers; i++)
-        frame.layers[i].map = to_pointer(e->maps[i]);
-    frame.mix   = to_pointer(e->mix);
-    frame.meter = to_pointer(e->meter.data);
-    if (plan->may_shrink)
-        lay_out_survey(&frame, e, plan);
+    d->logctx = params->logctx;
+    d->hwctx  = frames->device_ctx->hwctx;
+    d->cu     = d->hwctx->internal->cuda_dl;
+    d->ref    = av_buffer_ref(frames->device_ref);
+    if (!d->ref)
+        return AVERROR(ENOMEM);
 
-    pushed = ff_cuda_enter(e->logctx, e->hwctx);
+    ret = ff_remap_cuda_sources_init(&e->sources, d, plan, params->pools);
+    if (ret < 0)
+        return ret;
+
+    pushed = ff_cuda_enter(d->logctx, d->hwctx);
     if (pushed < 0)
         return pushed;
-    return ff_cuda_leave(e->logctx, e->hwctx, pushed, queue_frame(e, plan, &frame, nb_passes));
-}
-
-void ff_remap_cuda_use_maps(RemapCUDAEngine *e, const RemapPlan *plan, const CUdeviceptr *maps,
-                            CUdeviceptr mix)
-{
-    for (int i = 0; i < plan->nb_layers; i++)
-        e->maps[i] = maps[i];
-    e->mix         = plan->is_mixed ? mix : 0;
-    e->is_surveyed = 0;
-}
-
-int ff_remap_cuda_upload(RemapCUDAEngine *e, const RemapPlan *plan)
-{
-    CUdeviceptr maps[REMAP_MAX_LAYERS];
-    int ret;
-
-    for (int i = 0; i < plan->nb_layers; i++) {
-        const RemapMap *map = &plan->layers[i].map;
-
-        ret = ff_cuda_upload(e->logctx, e->hwctx, &e->uploaded_maps[i], map->data, map->size);
-        if (ret < 0)
-            return ret;
-        maps[i] = e->uploaded_maps[i].data;
-    }
-    if (plan->is_mixed) {
-        ret = ff_cuda_upload(e->logctx, e->hwctx, &e->uploaded_mix, plan->mix.data, plan->mix.size);
-        if (ret < 0)
-            return ret;
-    }
-    ff_remap_cuda_use_maps(e, plan, maps, e->uploaded_mix.data);
-    return 0;
-}
-
-int ff_remap_cuda_has_kernel(enum AVPixelFormat format)
-{
-    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
-
-    if (desc->flags & AV_PIX_FMT_FLAG_RGB)
-        return desc->comp[0].depth == 8 && desc->comp[0].step == 4;
-    return desc->nb_components > 1 || desc->comp[0].depth == 8;
-}
-
-static av_cold int load_kernels(RemapCUDAEngine *e, const RemapPlan *plan)
-{
-    CudaFunctions *cu = e->hwctx->internal->cuda_dl;
-
-    for (int i = 0; i < REMAP_NB_KERNELS; i++) {
-        const RemapCUDAModule *module = ff_remap_cuda_find_module(plan, i);
-        int ret;
-
-        if (!module)
-            continue;
-        ret = ff_cuda_load_module(e->logctx, e->hwctx, &e->modules[i], module->ptx, *module->size);
-        if (ret >= 0)
-            ret = CHECK_CU(cu->cuModuleGetFunction(&e->kernels[i], e->modules[i], module->name));
-        if (ret < 0)
-            return ret;
-    }
-    return 0;
-}
-
-av_cold int ff_remap_cuda_init(RemapCUDAEngine *e, void *logctx, AVCUDADeviceContext *hwctx,
-                               const RemapPlan *plan, int w, int h)
-{
-    CudaFunctions *cu = hwctx->internal->cuda_dl;
-    int ret, pushed = ff_cuda_enter(logctx, hwctx);
-
-    if (pushed < 0)
-        return pushed;
-    e->logctx   = logctx;
-    e->hwctx    = hwctx;
-    e->nb_tiles = divide_up(w, REMAP_TILE_W) * divide_up(h, REMAP_TILE_H);
-
     ret = load_kernels(e, plan);
     if (ret >= 0 && plan->antialias)
-        ret = CHECK_CU(cu->cuMemAlloc(&e->survey, lay_out_survey(&(RemapCUDAFrame){ 0 }, e, plan)));
-    return ff_cuda_leave(logctx, hwctx, pushed, ret);
+        ret = ff_remap_cuda_allocate(d, &e->survey_data,
+                                     lay_out_survey(&(RemapCUDAFrame){ 0 }, 0, plan));
+    return ff_cuda_leave(d->logctx, d->hwctx, pushed, ret);
 }
 
-av_cold void ff_remap_cuda_uninit(RemapCUDAEngine *e)
+static int upload(CUDAEngine *e, FFCUDAUpload *dst, const void *data, size_t size)
 {
-    const int pushed = e->survey ? ff_cuda_enter(e->logctx, e->hwctx) : -1;
-
-    if (pushed >= 0) {
-        ff_cuda_drain(e->logctx, e->hwctx);
-        CHECK_CU(e->hwctx->internal->cuda_dl->cuMemFree(e->survey));
-        ff_cuda_leave(e->logctx, e->hwctx, pushed, 0);
-    }
-    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
-        ff_cuda_upload_uninit(e->logctx, e->hwctx, &e->uploaded_maps[i]);
-    ff_cuda_upload_uninit(e->logctx, e->hwctx, &e->uploaded_mix);
-    ff_cuda_upload_uninit(e->logctx, e->hwctx, &e->meter);
-    for (int i = 0; i < REMAP_NB_KERNELS; i++)
-        ff_cuda_unload_module(e->logctx, e->hwctx, &e->modules[i], NULL);
+    return ff_cuda_upload(e->device.logctx, e->device.hwctx, dst, data, size);
 }
+
+static int take_maps(CUDAEngine *e, const RemapPlan *plan)
+{
+    int ret = 0;
+
+    if (plan->is_deferred && plan->deferrable == REMAP_DEFER_MESHES)
+        return ff_remap_cuda_derive(&e->compiler, plan);
+    if (plan->is_deferred && plan->deferrable == REMAP_DEFER_MAPS)
+        return ff_remap_cuda_fit(&e->compiler, plan);
+
+    for (int i = 0; ret >= 0 && i < plan->nb_layers; i++)
+        ret = upload(e, &e->maps[i], plan->layers[i].map.data, plan->layers[i].map.size);
+    if (ret >= 0 && plan->is_mixed)
+        ret = upload(e, &e->mix, plan->mix.data, plan->mix.size);
+    return ret;
+}
+
+static int update(void *priv, const RemapPlan *plan)
+{
+    CUDAEngine *e    = priv;
+    const int pushed = ff_cuda_enter(e->device.logctx, e->device.hwctx);
+
+    if (pushed < 0)
+        return pushed;
+    e->is_surveyed = 0;
+    return ff_cuda_leave(e->device.logctx, e->device.hwctx, pushed, take_maps(e, plan));
+}
+
+/** Move the gains this part of the way to those that would match the frame. */
+static int meter(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame, float rate)
+{
+    const RemapCUDAShape shape = { .blocks = { 1, 1, 1 }, .threads = { REMAP_METER_THREADS, 1 } };
+    RemapMetering metering     = ff_remap_describe_metering(plan);
+    int step                   = ff_remap_cuda_source_step(plan, 0);
+    void *args[]               = { frame, &metering, &step };
+
+    metering.rate = rate;
+    frame->meter  = to_pointer(e->exposure.data);
+    return ff_remap_cuda_launch(&e->device, e->meter, &shape, args);
+}
+
+static int start_meter(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame)
+{
+    const RemapExposure *exposure = &plan->exposure;
+    const size_t size = offsetof(RemapMeter, pairs) + exposure->nb_pairs * sizeof(RemapPair);
+    const int ret     = upload(e, &e->exposure, exposure->meter, size);
+
+    return ret < 0 ? ret : meter(e, plan, frame, 1);
+}
+
+static int survey(CUDAEngine *e, const RemapGrid *grid, RemapCUDAFrame *frame, int nb_passes)
+{
+    RemapCUDADevice *d = &e->device;
+    const RemapCUDAShape shape = {
+        .blocks  = { divide_up(grid->tiles_x, REMAP_SURVEY_THREADS), grid->tiles_y, nb_passes },
+        .threads = { REMAP_SURVEY_THREADS, 1 },
+    };
+    int ret = FF_CUDA_CHECK_DL(d->logctx, d->cu,
+                               d->cu->cuMemsetD8Async((uintptr_t)frame->survey.count, 0,
+                                                      sizeof(*frame->survey.count),
+                                                      d->hwctx->stream));
+
+    if (ret >= 0)
+        ret = ff_remap_cuda_launch(d, e->survey, &shape, (void *[]){ frame });
+    e->is_surveyed = ret >= 0;
+    return ret;
+}
+
+static int average(CUDAEngine *e, const RemapGrid *grid, RemapCUDAFrame *frame, int nb_passes)
+{
+    const int64_t shrinks = (int64_t)grid->src_w * grid->src_h / ((int64_t)grid->w * grid->h);
+    RemapCUDAShape shape  = { .blocks = { 1, 1, 1 }, .threads = { REMAP_TILE_W } };
+    int nb_tiles = 0, nb_warps = REMAP_MIN_AVERAGE_WARPS;
+
+    for (int i = 0; i < nb_passes; i++)
+        nb_tiles += frame->passes[i].tiles_x * divide_up(frame->passes[i].h, REMAP_TILE_H);
+    /* A small output of a large source has few tiles, with work for many threads in each. */
+    while (nb_warps < REMAP_MAX_AVERAGE_WARPS && nb_warps * nb_tiles < ENOUGH_WARPS &&
+           shrinks > 4 * nb_warps)
+        nb_warps *= 2;
+
+    shape.blocks[0]  = FFMIN(nb_tiles, ENOUGH_WARPS);
+    shape.threads[1] = nb_warps;
+    return ff_remap_cuda_launch(&e->device, e->averaged, &shape, (void *[]){ frame, shape.blocks });
+}
+
+static int render_plain(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame, int nb_passes)
+{
+    const RemapGrid *grid = &plan->layers->map.grids[0];
+    int staging_size      = ff_remap_cuda_staging_size(plan);
+    const RemapCUDAShape shape = {
+        .blocks      = { divide_up(grid->tiles_x, REMAP_PLAIN_WARPS), grid->tiles_y, nb_passes },
+        .threads     = { REMAP_TILE_W, REMAP_PLAIN_WARPS },
+        .shared_size = REMAP_PLAIN_WARPS * staging_size,
+    };
+
+    /* The direct kernel has only the first parameter. */
+    return ff_remap_cuda_launch(&e->device, e->plain, &shape, (void *[]){ frame, &staging_size });
+}
+
+/** Point the kernels to the engine's own memory. */
+static void describe_memory(RemapCUDAFrame *frame, const CUDAEngine *e, const RemapPlan *plan)
+{
+    for (int i = 0; i < plan->nb_layers; i++)
+        frame->layers[i].map = to_pointer(e->maps[i].data);
+    frame->mix   = to_pointer(e->mix.data);
+    frame->meter = to_pointer(e->exposure.data);
+    if (plan->is_deferred) {
+        for (int i = 0; i < plan->nb_layers; i++)
+            frame->layers[i].map = to_pointer(e->compiler.maps[i]);
+        frame->mix = to_pointer(e->compiler.mix);
+    }
+    if (plan->may_shrink)
+        lay_out_survey(frame, e->survey_data, plan);
+}
+
+static int queue_frame(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources)
+{
+    const RemapGrid *grid = &plan->layers->map.grids[0];
+    RemapCUDAFrame frame  = { 0 };
+    const int nb_passes   = ff_remap_cuda_describe(&frame, plan, out, sources, e->device.logctx);
+    int ret = nb_passes;
+
+    describe_memory(&frame, e, plan);
+    if (ret >= 0 && plan->exposure.is_new)
+        ret = start_meter(e, plan, &frame);
+    if (ret >= 0 && plan->may_shrink && !e->is_surveyed)
+        ret = survey(e, grid, &frame, nb_passes);
+    if (ret >= 0)
+        ret = render_plain(e, plan, &frame, nb_passes);
+    if (ret >= 0 && plan->may_shrink)
+        ret = average(e, grid, &frame, nb_passes);
+    if (ret >= 0 && plan->exposure.is_matched)
+        ret = meter(e, plan, &frame, plan->exposure.rate);
+    return ret;
+}
+
+static int render_frames(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVFrame *const *frames)
+{
+    const RemapCUDADevice *d = &e->device;
+    int pushed;
+
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
+        if (frames[i] && !ff_remap_cuda_has_pool(d->hwctx, frames[i]->hw_frames_ctx, plan->stored))
+            return REMAP_REFUSE(d->logctx, "The source on input %d must stay %s, on the same CUDA "
+                                "context and stream.\n", i, av_get_pix_fmt_name(plan->stored));
+
+    pushed = ff_cuda_enter(d->logctx, d->hwctx);
+    if (pushed < 0)
+        return pushed;
+    return ff_cuda_leave(d->logctx, d->hwctx, pushed, queue_frame(e, plan, out, frames));
+}
+
+static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources)
+{
+    CUDAEngine *e = priv;
+    AVFrame *frames[REMAP_MAX_LAYERS];
+    int ret;
+
+    memcpy(frames, sources, sizeof(frames));
+    ret = ff_remap_cuda_borrow_sources(&e->sources, frames);
+    if (ret >= 0)
+        ret = render_frames(e, plan, out, frames);
+    ff_remap_cuda_return_sources(&e->sources);
+    return ret;
+}
+
+/* A frame of the source's pool would not do for the filters that follow, so this copies. */
+static int bypass(void *priv, const RemapPlan *plan, AVFrame *out, const AVFrame *source)
+{
+    return av_hwframe_transfer_data(out, source, 0);
+}
+
+static av_cold void uninit(void *priv)
+{
+    CUDAEngine *e      = priv;
+    RemapCUDADevice *d = &e->device;
+
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
+        ff_cuda_upload_uninit(d->logctx, d->hwctx, &e->maps[i]);
+    ff_cuda_upload_uninit(d->logctx, d->hwctx, &e->mix);
+    ff_cuda_upload_uninit(d->logctx, d->hwctx, &e->exposure);
+    ff_cuda_upload_uninit(d->logctx, d->hwctx, &e->compiler.view);
+    av_freep(&e->compiler.packed);
+    ff_remap_cuda_sources_uninit(&e->sources);
+    ff_remap_cuda_close(d);
+}
+
+const RemapEngine ff_remap_cuda_engine = {
+    .priv_size   = sizeof(CUDAEngine),
+    .can_compile = 1,
+    .init        = init,
+    .update      = update,
+    .render      = render,
+    .bypass      = bypass,
+    .uninit      = uninit,
+};

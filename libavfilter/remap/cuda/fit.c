@@ -16,8 +16,12 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+/**
+ * @file
+ * Have the GPU compile maps that are CUDA frames.
+ */
+
 #include "libavutil/avassert.h"
-#include "libavutil/cuda_scope.h"
 
 #include "libavfilter/remap/compile/block.h"
 #include "libavfilter/remap/compile/map.h"
@@ -25,27 +29,33 @@
 #include "compiler.h"
 #include "fit_params.h"
 
-#define CHECK_CU(x) FF_CUDA_CHECK_DL(c->logctx, c->hwctx->internal->cuda_dl, x)
+REMAP_DECLARE_MODULE(maps)
 
-static int describe_maps(void *logctx, RemapCUDAMaps *m, const RemapMapper *mapper)
+static int describe_maps(RemapCUDAMaps *m, const RemapCUDADevice *d, const RemapPlan *plan)
 {
-    m->kind         = mapper->kind;
-    m->is_stretched = mapper->frames[0]->width  != mapper->size[0] ||
-                      mapper->frames[0]->height != mapper->size[1];
+    const RemapGivenMaps *given = &plan->given;
+
+    m->kind         = given->kind;
+    m->is_stretched = given->channels->size[0] != plan->size[0] ||
+                      given->channels->size[1] != plan->size[1];
     m->is_plain     = !m->is_stretched;
 
     for (int c = 0; c < 2; c++) {
-        const RemapChannel channel = ff_remap_mapper_channel(mapper, c);
-        const int size = (channel.depth + 7) / 8;
+        const RemapChannel *channel = &given->channels[c];
+        const int size = (channel->depth + 7) / 8;
 
-        if (((uintptr_t)channel.data | channel.linesize) % size) {
-            av_log(logctx, AV_LOG_ERROR,
-                   "The address and linesize of a map must be multiples of %d.\n", size);
-            return AVERROR(EINVAL);
-        }
-        m->channels[c] = channel;
-        m->scales[c]   = remap_find_value_scale(mapper->kind, c, mapper->src_size[c]);
-        m->is_plain   &= channel.is_float && channel.depth == 32 && !channel.is_swapped;
+        if (!ff_remap_cuda_has_pool(d->hwctx, given->pools[c], given->formats[c]))
+            return REMAP_REFUSE(d->logctx, "The %s input must keep its format, and be on the "
+                                "source's CUDA context and stream. Upload it with hwupload to the "
+                                "source's device, or bring it over from another stream with "
+                                "hwmap.\n", m->kind >= REMAP_KIND_ST ? "stmap" :
+                                            c ? "ymap" : "xmap");
+        if (((uintptr_t)channel->data | channel->linesize) % size)
+            return REMAP_REFUSE(d->logctx, "The address and linesize of a map must be multiples of "
+                                "%d.\n", size);
+        m->channels[c] = *channel;
+        m->scales[c]   = remap_find_value_scale(m->kind, c, m->geometry.src_size[c]);
+        m->is_plain   &= channel->is_float && channel->depth == 32 && !channel->is_swapped;
     }
     return 0;
 }
@@ -60,9 +70,8 @@ static void describe_plain(RemapCUDAPlain *plain, const RemapCUDAMaps *m)
     }
 }
 
-int ff_remap_cuda_fit(RemapCUDACompiler *c, const RemapPlan *plan, const RemapMapper *mapper)
+int ff_remap_cuda_fit(RemapCUDACompiler *c, const RemapPlan *plan)
 {
-    CudaFunctions *cu      = c->hwctx->internal->cuda_dl;
     const RemapMap *map    = &plan->layers->map;
     const RemapGeometry *g = &map->geometry;
     const int has_chroma   = remap_has_chroma_grid(g);
@@ -75,27 +84,37 @@ int ff_remap_cuda_fit(RemapCUDACompiler *c, const RemapPlan *plan, const RemapMa
         .luma         = map->grids[0],
         .chroma       = map->grids[1],
     };
-    const int tiles    = m.luma_tiles + m.chroma_tiles;
-    const int blocks_x = (m.luma.tiles_x + REMAP_FIT_ACROSS - 1) / REMAP_FIT_ACROSS;
-    const int blocks_y = (m.luma.tiles_y + down - 1) / down;
-    void *args[]       = { &c->maps[0], &data_start, &m };
-    int pushed, ret    = describe_maps(c->logctx, &m, mapper);
+    const int tiles = m.luma_tiles + m.chroma_tiles;
+    const RemapCUDAShape shape = {
+        .blocks  = { (m.luma.tiles_x - 1) / REMAP_FIT_ACROSS + 1,
+                     (m.luma.tiles_y - 1) / down + 1, 1 },
+        .threads = { REMAP_TILE_W, tiles },
+    };
+    void *args[] = { &c->maps[0], &data_start, &m };
+    int ret      = describe_maps(&m, c->device, plan);
 
+    if (ret >= 0 && !c->is_prepared)
+        ret = ff_remap_cuda_prepare_map(c, 0, map);
     if (ret < 0)
         return ret;
+    c->is_prepared = 1;
+
     /* CUDA frames are 4:2:0, 4:2:2 or 4:4:4. */
     av_assert0(remap_out_log2(g, 0) <= 1 && tiles <= REMAP_FIT_MAX_TILES);
     m.chroma_rows = REMAP_TILE_H * m.chroma_tiles / m.luma_tiles;
     ff_remap_siting_init(&m.siting, g);
     remap_find_limits(&m.limits, g);
     describe_plain(&m.plain, &m);
+    return ff_remap_cuda_launch(c->device, c->compile, &shape, args);
+}
 
-    pushed = ff_cuda_enter(c->logctx, c->hwctx);
-    if (pushed < 0)
-        return pushed;
-    ret = ff_remap_cuda_prepare_map(c, 0, map);
+av_cold int ff_remap_cuda_fit_init(RemapCUDACompiler *c)
+{
+    int ret = ff_remap_cuda_load(c->device, &(RemapCUDAModule)REMAP_MODULE(maps));
+
     if (ret >= 0)
-        ret = CHECK_CU(cu->cuLaunchKernel(c->compile, blocks_x, blocks_y, 1, REMAP_TILE_W, tiles, 1,
-                                          0, c->hwctx->stream, args, NULL));
-    return ff_cuda_leave(c->logctx, c->hwctx, pushed, ret);
+        ret = ff_remap_cuda_find(c->device, &c->unpack, "remap_unpack");
+    if (ret >= 0)
+        ret = ff_remap_cuda_find(c->device, &c->compile, "remap_fit");
+    return ret;
 }

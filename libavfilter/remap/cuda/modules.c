@@ -43,16 +43,12 @@ enum Format { PLANAR8, PLANAR16, SEMIPLANAR8, SEMIPLANAR16, PACKED422, RGB32, NB
 FOR_METHODS(REMAP_DECLARE_MODULE, direct)
 FOR_METHODS(REMAP_DECLARE_MODULE, staged)
 FOR_INTERPOLATING(REMAP_DECLARE_MODULE, averaged)
-REMAP_DECLARE_MODULE(survey)
-REMAP_DECLARE_MODULE(meter)
 
 #define ENTRY(name) REMAP_MODULE(name),
 
 static const RemapCUDAModule direct[]   = { FOR_METHODS(ENTRY, direct) };
 static const RemapCUDAModule staged[]   = { FOR_METHODS(ENTRY, staged) };
 static const RemapCUDAModule averaged[] = { FOR_INTERPOLATING(ENTRY, averaged) };
-static const RemapCUDAModule survey     = REMAP_MODULE(survey);
-static const RemapCUDAModule meter      = REMAP_MODULE(meter);
 
 static av_cold enum Format find_format(const RemapPlan *plan)
 {
@@ -67,19 +63,14 @@ static av_cold enum Format find_format(const RemapPlan *plan)
     return f->sample_size == 1 ? PLANAR8 : PLANAR16;
 }
 
-av_cold const RemapCUDAModule *ff_remap_cuda_find_module(const RemapPlan *plan,
-                                                         enum RemapCUDAKernel kernel)
+av_cold const RemapCUDAModule *ff_remap_cuda_plain_module(const RemapPlan *plan)
 {
-    const int index = plan->method * NB_FORMATS + find_format(plan);
+    const RemapCUDAModule *modules = plan->is_mixed || plan->is_converted ? staged : direct;
 
-    switch (kernel) {
-    case REMAP_KERNEL_PLAIN:
-        return plan->is_mixed || plan->is_converted ? &staged[index] : &direct[index];
-    case REMAP_KERNEL_AVERAGED:
-        return plan->antialias ? &averaged[index - REMAP_INTERP_LINEAR * NB_FORMATS] : NULL;
-    case REMAP_KERNEL_SURVEY:
-        return plan->antialias ? &survey : NULL;
-    default:
-        return plan->exposure.is_matched ? &meter : NULL;
-    }
+    return &modules[plan->method * NB_FORMATS + find_format(plan)];
+}
+
+av_cold const RemapCUDAModule *ff_remap_cuda_averaged_module(const RemapPlan *plan)
+{
+    return &averaged[(plan->method - REMAP_INTERP_LINEAR) * NB_FORMATS + find_format(plan)];
 }

@@ -18,41 +18,20 @@
 
 /**
  * @file
- * The modules that the engine chooses from.
+ * The modules that render.
  *
- * The driver compiles all of a module when it is loaded. So each has one kernel, for one kind
- * of source and one method.
+ * The driver compiles all of a module when it is loaded. So each has one kernel, of its own
+ * name, for one kind of source and one method.
  */
 
 #ifndef AVFILTER_REMAP_CUDA_MODULES_H
 #define AVFILTER_REMAP_CUDA_MODULES_H
 
-#include "libavfilter/remap/plan/plan.h"
+#include "device.h"
 
-enum RemapCUDAKernel {
-    REMAP_KERNEL_PLAIN,     ///< direct.cu, or staged.cu for a plan that is mixed or converted
-    REMAP_KERNEL_AVERAGED,
-    REMAP_KERNEL_SURVEY,
-    REMAP_KERNEL_METER,
-    REMAP_NB_KERNELS
-};
+/** direct.cu, or staged.cu for a plan that is mixed or converted. */
+const RemapCUDAModule *ff_remap_cuda_plain_module(const RemapPlan *plan);
 
-typedef struct RemapCUDAModule {
-    const char *name;       ///< of its kernel
-    const unsigned char *ptx;
-    const unsigned *size;
-} RemapCUDAModule;
-
-/** Declare the PTX that the build makes under a name. */
-#define REMAP_DECLARE_MODULE(name)                           \
-    extern const unsigned char ff_remap_##name##_ptx_data[]; \
-    extern const unsigned int  ff_remap_##name##_ptx_len;
-
-#define REMAP_MODULE(name) \
-    { "remap_" #name, ff_remap_##name##_ptx_data, &ff_remap_##name##_ptx_len }
-
-/** @return NULL if the plan never needs such a kernel */
-const RemapCUDAModule *ff_remap_cuda_find_module(const RemapPlan *plan,
-                                                 enum RemapCUDAKernel kernel);
+const RemapCUDAModule *ff_remap_cuda_averaged_module(const RemapPlan *plan);
 
 #endif /* AVFILTER_REMAP_CUDA_MODULES_H */

@@ -16,82 +16,60 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <string.h>
-
-#include "libavutil/imgutils.h"
 #include "libavutil/mem.h"
-#include "libavutil/pixdesc.h"
+#include "libavutil/stereo3d.h"
 
 #include "libavfilter/filters.h"
-#include "libavfilter/formats.h"
-#include "libavfilter/video.h"
+#include "libavfilter/remap/scene/color.h"
 
-#include "color.h"
-#include "libavfilter/remap/compile/mesh.h"
 #include "filter.h"
-#include "format.h"
-#include "libavfilter/remap/scene/framing.h"
-#include "inputs.h"
-#include "metadata.h"
-#include "libavfilter/remap/scene/scene.h"
-#include "libavfilter/remap/scene/update.h"
-#include "warn.h"
+#include "formats.h"
+#include "sync.h"
+#include "tags.h"
 
-static av_cold int has_new_options(const RemapOptions *o)
-{
-    return o->antialias >= 0 || ff_remap_is_steered(o) || ff_remap_has_projections(o) ||
-           o->out_format != AV_PIX_FMT_NONE || o->inverse ||
-           o->calibration.paths[REMAP_FILE_EXTRINSICS] || o->calibration.paths[REMAP_FILE_OTHER_CAMERA];
-}
-
-/** Only the newest options turn it on, so that older command lines keep their result. */
-static av_cold int wants_antialias(const RemapOptions *o)
-{
-    if (o->antialias >= 0)
-        return o->antialias;
-    return o->interp != REMAP_INTERP_NEAR && has_new_options(o);
-}
-
-av_cold int ff_remap_init(AVFilterContext *ctx, const char *first_option)
+static int set_steering(AVFilterContext *ctx)
 {
     RemapContext *s = ctx->priv;
-    int ret;
 
-    if (s->options.unnamed && (ret = av_opt_set(s, first_option, s->options.unnamed, 0)) < 0) {
-        av_log(ctx, AV_LOG_ERROR, "A value without a name is the option %s. For a calibration file, "
-               "write %s=calibration=%s\n", first_option, ctx->filter->name, s->options.unnamed);
+    return ff_remap_steering_set(&s->steering, &s->job, &s->options.view, s->options.exprs, ctx);
+}
+
+av_cold int ff_remap_init(AVFilterContext *ctx, const RemapFilter *filter)
+{
+    RemapContext *s     = ctx->priv;
+    const char *unnamed = s->options.unnamed;
+    int ret = unnamed ? av_opt_set(s, filter->first_option, unnamed, 0) : 0;
+
+    if (ret < 0) {
+        av_log(ctx, AV_LOG_ERROR, "A value without a name is the option %s. For a calibration "
+               "file, write %s=calibration=%s\n", filter->first_option, ctx->filter->name, unnamed);
         return ret;
     }
 
-    s->has_new_options = has_new_options(&s->options);
-    s->plan.antialias  = wants_antialias(&s->options);
-    if (s->plan.antialias && s->options.interp == REMAP_INTERP_NEAR) {
-        av_log(ctx, AV_LOG_ERROR, "antialias=1 averages pixels, which interp=near does not. Drop one of them.\n");
-        return AVERROR(EINVAL);
-    }
+    s->filter = filter;
+    s->engine = av_mallocz(filter->engine->priv_size);
+    if (!s->engine)
+        return AVERROR(ENOMEM);
 
-    s->last_pts = AV_NOPTS_VALUE;
-    ff_remap_map_dsp_init(&s->updater.compiler.dsp);
-
-    if ((ret = ff_remap_init_color(ctx)) < 0 || (ret = ff_remap_read_scene(ctx)) < 0 ||
-        (ret = ff_remap_add_inputs(ctx)) < 0 ||
-        (ret = ff_remap_check_view(ctx)) < 0 || (ret = ff_remap_steering_init(&s->steering, &s->options, ctx)) < 0)
-        return ret;
-    /* Only now is it known whether a motion file zooms. */
-    return ff_remap_check_view(ctx);
+    ret = ff_remap_resolve(&s->job, &s->options, ctx);
+    if (ret >= 0)
+        ret = set_steering(ctx);
+    if (ret >= 0)
+        ret = ff_remap_add_inputs(&s->inputs, ctx, &s->job);
+    return ret;
 }
 
 /** @param field one of the options' expressions, which stays as it is on failure */
 static int replace_expr(AVFilterContext *ctx, char **field, const char *text)
 {
-    RemapContext *s = ctx->priv;
-    char *other     = av_strdup(text ? text : "");
+    char *other = av_strdup(text ? text : "");
     int ret;
 
     if (!other)
         return AVERROR(ENOMEM);
     FFSWAP(char *, *field, other);
-    if ((ret = ff_remap_check_view(ctx)) < 0 || (ret = ff_remap_steering_parse(&s->steering, &s->options, ctx)) < 0)
+    ret = set_steering(ctx);
+    if (ret < 0)
         FFSWAP(char *, *field, other);
     av_free(other);
     return ret;
@@ -100,106 +78,164 @@ static int replace_expr(AVFilterContext *ctx, char **field, const char *text)
 int ff_remap_process_command(AVFilterContext *ctx, const char *cmd, const char *arg,
                              char *res, int res_len, int flags)
 {
-    RemapContext *s = ctx->priv;
+    RemapContext *s        = ctx->priv;
     const AVOption *option = av_opt_find(s, cmd, NULL, AV_OPT_FLAG_RUNTIME_PARAM, 0);
-    const RemapView before = s->options.view;
     int ret;
 
     if (option && option->type == AV_OPT_TYPE_STRING)
         return replace_expr(ctx, (void *)((uint8_t *)s + option->offset), arg);
 
     ret = ff_filter_process_command(ctx, cmd, arg, res, res_len, flags);
-    if (ret >= 0 && (ret = ff_remap_check_view(ctx)) < 0)
-        s->options.view = before;
+    if (ret >= 0)
+        ret = set_steering(ctx);
+    s->options.view = s->steering.view;
     return ret;
 }
 
-static int check_bypass(AVFilterContext *ctx, int w, int h)
+static int steer(AVFilterContext *ctx)
 {
-    const RemapContext *s       = ctx->priv;
-    const AVFilterLink *outlink = ctx->outputs[0];
+    RemapContext *s   = ctx->priv;
+    const double time = s->inputs.fs.pts * av_q2d(s->inputs.fs.time_base);
+    const int64_t n   = ff_filter_link(ctx->outputs[0])->frame_count_in;
+    RemapView view;
+    const int ret = ff_remap_steer(&view, &s->steering, &s->job, time, n, ctx);
 
-    if (s->plan.is_converted) {
-        av_log(ctx, AV_LOG_ERROR, "The option enable does not go with converting the source.\n");
-        return AVERROR(EINVAL);
-    }
-    if (w == outlink->w && h == outlink->h)
-        return 0;
-    av_log(ctx, AV_LOG_ERROR, "The option enable needs an output of the source's size, which is %dx%d "
-           "and not %dx%d.\n", w, h, outlink->w, outlink->h);
-    return AVERROR(EINVAL);
-}
-
-/**
- * @param out   set even on failure, if a frame has been made
- * @param clock the one of the inputs that the output takes its properties from
- */
-static int make_output(AVFilterContext *ctx, AVFrame **out, AVFrame *const *inputs, const AVFrame *clock)
-{
-    RemapContext *s       = ctx->priv;
-    AVFilterLink *outlink = ctx->outputs[0];
-    int ret;
-
-    for (int i = 0; i < s->rig.nb_inputs; i++) {
-        if (inputs[i] && (ret = ff_remap_apply_cropping(ctx, inputs[i], s->plan.stored)) < 0)
-            return ret;
-        /* As the scale filter did, when these formats went through it. */
-        if (inputs[i] && remap_is_packed(&s->plan) && !s->has_new_options)
-            inputs[i]->chroma_location = AVCHROMA_LOC_UNSPECIFIED;
-    }
-    ret = ctx->is_disabled ? check_bypass(ctx, clock->width, clock->height) : ff_remap_update_plan(ctx, inputs, clock);
     if (ret < 0)
         return ret;
-    if (ctx->is_disabled && !s->copy)
-        return (*out = av_frame_clone(clock)) ? 0 : AVERROR(ENOMEM);
-
-    if (s->get_output)
-        ret = s->get_output(ctx, out);
-    else if (!(*out = ff_get_video_buffer(outlink, outlink->w, outlink->h)))
-        ret = AVERROR(ENOMEM);
-    if (ret < 0 || (ret = av_frame_copy_props(*out, clock)) < 0)
-        return ret;
-    if (ctx->is_disabled)
-        return s->copy(ctx, *out, clock);
-
-    ff_remap_warn_of_frame(ctx, clock);
-    ff_remap_warn_of_siting(ctx, inputs, clock);
-    if (!ff_remap_keeps_aspect(s))
-        (*out)->sample_aspect_ratio = outlink->sample_aspect_ratio;
-    if ((ret = ff_remap_update_color(ctx, *out, clock)) < 0 ||
-        (ret = ff_remap_describe_output(s, &(*out)->side_data, &(*out)->nb_side_data)) < 0 ||
-        (ret = ff_remap_write_metadata(s, *out)) < 0 ||
-        (ret = s->render(ctx, *out, inputs)) < 0)
-        return ret;
-    s->plan.exposure.is_new = 0;
+    ff_remap_set_view(&s->scene, &view, s->steering.is_moving);
+    ff_remap_warn_of_time(ctx, &s->warned, &s->job.motion, time);
     return 0;
+}
+
+static int update_plan(AVFilterContext *ctx, const RemapFrames *frames)
+{
+    RemapContext *s = ctx->priv;
+    int level = AV_LOG_VERBOSE, ret;
+
+    ret = steer(ctx);
+    if (ret < 0)
+        return ret;
+    if (s->steering.is_moving && s->scene.is_current)
+        level = AV_LOG_DEBUG;
+
+    ret = ff_remap_scene_update(&s->scene, frames);
+    if (ret <= 0)
+        return ret;
+    ff_remap_log_plan(ctx, level, &s->scene.plan);
+    ff_remap_warn_of_plan(ctx, &s->warned, &s->scene);
+
+    ret = s->filter->engine->update(s->engine, &s->scene.plan);
+    s->scene.is_current = ret >= 0;
+    return ret;
+}
+
+static int update_color(AVFilterContext *ctx, AVFrame *out, const AVFrame *source)
+{
+    RemapContext *s = ctx->priv;
+
+    if (s->scene.plan.is_converted) {
+        out->colorspace  = ctx->outputs[0]->colorspace;
+        out->color_range = ctx->outputs[0]->color_range;
+        return ff_remap_update_conversion(&s->scene, out, source);
+    }
+    ff_remap_update_color(&s->scene, source, source->colorspace);
+    return 0;
+}
+
+/** Remove the side data that says where things are in the picture. */
+static void remove_positions(AVFrameSideData ***side_data, int *count)
+{
+    const AVFrameSideData *sd = av_frame_side_data_get(*side_data, *count, AV_FRAME_DATA_STEREO3D);
+    const enum AVStereo3DType type = sd ? ((const AVStereo3D *)sd->data)->type : AV_STEREO3D_2D;
+
+    /* The others pack two views into one picture. */
+    if (type != AV_STEREO3D_2D && type != AV_STEREO3D_FRAMESEQUENCE && type != AV_STEREO3D_UNSPEC)
+        av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_STEREO3D);
+    av_frame_side_data_remove_by_props(side_data, count, AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
+    av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_AFD);
+    av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_VIDEO_ENC_PARAMS);
+}
+
+static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
+{
+    RemapContext *s = ctx->priv;
+    int ret = ff_remap_get_maps(&s->inputs, frames, &s->scene.params);
+
+    remove_positions(&out->side_data, &out->nb_side_data);
+    if (!s->scene.keeps_aspect)
+        out->sample_aspect_ratio = ctx->outputs[0]->sample_aspect_ratio;
+
+    if (ret >= 0)
+        ret = update_plan(ctx, frames);
+    if (ret >= 0)
+        ret = update_color(ctx, out, frames->clock);
+    if (ret >= 0)
+        ret = ff_remap_tag_projection(&out->side_data, &out->nb_side_data, &s->scene, &s->steering);
+    if (ret >= 0)
+        ret = ff_remap_tag_camera(out, &s->scene);
+    if (ret < 0)
+        return ret;
+    ff_remap_warn_of_frames(ctx, &s->warned, &s->scene, frames);
+    ff_remap_warn_of_view(ctx, &s->warned, &s->scene, frames);
+
+    if (s->job.is_exported) {
+        ff_remap_export(&s->scene, out);
+        return 0;
+    }
+    return s->filter->engine->render(s->engine, &s->scene.plan, out, frames->sources);
+}
+
+/** @param w,h of the source */
+static int check_bypass(AVFilterContext *ctx, int w, int h)
+{
+    const RemapContext *s = ctx->priv;
+    const RemapPlan *plan = &s->scene.plan;
+
+    if (plan->is_converted)
+        return REMAP_REFUSE(ctx, "The option enable does not go with converting the source.\n");
+    if (w != plan->size[0] || h != plan->size[1])
+        return REMAP_REFUSE(ctx, "The option enable needs an output of the source's size, which is "
+                            "%dx%d and not %dx%d.\n", w, h, plan->size[0], plan->size[1]);
+    return 0;
+}
+
+static int bypass(AVFilterContext *ctx, AVFrame *out, const AVFrame *source)
+{
+    RemapContext *s = ctx->priv;
+    const int ret   = check_bypass(ctx, source->width, source->height);
+
+    return ret < 0 ? ret : s->filter->engine->bypass(s->engine, &s->scene.plan, out, source);
 }
 
 static int process_frame(FFFrameSync *fs)
 {
     AVFilterContext *ctx  = fs->parent;
-    RemapContext *s       = ctx->priv;
     AVFilterLink *outlink = ctx->outputs[0];
-    const int clock       = ff_remap_find_clock(s);
-    AVFrame *inputs[REMAP_MAX_LAYERS] = { NULL }, *out = NULL;
-    int ret;
+    RemapContext *s       = ctx->priv;
+    RemapFrames frames    = { 0 };
+    AVFrame *out          = NULL;
+    int clock = ff_remap_find_clock(&s->inputs), ret;
 
-    for (int i = 0; i < s->rig.nb_inputs; i++)
-        inputs[i] = fs->in[i].frame;
-    if (!inputs[clock] || ff_remap_is_stale(s, clock)) {
+    if (clock >= 0 && ff_remap_is_stale(&s->inputs, clock))
+        clock = -1;
+    if (clock < 0) {
         ff_filter_set_ready(ctx, 100);
         return 0;
     }
 
-    ret = make_output(ctx, &out, inputs, inputs[clock]);
+    ret = ff_remap_get_sources(&s->inputs, &frames, clock, s->scene.params.format);
+    if (ret >= 0)
+        ret = s->filter->get_output(ctx, &out);
+    if (ret >= 0)
+        ret = av_frame_copy_props(out, frames.clock);
+    if (ret >= 0)
+        ret = ctx->is_disabled ? bypass(ctx, out, frames.clock) : render(ctx, out, &frames);
     if (ret >= 0) {
-        out->pts      = av_rescale_q(fs->pts, fs->time_base, outlink->time_base);
-        out->duration = av_rescale_q(inputs[clock]->duration, ctx->inputs[clock]->time_base, outlink->time_base);
+        out->pts      = fs->pts;
+        out->duration = av_rescale_q(frames.clock->duration, ctx->inputs[clock]->time_base,
+                                     outlink->time_base);
     }
-    s->last_pts = fs->pts;
-    /* Left in framesync until the next one comes, it would keep a camera's buffer. Only a rig may need it again. */
-    if (s->rig.nb_inputs == 1)
-        av_frame_free(&fs->in[0].frame);
+    ff_remap_release_sources(&s->inputs);
     if (ret < 0) {
         av_frame_free(&out);
         return ret;
@@ -207,102 +243,119 @@ static int process_frame(FFFrameSync *fs)
     return ff_filter_frame(outlink, out);
 }
 
-/** Set the size of the output, and the canvas, which with maps has nothing else. */
-static int find_size(AVFilterContext *ctx, int map_size[2])
+typedef struct ThreadData {
+    RemapTask task;
+    void *arg;
+} ThreadData;
+
+static int run_job(AVFilterContext *ctx, void *arg, int jobnr, int nb_jobs)
 {
-    RemapContext *s = ctx->priv;
-    int y_size[2], ret;
+    const ThreadData *td = arg;
 
-    for (int c = 0; c < 2; c++)
-        for (int i = 0; i < s->rig.nb_inputs; i++)
-            s->updater.sizes[i][c] = ff_remap_link_size(ctx->inputs[i], c);
-    if (!s->nb_maps) {
-        if (s->options.inverse)
-            ff_remap_size_inverse(s);
-        if ((ret = ff_remap_choose_mode(ctx, ff_remap_camera_size(s, 0))) < 0 || (ret = ff_remap_place_cameras(ctx)) < 0)
-            return ret;
-        return ff_remap_frame_output(ctx);
-    }
-
-    for (int c = 0; c < 2; c++) {
-        map_size[c]       = ff_remap_link_size(ctx->inputs[1], c);
-        y_size[c]         = ff_remap_link_size(ctx->inputs[s->nb_maps], c);
-        s->canvas.size[c] = s->options.size[c] ? s->options.size[c] : map_size[c];
-    }
-    if (map_size[0] == y_size[0] && map_size[1] == y_size[1])
-        return 0;
-    av_log(ctx, AV_LOG_ERROR, "The xmap input is %dx%d but the ymap input is %dx%d. "
-           "Both must have the same size.\n", map_size[0], map_size[1], y_size[0], y_size[1]);
-    return AVERROR(EINVAL);
+    td->task(td->arg, jobnr, nb_jobs);
+    return 0;
 }
 
-int ff_remap_config_output(AVFilterLink *outlink, enum AVPixelFormat format)
+static void run_task(void *ctx, RemapTask task, void *arg, int nb_jobs)
+{
+    ThreadData td = { .task = task, .arg = arg };
+
+    ff_filter_execute(ctx, run_job, &td, NULL, nb_jobs);
+}
+
+static av_cold int init_scene(AVFilterContext *ctx)
+{
+    RemapContext *s = ctx->priv;
+    RemapSceneParams params = {
+        .logctx    = ctx,
+        .threads   = { .count = ff_filter_get_nb_threads(ctx), .opaque = ctx, .run = run_task },
+        .can_defer = s->filter->engine->can_compile,
+    };
+    int ret = ff_remap_describe_inputs(&params, ctx, &s->job);
+
+    if (ret >= 0)
+        ret = ff_remap_scene_init(&s->scene, &s->job, &params);
+    if (ret >= 0 && ctx->enable_str)
+        ret = check_bypass(ctx, params.sources->size[0], params.sources->size[1]);
+    return ret;
+}
+
+static av_cold int init_engine(AVFilterContext *ctx)
+{
+    RemapContext *s          = ctx->priv;
+    RemapEngineParams params = { .logctx = ctx, .threads = s->scene.params.threads };
+
+    for (int i = 0; i < s->job.nb_sources; i++)
+        params.pools[i] = ff_filter_link(ctx->inputs[i])->hw_frames_ctx;
+    return s->filter->engine->init(s->engine, &s->scene.plan, &params);
+}
+
+static av_cold void set_link(AVFilterLink *outlink, AVFilterLink *source, const RemapScene *scene)
+{
+    const RemapPlan *plan = &scene->plan;
+
+    outlink->w = plan->size[0];
+    outlink->h = plan->size[1];
+    outlink->sample_aspect_ratio = source->sample_aspect_ratio;
+    if (!scene->keeps_aspect)
+        outlink->sample_aspect_ratio = (AVRational){ 1, 1 };
+    ff_filter_link(outlink)->frame_rate = ff_filter_link(source)->frame_rate;
+    remove_positions(&outlink->side_data, &outlink->nb_side_data);
+
+    if (!plan->is_converted) {
+        outlink->colorspace  = source->colorspace;
+        outlink->color_range = source->color_range;
+    } else if (remap_is_rgb(plan->output.pix_fmt)) {
+        outlink->colorspace  = AVCOL_SPC_RGB;
+        outlink->color_range = AVCOL_RANGE_JPEG;
+    } else if (remap_is_yuv(plan->format.pix_fmt)) {
+        /* Another matrix would need chroma at each sample of luma. */
+        outlink->colorspace = source->colorspace;
+    }
+}
+
+av_cold int ff_remap_config_output(AVFilterLink *outlink)
 {
     AVFilterContext *ctx = outlink->src;
     RemapContext *s      = ctx->priv;
-    FilterLink *source   = ff_filter_link(ctx->inputs[0]);
-    const int *size      = s->updater.sizes[0];
-    RemapGeometry *geometry = &s->updater.geometry;
-    int map_size[2] = { 0 }, whole_pixels;
-    int ret = ff_remap_check_map_formats(ctx);
+    int ret = init_scene(ctx);
 
     if (ret < 0)
         return ret;
+    set_link(outlink, ctx->inputs[0], &s->scene);
+    ff_remap_warn_of_links(ctx, &s->scene);
+    ff_remap_warn_of_cameras(ctx, &s->scene);
 
-    s->plan.stored = format;
-    if (ff_pixfmt_is_in(format, ff_remap_packed_formats))
-        format = AV_PIX_FMT_YUV422P;
-    if ((ret = ff_remap_config_color(ctx, format)) < 0 || (ret = find_size(ctx, map_size)) < 0)
+    ret = ff_remap_inputs_init(&s->inputs, process_frame);
+    if (ret < 0)
         return ret;
-    if (!s->options.inverse)
-        memcpy(s->output_size, s->canvas.size, sizeof(s->output_size));
-    outlink->w = s->output_size[0];
-    outlink->h = s->output_size[1];
-    if ((ret = av_image_check_size(outlink->w, outlink->h, 0, ctx)) < 0 ||
-        (ctx->enable_str && (ret = check_bypass(ctx, size[0], size[1])) < 0))
+    outlink->time_base = s->inputs.fs.time_base;
+    ff_remap_set_tolerances(&s->inputs);
+
+    ret = ff_remap_tag_projection(&outlink->side_data, &outlink->nb_side_data,
+                                  &s->scene, &s->steering);
+    if (ret < 0)
         return ret;
-    ff_remap_warn_of_sizes(ctx);
-    ff_remap_warn_of_conversions(ctx);
-
-    /* Then all methods give the same, and nearest is fastest. */
-    whole_pixels = ff_remap_has_integer_maps(ctx) && outlink->w == map_size[0] && outlink->h == map_size[1] &&
-                   !remap_has_chroma_grid(geometry) && !s->plan.antialias;
-    s->plan.method   = whole_pixels ? REMAP_INTERP_NEAR : s->options.interp;
-    geometry->bits   = s->plan.method == REMAP_INTERP_NEAR ? 0 : REMAP_FRAC_BITS;
-    geometry->margin = s->plan.method == REMAP_INTERP_LANCZOS ? 3 : s->plan.method == REMAP_INTERP_CUBIC;
-    geometry->border = s->options.border;
-
-    if ((ret = ff_remap_describe_output(s, &outlink->side_data, &outlink->nb_side_data)) < 0)
-        return ret;
-    outlink->sample_aspect_ratio        = ff_remap_keeps_aspect(s) ? source->pub.sample_aspect_ratio : (AVRational){ 1, 1 };
-    ff_filter_link(outlink)->frame_rate = source->frame_rate;
-
-    ret = ff_remap_init_framesync(ctx, process_frame);
-    outlink->time_base = s->fs.time_base;
-    return ret;
+    return init_engine(ctx);
 }
 
 int ff_remap_activate(AVFilterContext *ctx)
 {
     RemapContext *s = ctx->priv;
 
-    ff_remap_excuse_sources(ctx);
-    return ff_framesync_activate(&s->fs);
+    ff_remap_excuse_sources(&s->inputs);
+    return ff_framesync_activate(&s->inputs.fs);
 }
 
 av_cold void ff_remap_uninit(AVFilterContext *ctx)
 {
     RemapContext *s = ctx->priv;
 
-    ff_framesync_uninit(&s->fs);
+    ff_framesync_uninit(&s->inputs.fs);
+    ff_remap_scene_uninit(&s->scene);
     ff_remap_steering_uninit(&s->steering);
-    av_frame_free(&s->updater.map_frames[0]);
-    av_frame_free(&s->updater.map_frames[1]);
-    ff_remap_compiler_uninit(&s->updater.compiler);
-    for (int i = 0; i < REMAP_MAX_LAYERS; i++) {
-        ff_remap_mesh_uninit(&s->plan.layers[i].mesh);
-        av_freep(&s->plan.layers[i].map.data);
-    }
-    av_freep(&s->plan.mix.data);
-    av_freep(&s->plan.exposure.meter);
+    ff_remap_motion_free(&s->job.motion);
+    if (s->engine)
+        s->filter->engine->uninit(s->engine);
+    av_freep(&s->engine);
 }

@@ -17,160 +17,154 @@
  */
 
 #include "libavutil/avstring.h"
+#include "libavutil/pixdesc.h"
 
 #include "libavfilter/filters.h"
 
 #include "inputs.h"
-#include "warn.h"
 
-av_cold int ff_remap_add_inputs(AVFilterContext *ctx)
+/** Whether a source that has ended is left out, and does not keep its last frame. */
+static int drops_ended(const FFFrameSync *fs)
 {
-    const RemapContext *s = ctx->priv;
+    return !fs->opt_repeatlast || fs->opt_eof_action == EOF_ACTION_PASS;
+}
+
+av_cold int ff_remap_add_inputs(RemapInputs *inputs, AVFilterContext *ctx, const RemapJob *job)
+{
     int ret = 0;
 
-    if (s->nb_maps && (!s->fs.opt_repeatlast || s->fs.opt_eof_action == EOF_ACTION_PASS)) {
-        av_log(ctx, AV_LOG_ERROR, "eof_action=pass and repeatlast=0 are for cameras. A map cannot be left out.\n");
-        return AVERROR(EINVAL);
-    }
+    inputs->ctx      = ctx;
+    inputs->job      = job;
+    inputs->last_pts = AV_NOPTS_VALUE;
+    if (job->type == REMAP_JOB_MAPS && drops_ended(&inputs->fs))
+        return REMAP_REFUSE(ctx, "eof_action=pass and repeatlast=0 are for cameras. "
+                            "A map cannot be left out.\n");
 
-    for (int i = 1; ret >= 0 && i < s->rig.nb_inputs; i++) {
+    for (int i = 1; ret >= 0 && i < job->nb_sources; i++) {
         AVFilterPad pad = { .name = av_asprintf("source%d", i), .type = AVMEDIA_TYPE_VIDEO };
 
         ret = pad.name ? ff_append_inpad_free_name(ctx, &pad) : AVERROR(ENOMEM);
     }
-    for (int i = 0; ret >= 0 && i < s->nb_maps; i++) {
-        const char *name = s->nb_maps == 1 ? "stmap" : i ? "ymap" : "xmap";
-        AVFilterPad pad  = { .name = name, .type = AVMEDIA_TYPE_VIDEO, .flags = AVFILTERPAD_FLAG_DATA };
+    for (int i = 0; ret >= 0 && i < job->nb_maps; i++) {
+        AVFilterPad pad = {
+            .name  = job->nb_maps == 1 ? "stmap" : i ? "ymap" : "xmap",
+            .type  = AVMEDIA_TYPE_VIDEO,
+            .flags = AVFILTERPAD_FLAG_DATA,
+        };
 
         ret = ff_append_inpad(ctx, &pad);
     }
     return ret;
 }
 
-/** How much later than the clock's frame that of another input may be, and still go with it. */
-static int64_t find_tolerance(AVFilterContext *ctx, int input)
+av_cold int ff_remap_inputs_init(RemapInputs *inputs, int (*on_event)(FFFrameSync *fs))
 {
-    const RemapContext *s = ctx->priv;
-    const AVRational rate = ff_filter_link(ctx->inputs[s->nb_maps ? 0 : input])->frame_rate;
-    /* Matroska and FLV round times to milliseconds, so a frame may seem that much
-     * earlier than its map. Cameras that are not locked are matched to the nearest frame. */
-    AVRational tolerance  = { 1, 1000 };
-
-    if (rate.num > 0 && rate.den > 0 && (!s->nb_maps || av_q2d(rate) > 500))
-        tolerance = av_div_q((AVRational){ 1, 2 }, rate);
-    return av_rescale_q_rnd(1, tolerance, s->fs.time_base, AV_ROUND_DOWN);
-}
-
-av_cold int ff_remap_init_framesync(AVFilterContext *ctx, int (*on_event)(FFFrameSync *fs))
-{
-    RemapContext *s = ctx->priv;
-    const int nb_sources = s->rig.nb_inputs, count = nb_sources + s->nb_maps;
-    int ret = ff_framesync_init(&s->fs, ctx, count);
+    FFFrameSync *fs      = &inputs->fs;
+    const int nb_sources = inputs->job->nb_sources;
+    const int ret        = ff_framesync_init(fs, inputs->ctx, nb_sources + inputs->job->nb_maps);
 
     if (ret < 0)
         return ret;
+
+    for (int i = 0; i < fs->nb_in; i++) {
+        FFFrameSyncIn *in = &fs->in[i];
+
+        in->time_base = inputs->ctx->inputs[i]->time_base;
+        in->sync      = 1 + FFMAX(nb_sources - i, 0);
+        if (i >= nb_sources) {
+            in->before = in->after = EXT_INFINITY;
+        } else if (nb_sources == 1) {
+            in->before = in->after = EXT_STOP;
+        } else {
+            in->before = EXT_NULL;
+            in->after  = drops_ended(fs) ? EXT_NULL : EXT_INFINITY;
+        }
+    }
     /* Left to framesync, these would make the first source the only one that can be the clock. */
-    if (!s->fs.opt_repeatlast || s->fs.opt_eof_action == EOF_ACTION_PASS) {
-        s->drops_ended       = 1;
-        s->fs.opt_repeatlast = 1;
-        s->fs.opt_eof_action = EOF_ACTION_REPEAT;
+    if (drops_ended(fs)) {
+        fs->opt_repeatlast = 1;
+        fs->opt_eof_action = EOF_ACTION_REPEAT;
     }
+    fs->on_event = on_event;
+    return ff_framesync_configure(fs);
+}
 
-    for (int i = 0; i < count; i++) {
-        FFFrameSyncIn *in = &s->fs.in[i];
+int ff_remap_find_clock(const RemapInputs *inputs)
+{
+    const FFFrameSync *fs = &inputs->fs;
+    int clock = 0;
 
-        in->time_base = ctx->inputs[i]->time_base;
-        in->sync      = i < nb_sources ? 1 + nb_sources - i : 1;
-        in->before    = i >= nb_sources ? EXT_INFINITY : nb_sources > 1 ? EXT_NULL : EXT_STOP;
-        in->after     = i >= nb_sources ? EXT_INFINITY : nb_sources == 1 ? EXT_STOP :
-                        s->drops_ended ? EXT_NULL : EXT_INFINITY;
-    }
-    s->fs.on_event = on_event;
+    for (int i = inputs->job->nb_sources - 1; i >= 0; i--)
+        if (fs->in[i].frame && (fs->in[i].sync == fs->sync_level || !fs->in[clock].frame))
+            clock = i;
+    return fs->in[clock].frame ? clock : -1;
+}
 
-    ret = ff_framesync_configure(&s->fs);
-    for (int i = 1; ret >= 0 && i < count; i++)
-        s->fs.in[i].tolerance = find_tolerance(ctx, i);
+/** The planes of a CUDA frame are addressed like any others, so it can be cropped on all sides. */
+static int apply_cropping(AVFrame *frame, enum AVPixelFormat format, void *logctx)
+{
+    const int own_format = frame->format;
+    int ret;
+
+    /* That would take U for V. */
+    if (frame->crop_left & 1 && remap_is_packed_422(format))
+        return REMAP_REFUSE(logctx, "A frame in %s cannot be cropped by an odd number of pixels on "
+                            "the left.\n", av_get_pix_fmt_name(format));
+
+    frame->format = format;
+    ret = av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED);
+    frame->format = own_format;
+    if (ret < 0)
+        av_log(logctx, AV_LOG_ERROR, "A frame's cropping leaves nothing of it.\n");
     return ret;
 }
 
-/**
- * Get the times of the first and the last frame that a source has waiting, in the time base of framesync.
- *
- * @return 0 if it has none
- */
-static int find_queued(int64_t times[2], AVFilterContext *ctx, int input)
+int ff_remap_get_sources(RemapInputs *inputs, RemapFrames *frames, int clock,
+                         enum AVPixelFormat format)
 {
-    const RemapContext *s   = ctx->priv;
-    const FFFrameSyncIn *in = &s->fs.in[input];
-    AVFilterLink *link      = ctx->inputs[input];
-    const size_t count      = ff_inlink_queued_frames(link);
+    const FFFrameSync *fs = &inputs->fs;
+    int ret = 0;
 
-    for (int i = 0; i < 2; i++) {
-        if (count && (i || !in->frame_next))
-            times[i] = av_rescale_q_rnd(ff_inlink_peek_frame(link, i ? count - 1 : 0)->pts, link->time_base,
-                                        s->fs.time_base, AV_ROUND_NEAR_INF | AV_ROUND_PASS_MINMAX);
-        else
-            times[i] = in->pts_next;
+    frames->clock = fs->in[clock].frame;
+    if (inputs->last_pts != AV_NOPTS_VALUE)
+        frames->elapsed = ((double)fs->pts - inputs->last_pts) * av_q2d(fs->time_base);
+    inputs->last_pts = fs->pts;
+
+    for (int i = 0; ret >= 0 && i < inputs->job->nb_sources; i++) {
+        frames->sources[i] = fs->in[i].frame;
+        if (frames->sources[i])
+            ret = apply_cropping(frames->sources[i], format, inputs->ctx);
     }
-    return count || in->frame_next;
+    return ret;
 }
 
-void ff_remap_excuse_sources(AVFilterContext *ctx)
+int ff_remap_get_maps(RemapInputs *inputs, RemapFrames *frames, const RemapSceneParams *params)
 {
-    RemapContext *s = ctx->priv;
-    const int64_t limit = av_rescale_q(s->options.max_delay, AV_TIME_BASE_Q, s->fs.time_base);
-    int64_t times[REMAP_MAX_LAYERS][2], earliest = INT64_MAX, backlog = 0;
-    int is_queued[REMAP_MAX_LAYERS];
+    AVFilterContext *ctx = inputs->ctx;
+    const int *size      = params->map_size;
 
-    if (s->rig.nb_inputs < 2)
-        return;
-    for (int i = 0; i < s->rig.nb_inputs; i++) {
-        if ((is_queued[i] = find_queued(times[i], ctx, i))) {
-            earliest = FFMIN(earliest, times[i][0]);
-            /* The frames of a source that is yet to start are not held up. */
-            if (!s->fs.in[i].absent)
-                backlog = FFMAX(backlog, av_sat_sub64(times[i][1], times[i][0]));
-        }
+    for (int i = 0; i < inputs->job->nb_maps; i++) {
+        AVFilterLink *link = ctx->inputs[i + 1];
+        AVFrame *map       = inputs->fs.in[i + 1].frame;
+        int ret = 0;
+
+        if (!map)
+            return REMAP_REFUSE(ctx, "The %s input ended without a frame.\n", link->dstpad->name);
+        if (params->has_hw_maps)
+            ret = apply_cropping(map, params->map_formats[i], ctx);
+        if (ret < 0)
+            return ret;
+        if (map->width != size[0] || map->height != size[1] || map->format != link->format)
+            return REMAP_REFUSE(ctx, "The %s input must stay %dx%d %s.\n", link->dstpad->name,
+                                size[0], size[1], av_get_pix_fmt_name(link->format));
+        frames->maps[i] = map;
     }
-
-    for (int i = 0; i < s->rig.nb_inputs; i++) {
-        const FFFrameSyncIn *in = &s->fs.in[i];
-        const int is_overdue = s->options.max_delay && !is_queued[i] && !in->have_next && backlog > limit &&
-                               !ff_outlink_get_status(ctx->inputs[i]);
-        const int is_early   = is_queued[i] && !in->frame && av_sat_sub64(times[i][0], earliest) > find_tolerance(ctx, i);
-
-        if (is_overdue) {
-            ff_remap_warn_of_delay(ctx, i);
-            s->behind |= 1 << i;
-        }
-        ff_framesync_set_absent(&s->fs, i, is_overdue || is_early);
-    }
-}
-
-int ff_remap_is_stale(RemapContext *s, int clock)
-{
-    for (int i = 0; i < s->rig.nb_inputs; i++)
-        if (s->fs.in[i].pts > s->last_pts && !s->fs.in[i].absent)
-            s->behind &= ~(1 << i);
-    return s->behind >> clock & 1 && s->fs.pts <= s->last_pts;
-}
-
-int ff_remap_has_queued_source(AVFilterContext *ctx)
-{
-    const RemapContext *s = ctx->priv;
-
-    for (int i = 0; i < s->rig.nb_inputs; i++)
-        if (ff_inlink_queued_frames(ctx->inputs[i]) || s->fs.in[i].frame_next)
-            return 1;
     return 0;
 }
 
-int ff_remap_find_clock(const RemapContext *s)
+void ff_remap_release_sources(RemapInputs *inputs)
 {
-    int clock = 0;
-
-    for (int i = s->rig.nb_inputs - 1; i >= 0; i--)
-        if (s->fs.in[i].frame && (s->fs.in[i].sync == s->fs.sync_level || !s->fs.in[clock].frame))
-            clock = i;
-    return clock;
+    /* It would keep a camera's buffer until the next one comes. Only a rig may need it again. */
+    if (inputs->job->nb_sources == 1)
+        av_frame_free(&inputs->fs.in[0].frame);
 }

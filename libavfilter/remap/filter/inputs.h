@@ -28,23 +28,34 @@
 #ifndef AVFILTER_REMAP_FILTER_INPUTS_H
 #define AVFILTER_REMAP_FILTER_INPUTS_H
 
-#include "filter.h"
+#include "libavfilter/framesync.h"
+#include "libavfilter/remap/scene/scene.h"
+
+/** Starts zeroed, but for the options of fs. */
+typedef struct RemapInputs {
+    AVFilterContext *ctx;
+    const RemapJob *job;
+    FFFrameSync fs;
+    int64_t last_pts;   ///< of the last output, in the time base of fs
+    int behind;         ///< a bit for each source that has been overdue, and has not caught up
+    int was_overdue[REMAP_MAX_LAYERS];
+} RemapInputs;
 
 /** Add the pads that follow the first source's. */
-int ff_remap_add_inputs(AVFilterContext *ctx);
+int ff_remap_add_inputs(RemapInputs *inputs, AVFilterContext *ctx, const RemapJob *job);
 
-int ff_remap_init_framesync(AVFilterContext *ctx, int (*on_event)(FFFrameSync *fs));
+int ff_remap_inputs_init(RemapInputs *inputs, int (*on_event)(FFFrameSync *fs));
 
-/** Tell framesync which sources not to wait for. Call it before that is activated. */
-void ff_remap_excuse_sources(AVFilterContext *ctx);
+/** During an event, the index of the source whose frame has caused it, or -1. */
+int ff_remap_find_clock(const RemapInputs *inputs);
 
-/** Whether a source has a frame that is yet to be used. */
-int ff_remap_has_queued_source(AVFilterContext *ctx);
+/** Set all of an event's frames but the maps. @param format of their samples */
+int ff_remap_get_sources(RemapInputs *inputs, RemapFrames *frames, int clock,
+                         enum AVPixelFormat format);
 
-/** During an event, the index of the source whose frame has caused it. */
-int ff_remap_find_clock(const RemapContext *s);
+int ff_remap_get_maps(RemapInputs *inputs, RemapFrames *frames, const RemapSceneParams *params);
 
-/** During an event, whether its frame is one that the others have gone on without. */
-int ff_remap_is_stale(RemapContext *s, int clock);
+/** End an event whose sources have been got. */
+void ff_remap_release_sources(RemapInputs *inputs);
 
 #endif /* AVFILTER_REMAP_FILTER_INPUTS_H */

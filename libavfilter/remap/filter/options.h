@@ -29,173 +29,179 @@
 
 #include "libavutil/opt.h"
 
-#include "libavfilter/remap/files/calibration.h"
-#include "libavfilter/remap/plan/channel.h"
-#include "libavfilter/remap/geometry/view.h"
-#include "libavfilter/remap/plan/plan.h"
-
-enum RemapExpr {
-    REMAP_EXPR_YAW,
-    REMAP_EXPR_PITCH,
-    REMAP_EXPR_ROLL,
-    REMAP_EXPR_ZOOM,
-    REMAP_NB_EXPRS,
-};
-
-enum RemapMount {
-    REMAP_MOUNT_WALL,
-    REMAP_MOUNT_CEILING,
-    REMAP_MOUNT_FLOOR,
-};
+#include "libavfilter/remap/scene/job.h"
+#include "libavfilter/remap/scene/steering.h"
 
 /** The option model is an enum RemapModel, or this plus an enum RemapProjectionType. */
 #define REMAP_FIRST_PROJECTION 64
 
 typedef struct RemapOptions {
     char *unnamed;
-    uint8_t fill_rgba[4];
+    uint8_t fill[4];
     int interp;
     int border;
-    int kind;           ///< -1 if it is not given, until the filter is initialized
+    int map_kind;       ///< -1 if it is not given
     int size[2];
+    int antialias;      ///< -1 for auto
+
+    enum AVPixelFormat out_format;
+    char *mean, *std;
+
     RemapCalibration calibration;
+    double fov;
+    char *circle;
+    char *rig;
+
     RemapView view;
     char *exprs[REMAP_NB_EXPRS];
     char *motion;
-    int antialias;      ///< -1 for auto
 
-    double fov;
-    char *circle;
-    int projection;         ///< of the output: an enum RemapProjectionType, or -1 if it is not given
+    int projection;     ///< enum RemapProjectionType
     double view_fov;
     int mount;
     char *corners;
+    int fit;
+    int inverse;
 
-    char *rig;
     int nb_inputs;      ///< 0 if it is not given
     double feather;
     int match_exposure;
     int64_t match_time, max_delay;
-
-    int fit;            ///< enum RemapFit
-    enum AVPixelFormat out_format;
-    char *mean, *std;
-
-    int inverse;
 
     /* Only remap has these. */
     int export_kind;    ///< 1 plus an enum RemapMapKind, or 0
     int export_camera;  ///< or -1
 } RemapOptions;
 
+/** Read any files, and fail, saying why, unless the options go together. @param job is zeroed */
+int ff_remap_resolve(RemapJob *job, const RemapOptions *options, void *logctx);
+
+/** The part of that which sets the job's type, its cameras, its framing and its motion. */
+int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *logctx);
+
 #define REMAP_FLAGS (AV_OPT_FLAG_FILTERING_PARAM | AV_OPT_FLAG_VIDEO_PARAM)
 
 #define REMAP_OPTION(name, help, field, type, ...) \
     { name, help, offsetof(RemapContext, options.field), AV_OPT_TYPE_##type, __VA_ARGS__ }
-#define REMAP_CHOICE(name, help, field, first, last, value) \
-    REMAP_OPTION(name, help, field, INT, { .i64 = value }, first, last, REMAP_FLAGS, .unit = name)
+#define REMAP_CHOICE(name, help, field, value, min, max) \
+    REMAP_OPTION(name, help, field, INT, { .i64 = value }, min, max, REMAP_FLAGS, .unit = name)
 #define REMAP_CONST(group, name, help, value) \
     { name, help, 0, AV_OPT_TYPE_CONST, { .i64 = value }, .flags = REMAP_FLAGS, .unit = group }
-#define REMAP_TEXT(name, help, field, type) \
-    REMAP_OPTION(name, help, field, type, { .str = NULL }, .flags = REMAP_FLAGS)
-#define REMAP_VIEW(field, help, value, min, max) \
-    REMAP_OPTION(#field, help, view.field, DOUBLE, { .dbl = value }, min, max, \
-                 REMAP_FLAGS | AV_OPT_FLAG_RUNTIME_PARAM)
-#define REMAP_EXPR(name, help, index) \
-    REMAP_OPTION(name, help, exprs[index], STRING, { .str = NULL }, .flags = REMAP_FLAGS | AV_OPT_FLAG_RUNTIME_PARAM)
+#define REMAP_NUMBER(name, help, field, type, value, min, max) \
+    REMAP_OPTION(name, help, field, type, { .i64 = value }, min, max, REMAP_FLAGS)
+#define REMAP_TEXT(name, help, field, type, value) \
+    REMAP_OPTION(name, help, field, type, { .str = value }, .flags = REMAP_FLAGS)
+#define REMAP_STRING(name, help, field) REMAP_TEXT(name, help, field, STRING, NULL)
 
-#define REMAP_MODEL_CONST(name, type, help) REMAP_CONST("model", name, help, REMAP_FIRST_PROJECTION + REMAP_PROJECTION_##type),
-#define REMAP_VIEW_CONST(name, type, help)  REMAP_CONST("view",  name, help, REMAP_PROJECTION_##type),
-#define REMAP_DEGREES(field, help, value) REMAP_OPTION(#field, help, field, DOUBLE, { .dbl = value }, 0, 360, REMAP_FLAGS)
-#define REMAP_TIME(field, help, value)    REMAP_OPTION(#field, help, field, DURATION, { .i64 = value }, 0, INT32_MAX, REMAP_FLAGS)
+#define REMAP_COMMAND_FLAGS (REMAP_FLAGS | AV_OPT_FLAG_RUNTIME_PARAM)
+
+#define REMAP_VIEW(field, help, value, min, max) \
+    REMAP_OPTION(#field, help, view.field, DOUBLE, { .dbl = value }, min, max, REMAP_COMMAND_FLAGS)
+#define REMAP_EXPR(name, help, index) \
+    REMAP_OPTION(name, help, exprs[index], STRING, { .str = NULL }, .flags = REMAP_COMMAND_FLAGS)
+#define REMAP_DEGREES(field, help, value) \
+    REMAP_OPTION(#field, help, field, DOUBLE, { .dbl = value }, 0, 360, REMAP_FLAGS)
+#define REMAP_MODEL_CONST(name, type, help) \
+    REMAP_CONST("model", name, help, REMAP_FIRST_PROJECTION + REMAP_PROJECTION_##type),
+#define REMAP_VIEW_CONST(name, type, help) \
+    REMAP_CONST("view", name, help, REMAP_PROJECTION_##type),
 
 /**
  * Comes first, and so takes a value that is given without a name. ff_remap_init() passes
  * it on to the option that it is for, or explains why a file's name is not valid there.
  * Having no flags, it is not listed.
  */
-#define REMAP_UNNAMED_OPTION \
-    REMAP_OPTION("unnamed", "", unnamed, STRING, { .str = NULL })
+#define REMAP_UNNAMED_OPTION REMAP_OPTION("unnamed", "", unnamed, STRING, { .str = NULL })
 
 #define REMAP_FILL_OPTION \
-    REMAP_OPTION("fill", "set the color of the unmapped pixels", fill_rgba, COLOR, { .str = "black" }, .flags = REMAP_FLAGS)
+    REMAP_TEXT("fill", "set the color of the unmapped pixels", fill, COLOR, "black")
 
+/* Values without names go to these in order, so a new option comes last. */
 #define REMAP_OPTIONS \
-    REMAP_CHOICE("interp", "set the interpolation method", interp, REMAP_INTERP_NEAR, REMAP_INTERP_LANCZOS, REMAP_INTERP_LINEAR), \
+    REMAP_CHOICE("interp", "set the interpolation method", interp, \
+                 REMAP_INTERP_LINEAR, 0, REMAP_INTERP_LANCZOS), \
         REMAP_CONST("interp", "near",    "nearest neighbor", REMAP_INTERP_NEAR), \
         REMAP_CONST("interp", "linear",  "bilinear",         REMAP_INTERP_LINEAR), \
         REMAP_CONST("interp", "cubic",   "Catmull-Rom",      REMAP_INTERP_CUBIC), \
         REMAP_CONST("interp", "lanczos", "Lanczos, 8x8",     REMAP_INTERP_LANCZOS), \
-    REMAP_CHOICE("border", "set what lies outside the source", border, REMAP_BORDER_FILL, REMAP_BORDER_WRAP, REMAP_BORDER_FILL), \
-        REMAP_CONST("border", "fill",    "the fill color",                     REMAP_BORDER_FILL), \
-        REMAP_CONST("border", "clamp",   "the edge pixel",                     REMAP_BORDER_CLAMP), \
-        REMAP_CONST("border", "reflect", "a reflection that repeats the edge", REMAP_BORDER_REFLECT), \
-        REMAP_CONST("border", "mirror",  "a reflection that does not",         REMAP_BORDER_MIRROR), \
-        REMAP_CONST("border", "wrap",    "the opposite side",                  REMAP_BORDER_WRAP), \
-    REMAP_CHOICE("map", "set the kind of map", kind, -1, REMAP_KIND_ST_GYROFLOW, -1), \
-        REMAP_CONST("map", "pixel",       "two of coordinates in pixels",      REMAP_KIND_PIXEL), \
-        REMAP_CONST("map", "relative",    "two of displacements in pixels",    REMAP_KIND_RELATIVE), \
-        REMAP_CONST("map", "st",          "one ST map, from edge to edge",     REMAP_KIND_ST), \
-        REMAP_CONST("map", "st_centers",  "one ST map, from center to center", REMAP_KIND_ST_CENTERS), \
-        REMAP_CONST("map", "st_gyroflow", "one ST map, as Gyroflow writes it", REMAP_KIND_ST_GYROFLOW), \
-    REMAP_TEXT("size", "set the output size", size, IMAGE_SIZE), \
-    REMAP_TEXT("calibration", "make the map from a camera's calibration", calibration.paths[REMAP_FILE_CALIBRATION], STRING), \
-    REMAP_OPTION("camera", "pick one of the file's cameras, by number or name", calibration.camera, STRING, \
-                 { .str = "0" }, 0, 9999, REMAP_FLAGS | AV_OPT_FLAG_NUMERIC_STRING), \
+    REMAP_CHOICE("border", "set what lies outside the source", border, \
+                 REMAP_BORDER_FILL, 0, REMAP_BORDER_WRAP), \
+        REMAP_CONST("border", "fill",    "the fill color",            REMAP_BORDER_FILL), \
+        REMAP_CONST("border", "clamp",   "the edge pixel",            REMAP_BORDER_CLAMP), \
+        REMAP_CONST("border", "reflect", "a reflection of the edge",  REMAP_BORDER_REFLECT), \
+        REMAP_CONST("border", "mirror",  "a reflection about it",     REMAP_BORDER_MIRROR), \
+        REMAP_CONST("border", "wrap",    "the opposite side",         REMAP_BORDER_WRAP), \
+    REMAP_CHOICE("map", "set the kind of map", map_kind, -1, -1, REMAP_KIND_ST_GYROFLOW), \
+        REMAP_CONST("map", "pixel",       "two of coordinates",       REMAP_KIND_PIXEL), \
+        REMAP_CONST("map", "relative",    "two of displacements",     REMAP_KIND_RELATIVE), \
+        REMAP_CONST("map", "st",          "an ST map, edge to edge",  REMAP_KIND_ST), \
+        REMAP_CONST("map", "st_centers",  "one from pixel centers",   REMAP_KIND_ST_CENTERS), \
+        REMAP_CONST("map", "st_gyroflow", "one that Gyroflow writes", REMAP_KIND_ST_GYROFLOW), \
+    REMAP_TEXT("size", "set the output size", size, IMAGE_SIZE, NULL), \
+    REMAP_STRING("calibration", "make the map from a camera's calibration", \
+                 calibration.paths[REMAP_FILE_CALIBRATION]), \
+    REMAP_TEXT("camera", "pick one of the file's cameras, by number or name", \
+               calibration.camera, STRING, "0"), \
     REMAP_CHOICE("model", "set the lens model, or the source's projection", calibration.model, \
-                 REMAP_MODEL_AUTO, REMAP_FIRST_PROJECTION + REMAP_NB_PROJECTIONS - 1, REMAP_MODEL_AUTO), \
-        REMAP_CONST("model", "auto",    "the file's",                         REMAP_MODEL_AUTO), \
-        REMAP_CONST("model", "pinhole", "OpenCV's with 4 to 14 coefficients", REMAP_MODEL_PINHOLE), \
-        REMAP_CONST("model", "fisheye", "OpenCV's, or with fov equidistant",  REMAP_MODEL_FISHEYE), \
-        REMAP_CONST("model", "mei",           "Mei's, or OpenCV's omnidir",   REMAP_MODEL_MEI), \
-        REMAP_CONST("model", "double_sphere", "the double sphere",            REMAP_MODEL_DOUBLE_SPHERE), \
-        REMAP_CONST("model", "eucm",          "the enhanced unified model",   REMAP_MODEL_EUCM), \
-        REMAP_CONST("model", "theta_poly",    "a polynomial in the angle",    REMAP_MODEL_THETA_POLY), \
+                 REMAP_MODEL_AUTO, 0, REMAP_FIRST_PROJECTION + REMAP_NB_PROJECTIONS - 1), \
+        REMAP_CONST("model", "auto",    "the file's",                      REMAP_MODEL_AUTO), \
+        REMAP_CONST("model", "pinhole", "OpenCV's usual one",              REMAP_MODEL_PINHOLE), \
+        REMAP_CONST("model", "fisheye", "OpenCV's, or equidistant by fov", REMAP_MODEL_FISHEYE), \
+        REMAP_CONST("model", "mei",     "Mei's, or OpenCV's omnidir",      REMAP_MODEL_MEI), \
+        REMAP_CONST("model", "double_sphere", "the double sphere",   REMAP_MODEL_DOUBLE_SPHERE), \
+        REMAP_CONST("model", "eucm",       "the enhanced unified model", REMAP_MODEL_EUCM), \
+        REMAP_CONST("model", "theta_poly", "a polynomial in the angle",  REMAP_MODEL_THETA_POLY), \
         REMAP_PROJECTION_NAMES(REMAP_MODEL_CONST) \
         REMAP_PROJECTION_ALIASES(REMAP_MODEL_CONST) \
-    REMAP_TEXT("camera_matrix",    "set the camera matrix, or fx|fy|cx|cy", calibration.camera_matrix, STRING), \
-    REMAP_TEXT("distortion",       "set the distortion coefficients",       calibration.distortion,    STRING), \
-    REMAP_TEXT("rectification",    "set the rectification matrix",          calibration.rectification, STRING), \
-    REMAP_TEXT("projection",       "set the projection matrix",             calibration.projection,    STRING), \
-    REMAP_TEXT("calibration_size", "set the size that was calibrated",      calibration.size,          IMAGE_SIZE), \
+    REMAP_STRING("camera_matrix", "set the matrix, or fx|fy|cx|cy",  calibration.camera_matrix), \
+    REMAP_STRING("distortion",    "set the distortion coefficients", calibration.distortion), \
+    REMAP_STRING("rectification", "set the rectification matrix",    calibration.rectification), \
+    REMAP_STRING("projection",    "set the projection matrix",       calibration.projection), \
+    REMAP_TEXT("calibration_size", "set the calibrated size", calibration.size, IMAGE_SIZE, NULL), \
     REMAP_VIEW(alpha, "trade cropping (0) against unmapped corners (1)", -1, -1, 1), \
     REMAP_VIEW(zoom,  "magnify the view",                    1, REMAP_MIN_ZOOM, REMAP_MAX_ZOOM), \
     REMAP_VIEW(yaw,   "turn the view right, in degrees",     0, -DBL_MAX, DBL_MAX), \
     REMAP_VIEW(pitch, "turn the view up, in degrees",        0, -DBL_MAX, DBL_MAX), \
     REMAP_VIEW(roll,  "turn the view clockwise, in degrees", 0, -DBL_MAX, DBL_MAX), \
-    REMAP_TEXT("extrinsics",   "read a stereo pair's extrinsics from this file",   calibration.paths[REMAP_FILE_EXTRINSICS],   STRING), \
-    REMAP_TEXT("other_camera", "read a stereo pair's other camera from this file", calibration.paths[REMAP_FILE_OTHER_CAMERA], STRING), \
+    REMAP_STRING("extrinsics", "read a stereo pair's extrinsics from this file", \
+                 calibration.paths[REMAP_FILE_EXTRINSICS]), \
+    REMAP_STRING("other_camera", "read a stereo pair's other camera from this file", \
+                 calibration.paths[REMAP_FILE_OTHER_CAMERA]), \
     REMAP_EXPR("yaw_expr",   "add an expression in t and n to yaw",       REMAP_EXPR_YAW), \
     REMAP_EXPR("pitch_expr", "add an expression in t and n to pitch",     REMAP_EXPR_PITCH), \
     REMAP_EXPR("roll_expr",  "add an expression in t and n to roll",      REMAP_EXPR_ROLL), \
     REMAP_EXPR("zoom_expr",  "multiply zoom by an expression in t and n", REMAP_EXPR_ZOOM), \
-    REMAP_TEXT("motion", "move the view as a CSV file says", motion, STRING), \
-    REMAP_OPTION("antialias", "average the source where it shrinks", antialias, BOOL, { .i64 = -1 }, -1, 1, REMAP_FLAGS), \
+    REMAP_STRING("motion", "move the view as a CSV file says", motion), \
+    REMAP_NUMBER("antialias", "average the source where it shrinks", antialias, BOOL, -1, -1, 1), \
     REMAP_DEGREES(fov, "set the field of view of a source with no calibration", 0), \
-    REMAP_TEXT("circle", "set a fisheye's image circle, as cx|cy|r", circle, STRING), \
-    REMAP_CHOICE("view", "set the output's projection", projection, -1, REMAP_NB_PROJECTIONS - 1, -1), \
+    REMAP_STRING("circle", "set a fisheye's image circle, as cx|cy|r", circle), \
+    REMAP_CHOICE("view", "set the output's projection", projection, \
+                 REMAP_PROJECTION_FLAT, 0, REMAP_NB_PROJECTIONS - 1), \
         REMAP_PROJECTION_NAMES(REMAP_VIEW_CONST) \
         REMAP_PROJECTION_ALIASES(REMAP_VIEW_CONST) \
         REMAP_VIEW_CONST("fisheye", FISHEYE, "same as equidistant") \
     REMAP_DEGREES(view_fov, "set the output's horizontal field of view", 0), \
-    REMAP_CHOICE("mount", "set which way the camera points", mount, REMAP_MOUNT_WALL, REMAP_MOUNT_FLOOR, REMAP_MOUNT_WALL), \
+    REMAP_CHOICE("mount", "set which way the camera points", mount, 0, 0, REMAP_MOUNT_FLOOR), \
         REMAP_CONST("mount", "wall",    "at the horizon", REMAP_MOUNT_WALL), \
         REMAP_CONST("mount", "ceiling", "down",           REMAP_MOUNT_CEILING), \
         REMAP_CONST("mount", "floor",   "up",             REMAP_MOUNT_FLOOR), \
-    REMAP_TEXT("corners", "straighten the quadrilateral x0|y0|...|x3|y3", corners, STRING), \
-    REMAP_TEXT("rig", "blend the cameras that a file lists", rig, STRING), \
-    REMAP_OPTION("inputs", "set the number of sources", nb_inputs, INT, { .i64 = 0 }, 0, REMAP_MAX_LAYERS, REMAP_FLAGS), \
+    REMAP_STRING("corners", "straighten the quadrilateral x0|y0|...|x3|y3", corners), \
+    REMAP_STRING("rig", "blend the cameras that a file lists", rig), \
+    REMAP_NUMBER("inputs", "set the number of sources", nb_inputs, INT, 0, 0, REMAP_MAX_LAYERS), \
     REMAP_DEGREES(feather, "set the width of a seam, in degrees", 5), \
-    REMAP_OPTION("match_exposure", "match the cameras' brightness", match_exposure, BOOL, { .i64 = 0 }, 0, 1, REMAP_FLAGS), \
-    REMAP_TIME(match_time, "set how slowly the brightness is matched", 1000000), \
-    REMAP_TIME(max_delay, "set how long to wait for a camera, or 0 for ever", 0), \
-    REMAP_CHOICE("fit", "resize the source's own view, with no maps", fit, REMAP_FIT_NONE, REMAP_FIT_LETTERBOX, REMAP_FIT_NONE), \
-        REMAP_CONST("fit", "stretch",   "change its shape",             REMAP_FIT_STRETCH), \
-        REMAP_CONST("fit", "crop",      "cut off what does not fit",    REMAP_FIT_CROP), \
-        REMAP_CONST("fit", "letterbox", "add bars of the fill color",   REMAP_FIT_LETTERBOX), \
-    REMAP_OPTION("out_format", "convert to this pixel format", out_format, PIXEL_FMT, { .i64 = AV_PIX_FMT_NONE }, -1, INT_MAX, REMAP_FLAGS), \
-    REMAP_TEXT("mean", "subtract this from floats, as r|g|b",    mean, STRING), \
-    REMAP_TEXT("std",  "then divide them by this, as r|g|b",     std,  STRING), \
-    REMAP_OPTION("inverse", "put the distortion back", inverse, BOOL, { .i64 = 0 }, 0, 1, REMAP_FLAGS)
+    REMAP_NUMBER("match_exposure", "match the cameras' gains", match_exposure, BOOL, 0, 0, 1), \
+    REMAP_NUMBER("match_time", "set how slowly they are matched", match_time, \
+                 DURATION, AV_TIME_BASE, 0, INT32_MAX), \
+    REMAP_NUMBER("max_delay", "set how long to wait for a camera, or 0 for ever", max_delay, \
+                 DURATION, 0, 0, INT32_MAX), \
+    REMAP_CHOICE("fit", "resize the source's own view", fit, 0, 0, REMAP_FIT_LETTERBOX), \
+        REMAP_CONST("fit", "stretch",   "change its shape",           REMAP_FIT_STRETCH), \
+        REMAP_CONST("fit", "crop",      "cut off what does not fit",  REMAP_FIT_CROP), \
+        REMAP_CONST("fit", "letterbox", "add bars of the fill color", REMAP_FIT_LETTERBOX), \
+    REMAP_NUMBER("out_format", "convert to this format", out_format, PIXEL_FMT, -1, -1, INT_MAX), \
+    REMAP_STRING("mean", "subtract this from floats, as r|g|b", mean), \
+    REMAP_STRING("std",  "then divide them by this, as r|g|b",  std), \
+    REMAP_NUMBER("inverse", "put the distortion back", inverse, BOOL, 0, 0, 1), \
+    /* The filter's own options follow. */
 
 #endif /* AVFILTER_REMAP_FILTER_OPTIONS_H */

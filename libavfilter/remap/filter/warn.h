@@ -19,41 +19,44 @@
 /**
  * @file
  * Warn of input that is valid, but unlikely to give the picture that was meant.
- * Each warning is given once.
  */
 
 #ifndef AVFILTER_REMAP_FILTER_WARN_H
 #define AVFILTER_REMAP_FILTER_WARN_H
 
-#include "filter.h"
+#include <math.h>
 
-void ff_remap_warn_of_sizes(AVFilterContext *ctx);
+#include "libavfilter/avfilter.h"
+#include "libavfilter/remap/scene/scene.h"
 
-/** For maps that have been converted on their way here, though nobody asked for it. */
-void ff_remap_warn_of_conversions(AVFilterContext *ctx);
+/** Which warnings have been given. Starts zeroed. */
+typedef struct RemapWarnings {
+    int interlaced, outside, aliasing, frame_rate;
+    int resized, new_size, siting, unframed, lone_camera, time;
+} RemapWarnings;
 
-void ff_remap_warn_of_frame(AVFilterContext *ctx, const AVFrame *in);
+/** @param state one of those */
+#define REMAP_WARN_ONCE(ctx, state, ...) \
+    av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &(state), __VA_ARGS__)
 
-/** @param inputs as for RemapContext.render */
-void ff_remap_warn_of_siting(AVFilterContext *ctx, AVFrame *const *inputs, const AVFrame *clock);
+static inline int remap_is_about(double a, double b, double tolerance)
+{
+    return fabs(a / b - 1) <= tolerance;
+}
 
-/** For a source whose frame has another size than the one before. */
-void ff_remap_warn_of_new_size(AVFilterContext *ctx, int input, const AVFrame *frame);
+/* For any job: once it is configured, for each new plan, and for each frame. */
+void ff_remap_warn_of_links(AVFilterContext *ctx, const RemapScene *scene);
+void ff_remap_warn_of_plan(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene);
+void ff_remap_warn_of_frames(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene,
+                             const RemapFrames *frames);
+
+/* For its cameras: once they are placed, and for each frame. */
+void ff_remap_warn_of_cameras(AVFilterContext *ctx, const RemapScene *scene);
+void ff_remap_warn_of_view(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene,
+                           const RemapFrames *frames);
 
 /** @param time of a frame, in seconds */
-void ff_remap_warn_of_time(AVFilterContext *ctx, double time);
-
-/**
- * For a map that has just been compiled.
- *
- * @param framed what ff_remap_viewfinder_init() returned, or 1
- */
-void ff_remap_warn_of_map(AVFilterContext *ctx, int framed);
-
-/** For a map input that turns out to have more than one frame. */
-void ff_remap_warn_of_sequence(AVFilterContext *ctx, AVFilterLink *map);
-
-/** For a source that the others go on without. */
-void ff_remap_warn_of_delay(AVFilterContext *ctx, int input);
+void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const RemapMotion *motion,
+                           double time);
 
 #endif /* AVFILTER_REMAP_FILTER_WARN_H */

@@ -18,10 +18,7 @@
 
 /**
  * @file
- * The plan: all that an engine is given, besides two frames.
- *
- * An engine is what renders the output, on the CPU or with CUDA. It sees neither
- * the options nor the filter.
+ * The plan: all that an engine is given, besides the frames.
  */
 
 #ifndef AVFILTER_REMAP_PLAN_PLAN_H
@@ -30,7 +27,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "libavutil/error.h"
 #include "libavutil/frame.h"
+#include "libavutil/log.h"
 #include "libavutil/pixfmt.h"
 
 #include "blend.h"
@@ -39,6 +38,9 @@
 #include "outline.h"
 #include "meter.h"
 #include "tile.h"
+
+/** Log an error, and give the code for it. */
+#define REMAP_REFUSE(logctx, ...) (av_log(logctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR(EINVAL))
 
 enum RemapInterp {
     REMAP_INTERP_NEAR,
@@ -56,7 +58,7 @@ typedef struct RemapPlane {
         uint16_t u16[4];
         float    f32[4];
     } fill;
-    /** For each sample, as remap_amplify() takes it; -1 for alpha and padding, which have no gain. */
+    /** For each sample, as remap_amplify() takes it; -1 for alpha and padding. */
     int blacks[4];
 } RemapPlane;
 
@@ -125,13 +127,29 @@ typedef struct RemapExposure {
     int is_matched;
     RemapMeter *meter;  ///< if so, from the first frame on
     int nb_pairs;
-    /** The meter has been made for this frame, which is to be rendered with gains that match it fully. */
+    /** The meter has been made for this frame, whose own gains are to match it fully. */
     int is_new;
     float rate;         ///< for this frame, as in RemapMetering
 } RemapExposure;
 
+/** What an engine has to compile, if a plan is deferred. */
+enum RemapDeferrable {
+    REMAP_DEFER_NOTHING,    ///< the plan never is
+    REMAP_DEFER_MAPS,       ///< the given maps
+    REMAP_DEFER_MESHES,     ///< those of the layers, and any mix
+};
+
+/** Maps of x and y in hardware frames. */
+typedef struct RemapGivenMaps {
+    enum RemapMapKind kind;
+    RemapChannel channels[2];
+    const AVBufferRef *pools[2];    ///< their frames contexts
+    enum AVPixelFormat formats[2];  ///< that those are meant to have
+} RemapGivenMaps;
+
 typedef struct RemapPlan {
-    /** Of the source's frames. If that is packed 4:2:2, it is sampled as the three planes of yuv422p. */
+    int size[2];        ///< of the output
+    /** Of the source's frames. Packed 4:2:2 is sampled as the three planes of yuv422p. */
     enum AVPixelFormat stored;
     RemapFormat format; ///< of the source, as it is sampled
     RemapFormat work;   ///< that layers are rendered and mixed in
@@ -146,36 +164,30 @@ typedef struct RemapPlan {
     RemapLayer layers[REMAP_MAX_LAYERS];
     int nb_layers;
     int is_deferred;    ///< the maps and any mix are only laid out, for the engine to make
+    enum RemapDeferrable deferrable;
+    RemapGivenMaps given;
 
     int present;        ///< a bit for each layer whose input has a frame
-    int is_mixed;       ///< what follows is used; if not, there is one layer, and it is all of input 0
+    int is_mixed;       ///< if not, there is one layer, and it is all of input 0
     RemapMix mix;
     RemapExposure exposure;
 } RemapPlan;
 
-static inline int remap_is_packed(const RemapPlan *plan)
+static inline int remap_is_packed_422(enum AVPixelFormat format)
 {
-    return plan->stored != plan->format.pix_fmt;
+    return format == AV_PIX_FMT_YUYV422 || format == AV_PIX_FMT_UYVY422;
 }
 
-/** Set all but the fill color and the levels. */
-void ff_remap_describe_format(RemapFormat *f, enum AVPixelFormat format);
+static inline int remap_is_packed(const RemapPlan *plan)
+{
+    return remap_is_packed_422(plan->stored);
+}
 
-/**
- * Set the planes' fill color, in the range of a frame.
- *
- * @param legacy widen RGB by shifting, as FFmpeg 9.0 did
- */
-void ff_remap_set_fill(RemapFormat *format, const uint8_t rgba[4], const AVFrame *frame, enum AVColorSpace space,
-                       int legacy);
-
-int ff_remap_is_full_range(const RemapFormat *format, const AVFrame *frame);
-
-/** Set the planes' blacks and the format's white, in the range of a frame. */
-void ff_remap_set_levels(RemapFormat *format, const AVFrame *frame);
-
-/** Set the plan's work from its format, whose fill color and levels have been set. */
-void ff_remap_describe_work(RemapPlan *plan);
+/** Where the share jobnr, of nb_jobs, of some rows starts. */
+static inline int remap_slice_start(int nb_rows, int jobnr, int nb_jobs)
+{
+    return (int64_t)nb_rows * jobnr / nb_jobs;
+}
 
 /**
  * A converted output is made in a pass for each of its grids. Find the grid that the source's
@@ -189,10 +201,13 @@ static inline int remap_pass_grid(const RemapPlan *plan, int pass, int grid)
 }
 
 /** Find a layer's top left pixel in one plane of its input's frame. */
-uint8_t *ff_remap_layer_data(const RemapPlan *plan, const RemapLayer *layer, const AVFrame *frame, int plane);
+uint8_t *ff_remap_layer_data(const RemapPlan *plan, const RemapLayer *layer, const AVFrame *frame,
+                             int plane);
 
 RemapMetering ff_remap_describe_metering(const RemapPlan *plan);
 
 void ff_remap_log_plan(void *logctx, int level, const RemapPlan *plan);
+
+void ff_remap_plan_uninit(RemapPlan *plan);
 
 #endif /* AVFILTER_REMAP_PLAN_PLAN_H */

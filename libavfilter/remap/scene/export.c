@@ -16,79 +16,46 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+/**
+ * @file
+ * Write the positions that the filter would sample, in place of the picture.
+ */
+
 #include <math.h>
 
 #include "libavutil/common.h"
 
-#include "libavfilter/filters.h"
-
-#include "libavfilter/remap/compile/dsp.h"
 #include "libavfilter/remap/compile/mix.h"
-#include "export.h"
-#include "scene.h"
 
-#define REFUSE(...) (av_log(ctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR(EINVAL))
+#include "scene.h"
 
 /* Where a pixel with no position points. Other programs do not agree on what NaN means. */
 #define FAR_OUTSIDE -1000
 
 typedef struct Exporter {
-    const RemapContext *s;
+    const RemapScene *scene;
     AVFrame *out;
-    RemapViewfinder viewfinders[REMAP_MAX_LAYERS];
     RemapMapper mappers[REMAP_MAX_LAYERS];
     const int *src_size;
     float nowhere;
 } Exporter;
-
-av_cold int ff_remap_init_export(AVFilterContext *ctx)
-{
-    RemapOptions *o = &((RemapContext *)ctx->priv)->options;
-
-    if (!o->export_kind)
-        return o->export_camera >= 0 ? REFUSE("export_camera needs the option export.\n") : 0;
-    if (o->out_format != AV_PIX_FMT_NONE || o->mean || o->std)
-        return REFUSE("export always gives gbrpf32, and does not go with out_format, mean or std.\n");
-
-    o->out_format = AV_PIX_FMT_GBRPF32;
-    o->kind       = FFMAX(o->kind, REMAP_KIND_PIXEL);
-    o->antialias  = 0;
-    return 0;
-}
-
-av_cold int ff_remap_check_export(AVFilterContext *ctx)
-{
-    const RemapContext *s = ctx->priv;
-    const int camera      = s->options.export_camera;
-
-    if (camera >= s->plan.nb_layers)
-        return REFUSE("export_camera is %d, but the last camera is %d.\n", camera, s->plan.nb_layers - 1);
-    if (camera < 0 && s->rig.nb_inputs > 1)
-        return REFUSE("A map leads to one picture, and there are %d inputs. Export each camera's, with export_camera.\n",
-                      s->rig.nb_inputs);
-    if (camera < 0 && s->plan.nb_layers > 1)
-        av_log(ctx, AV_LOG_INFO, "One map cannot blend, so its seams are hard. export_camera gives each "
-               "camera's map with its weight.\n");
-    return 0;
-}
 
 /**
  * Find a camera's share of a pixel, as the mix has it.
  *
  * @param camera if it is negative, set to the one that has the largest, and which then gets all
  */
-static float find_weight(int *camera, const RemapContext *s, const float depths[REMAP_MAX_LAYERS])
+static float find_weight(int *camera, const RemapPlan *plan, const float *depths)
 {
-    const float feather = ff_remap_camera_abuts(s->rig.cameras) ? s->plan.method != REMAP_INTERP_NEAR : s->options.feather;
     float second = 0, threshold, sum = 0;
     int deepest  = 0;
 
-    for (int i = 1; i < s->plan.nb_layers; i++) {
+    for (int i = 1; i < plan->nb_layers; i++) {
         second  = FFMAX(second, FFMIN(depths[i], depths[deepest]));
         deepest = depths[i] > depths[deepest] ? i : deepest;
     }
-    threshold = remap_fade_start(depths[deepest], second, feather);
-    for (int i = 0; i < s->plan.nb_layers; i++)
+    threshold = remap_fade_start(depths[deepest], second, plan->mix.feathers[0]);
+    for (int i = 0; i < plan->nb_layers; i++)
         sum += FFMAX(depths[i] - threshold, 0);
 
     if (*camera >= 0 && sum)
@@ -99,16 +66,16 @@ static float find_weight(int *camera, const RemapContext *s, const float depths[
 }
 
 /** Take a position from a camera's rectangle to its frame, where it has no border of its own. */
-static void leave_part(double pos[2], const RemapContext *s, const RemapPlacedCamera *part)
+static void leave_rectangle(double pos[2], const RemapJob *job, const RemapPlacedCamera *camera)
 {
-    const int is_clamped = part->border == REMAP_BORDER_CLAMP && s->options.border != REMAP_BORDER_CLAMP;
+    const int is_clamped = camera->border == REMAP_BORDER_CLAMP && job->border != camera->border;
 
-    if (part->border == REMAP_BORDER_RING && !(pos[1] > -0.5 && pos[1] < part->size[1] - 0.5))
+    if (camera->border == REMAP_BORDER_RING && !(pos[1] > -0.5 && pos[1] < camera->size[1] - 0.5))
         pos[0] = pos[1] = NAN;
     for (int c = 0; c < 2 && !isnan(pos[c]); c++) {
-        if (is_clamped || (c && part->border >= REMAP_BORDER_RING))
-            pos[c] = av_clipd(pos[c], 0, part->size[c] - 1);
-        pos[c] += part->origin[c];
+        if (is_clamped || (c && camera->border >= REMAP_BORDER_RING))
+            pos[c] = av_clipd(pos[c], 0, camera->size[c] - 1);
+        pos[c] += camera->origin[c];
     }
 }
 
@@ -123,75 +90,72 @@ static double encode(double pos, enum RemapMapKind kind, int c, int own, int siz
     return c ? 1 - part : part;
 }
 
+static float *find_row(const AVFrame *frame, int plane, ptrdiff_t y)
+{
+    return (float *)(frame->data[plane] + y * frame->linesize[plane]);
+}
+
 static void export_run(const Exporter *e, int x0, int y, int count)
 {
-    const RemapContext *s  = e->s;
-    const RemapPlacedCamera *parts = s->updater.parts;
-    const AVFrame *out     = e->out;
+    const RemapJob *job   = e->scene->job;
+    const RemapPlan *plan = &e->scene->plan;
     /* The planes are green, blue and red. */
-    float *const maps[2] = { (float *)(out->data[2] + (ptrdiff_t)y * out->linesize[2]) + x0,
-                             (float *)(out->data[0] + (ptrdiff_t)y * out->linesize[0]) + x0 };
-    float *const weights =   (float *)(out->data[1] + (ptrdiff_t)y * out->linesize[1]) + x0;
+    float *const maps[2] = { find_row(e->out, 2, y) + x0, find_row(e->out, 0, y) + x0 };
+    float *const weights = find_row(e->out, 1, y) + x0;
     float xs[REMAP_MAX_LAYERS][REMAP_BATCH_W], ys[REMAP_MAX_LAYERS][REMAP_BATCH_W];
 
-    for (int i = 0; i < s->plan.nb_layers; i++)
+    for (int i = 0; i < plan->nb_layers; i++)
         ff_remap_mapper_read(&e->mappers[i], xs[i], ys[i], x0, y, count);
 
     for (int x = 0; x < count; x++) {
         float depths[REMAP_MAX_LAYERS] = { 0 }, weight = 1;
-        int camera = s->plan.is_mixed ? s->options.export_camera : 0, is_mapped;
+        int camera = plan->is_mixed ? job->export_camera : 0, is_mapped;
         double pos[2];
 
-        if (s->plan.is_mixed) {
-            for (int i = 0; i < s->plan.nb_layers; i++)
-                depths[i] = isfinite(xs[i][x]) ? remap_outline_depth(&parts[i].outline, xs[i][x], ys[i][x]) : 0;
-            weight = find_weight(&camera, s, depths);
+        if (plan->is_mixed) {
+            for (int i = 0; i < plan->nb_layers; i++)
+                if (isfinite(xs[i][x]))
+                    depths[i] = remap_outline_depth(&plan->layers[i].outline, xs[i][x], ys[i][x]);
+            weight = find_weight(&camera, plan, depths);
         }
         pos[0] = xs[camera][x];
         pos[1] = ys[camera][x];
-        if (!s->nb_maps && !s->options.inverse)
-            leave_part(pos, s, &parts[camera]);
+        if (job->type != REMAP_JOB_MAPS && !job->framing.is_inverse)
+            leave_rectangle(pos, job, &e->scene->placed[camera]);
 
-        is_mapped  = isfinite(pos[0]) && isfinite(pos[1]) && (!s->plan.is_mixed || depths[camera] > 0);
+        is_mapped = isfinite(pos[0]) && isfinite(pos[1]) && (!plan->is_mixed || depths[camera] > 0);
         weights[x] = is_mapped ? weight : 0;
         for (int c = 0; c < 2; c++)
-            maps[c][x] = encode(is_mapped ? pos[c] : e->nowhere, s->options.export_kind - 1, c, c ? y : x0 + x, e->src_size[c]);
+            maps[c][x] = encode(is_mapped ? pos[c] : e->nowhere, job->export_kind, c,
+                                c ? y : x0 + x, e->src_size[c]);
     }
 }
 
-static int export_slice(AVFilterContext *ctx, void *arg, int jobnr, int nb_jobs)
+static void export_slice(void *arg, int jobnr, int nb_jobs)
 {
     const Exporter *e = arg;
 
     for (int y = jobnr; y < e->out->height; y += nb_jobs)
         for (int x = 0; x < e->out->width; x += REMAP_BATCH_W)
             export_run(e, x, y, FFMIN(e->out->width - x, REMAP_BATCH_W));
-    return 0;
 }
 
-int ff_remap_export(AVFilterContext *ctx, AVFrame *out, AVFrame *const *inputs)
+void ff_remap_export(const RemapScene *scene, AVFrame *out)
 {
-    const RemapContext *s = ctx->priv;
-    const RemapUpdater *u = &s->updater;
-    const int camera      = FFMAX(s->options.export_camera, 0);
-    AVFrame *frames[2]    = { NULL };
-    Exporter e = { .s = s, .out = out, .src_size = u->sizes[s->plan.layers[camera].input] };
+    const RemapThreads *threads = &scene->params.threads;
+    const int camera   = FFMAX(scene->job->export_camera, 0);
+    /* Any other border would find a picture even far outside. */
+    const int has_fill = scene->job->border == REMAP_BORDER_FILL &&
+                         scene->placed[camera].border < REMAP_BORDER_RING;
+    Exporter e = {
+        .scene    = scene,
+        .out      = out,
+        .src_size = scene->params.sources[scene->plan.layers[camera].input].size,
+        .nowhere  = has_fill ? FAR_OUTSIDE : NAN,
+    };
 
-    /* Any other border would find a picture even there. */
-    e.nowhere = s->options.border == REMAP_BORDER_FILL && u->parts[camera].border < REMAP_BORDER_RING ? FAR_OUTSIDE : NAN;
-    for (int i = 0; i < s->nb_maps; i++)
-        frames[i] = u->map_frames[i];
-
-    for (int i = 0; i < s->plan.nb_layers; i++) {
-        e.mappers[i] = (RemapMapper){
-            .size       = { out->width, out->height },
-            .src_size   = { e.src_size[0], e.src_size[1] },
-            .kind       = s->options.kind,
-            .frames     = { frames[0], frames[s->nb_maps > 1] },
-            .viewfinder = s->nb_maps ? NULL : &e.viewfinders[i],
-        };
-        if (!s->nb_maps)
-            ff_remap_aim_part(&e.viewfinders[i], s, i, &s->plan.layers[i].map.geometry);
-    }
-    return ff_filter_execute(ctx, export_slice, &e, NULL, FFMIN(out->height, ff_filter_get_nb_threads(ctx)));
+    for (int i = 0; i < scene->plan.nb_layers; i++)
+        e.mappers[i] = scene->job->type == REMAP_JOB_MAPS ? ff_remap_describe_maps(scene) :
+                       (RemapMapper){ .viewfinder = &scene->viewfinders[i] };
+    threads->run(threads->opaque, export_slice, &e, FFMIN(out->height, threads->count));
 }

@@ -16,217 +16,116 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "libavfilter/remap/files/rig.h"
-#include "libavfilter/remap/geometry/matrix.h"
+#include "libavutil/imgutils.h"
+#include "libavutil/mem.h"
+
+#include "color.h"
 #include "scene.h"
 
-#define REFUSE(...) (av_log(ctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR(EINVAL))
-
-/** Whether there is a calibration, in a file or as options. */
-static int has_calibration(const RemapCalibration *c)
+static av_cold void choose_method(RemapScene *scene)
 {
-    for (int i = 0; i < REMAP_NB_FILES; i++)
-        if (c->paths[i])
-            return 1;
-    return c->camera_matrix || c->distortion || c->rectification || c->projection || c->size[0] ||
-           (c->camera && strcmp(c->camera, "0"));
+    const RemapSceneParams *params = &scene->params;
+    RemapPlan *plan  = &scene->plan;
+    RemapGeometry *g = &scene->geometry;
+
+    plan->method    = scene->job->interp;
+    plan->antialias = scene->job->antialias;
+    /* At whole pixels all methods give the same, and nearest is the fastest. */
+    if (params->has_integer_maps && !memcmp(plan->size, params->map_size, sizeof(plan->size)) &&
+        !remap_has_chroma_grid(g) && !plan->antialias)
+        plan->method = REMAP_INTERP_NEAR;
+
+    g->bits   = plan->method == REMAP_INTERP_NEAR ? 0 : REMAP_FRAC_BITS;
+    g->margin = plan->method == REMAP_INTERP_LANCZOS ? 3 : plan->method == REMAP_INTERP_CUBIC;
+    g->border = scene->job->border;
 }
 
-int ff_remap_has_projections(const RemapOptions *o)
+av_cold int ff_remap_scene_init(RemapScene *scene, const RemapJob *job,
+                                const RemapSceneParams *params)
 {
-    return o->calibration.model >= REMAP_FIRST_PROJECTION || o->fov || o->circle || o->rig ||
-           o->projection >= 0 || o->view_fov || o->mount || o->corners || o->fit;
-}
+    RemapPlan *plan = &scene->plan;
+    int ret = 0;
 
-static av_cold RemapCamera *add_camera(RemapRig *rig)
-{
-    RemapCamera *camera = &rig->cameras[rig->nb_cameras++];
+    scene->job              = job;
+    scene->params           = *params;
+    scene->keeps_aspect     = 1;
+    scene->compiler.threads = params->threads;
+    ff_remap_map_dsp_init(&scene->dsp);
 
-    *camera = (RemapCamera){ .name = "The source", .gain = 1 };
-    remap_matrix_identity(camera->pose);
-    return camera;
-}
+    for (int c = 0; c < 2; c++)
+        plan->size[c] = job->size[c] ? job->size[c] : params->map_size[c];
+    plan->nb_layers    = 1;
+    plan->present      = 1;
+    plan->layers->gain = 1;
+    plan->deferrable   = params->has_hw_maps ? REMAP_DEFER_MAPS : REMAP_DEFER_NOTHING;
 
-/** Make a camera of each face. */
-static av_cold int add_faces(AVFilterContext *ctx, const RemapProjection *projection, double fov)
-{
-    RemapContext *s       = ctx->priv;
-    const RemapOptions *o = &s->options;
-    double circles[REMAP_MAX_NUMBERS] = { 0 };
-    const int count = o->circle ? ff_remap_read_numbers(circles, "circle", o->circle, NULL, ctx) : 3;
-
-    if (count < 0)
-        return count;
-    if (o->circle && ((count != 3 && count != 3 * projection->nb_faces) || circles[2] < 1 || circles[count - 1] < 1))
-        return REFUSE("circle must be cx|cy|r in pixels. A dual fisheye may have one for each lens.\n");
-    for (int i = 0; i < count; i++)
-        if (fabs(circles[i]) > REMAP_MAX_SIZE)
-            return REFUSE("circle has %g, which is too large.\n", circles[i]);
-    if (o->nb_inputs == projection->nb_faces)
-        s->rig.nb_inputs = o->nb_inputs;
-
-    for (int i = 0; i < projection->nb_faces; i++) {
-        RemapCamera *camera  = add_camera(&s->rig);
-        const double *circle = circles + 3 * i % count;
-
-        camera->projection   = projection;
-        camera->face     = i;
-        camera->fov      = fov;
-        camera->is_apart = s->rig.nb_inputs > 1;
-        camera->input    = camera->is_apart ? i : 0;
-        camera->circle   = (RemapCircle){ .center = { circle[0], circle[1] }, .radius = circle[2] };
-    }
-    return ff_remap_check_camera(s->rig.cameras, ctx);
-}
-
-static av_cold void use_mode(RemapContext *s, int index)
-{
-    s->cameras           = s->modes[index];
-    s->rig.cameras->lens = s->cameras.lenses[s->cameras.index];
-}
-
-static av_cold int read_source(AVFilterContext *ctx)
-{
-    RemapContext *s       = ctx->priv;
-    const RemapOptions *o = &s->options;
-    const int model = o->calibration.model, is_calibrated = has_calibration(&o->calibration);
-    int ret;
-
-    if (o->rig) {
-        if (is_calibrated || model || o->fov || o->circle || o->corners)
-            return REFUSE("A rig says what its cameras are. It does not go with a calibration, model, fov, "
-                          "circle or corners.\n");
-        return ff_remap_read_rig(&s->rig, o->rig, ctx);
-    }
-
-    if (model >= REMAP_NB_MODELS && model < REMAP_FIRST_PROJECTION)
-        return REFUSE("There is no model %d.\n", model);
-    if (is_calibrated) {
-        if (model >= REMAP_FIRST_PROJECTION || o->fov || o->circle)
-            return REFUSE("fov, circle and a projection as the model are for a source "
-                          "that has no calibration.\n");
-        if ((s->nb_modes = ret = ff_remap_read_cameras(s->modes, &o->calibration, ctx)) < 0)
-            return ret;
-        add_camera(&s->rig);
-        use_mode(s, 0);
-        return 0;
-    }
-
-    if (model >= REMAP_FIRST_PROJECTION)
-        return add_faces(ctx, &ff_remap_projections[model - REMAP_FIRST_PROJECTION], o->fov);
-    if (model > REMAP_MODEL_FISHEYE && model < REMAP_NB_MODELS)
-        return REFUSE("The model %s needs a calibration, or the options camera_matrix and distortion.\n",
-                      ff_remap_lens_models[model].name);
-    if (model && !o->fov)
-        return REFUSE("The source has no camera matrix. Give a calibration, or its field of view as fov.\n");
-    if (model)
-        return add_faces(ctx, &ff_remap_projections[model == REMAP_MODEL_FISHEYE ? REMAP_PROJECTION_FISHEYE : REMAP_PROJECTION_FLAT], o->fov);
-    s->is_resizing = o->fit && !o->corners && !o->fov;
-    if (s->is_resizing && (o->projection > REMAP_PROJECTION_FLAT || o->view_fov || o->mount))
-        return REFUSE("view, view_fov and mount need a calibration, a rig or a model.\n");
-    if ((o->corners || o->fit) && !o->fov)
-        return add_faces(ctx, &ff_remap_projections[REMAP_PROJECTION_FLAT], REMAP_NOMINAL_FOV);
-    return REFUSE("Nothing says what the source is. Give a calibration, a rig, or a model such as "
-                  "equirect or fisheye.\n");
-}
-
-av_cold int ff_remap_read_scene(AVFilterContext *ctx)
-{
-    RemapContext *s       = ctx->priv;
-    RemapOptions *o       = &s->options;
-    RemapPlan *plan       = &s->plan;
-    const int has_camera  = o->calibration.model || has_calibration(&o->calibration);
-    int ret;
-
-    /* Maps may have a size too, but have never had it together with out_format. */
-    if (!has_camera && !ff_remap_has_projections(o) && o->kind < 0 && o->size[0] && o->out_format != AV_PIX_FMT_NONE)
-        o->fit = REMAP_FIT_STRETCH;
-    o->kind = FFMAX(o->kind, REMAP_KIND_PIXEL);
-
-    s->rig.nb_inputs = 1;
-    if (!has_camera && !ff_remap_has_projections(o))
-        s->nb_maps = o->kind >= REMAP_KIND_ST ? 1 : 2;
-    else if (o->kind != REMAP_KIND_PIXEL)
-        return REFUSE("The option map does not go with a calibration, a model, a rig or fit.\n");
-    else if ((ret = read_source(ctx)) < 0)
+    ff_remap_init_color(scene);
+    if (plan->is_converted)
+        ret = ff_remap_init_conversion(scene);
+    if (ret >= 0 && job->type != REMAP_JOB_MAPS)
+        ret = ff_remap_init_cameras(scene);
+    if (ret < 0)
         return ret;
 
-    plan->nb_layers = FFMAX(s->rig.nb_cameras, 1);
-    plan->is_mixed  = o->rig || plan->nb_layers > 1;
-    plan->present   = !plan->is_mixed;
-    plan->layers->gain = 1;
-    plan->exposure.is_matched = o->match_exposure;
-    for (int i = 0; i < s->rig.nb_cameras; i++) {
-        plan->layers[i].input = s->rig.cameras[i].input;
-        plan->layers[i].gain  = s->rig.cameras[i].gain;
-    }
-
-    if (o->nb_inputs && o->nb_inputs != s->rig.nb_inputs)
-        return o->rig ? REFUSE("inputs is %d, but the rig has %d.\n", o->nb_inputs, s->rig.nb_inputs) :
-                        REFUSE("inputs=%d needs a rig, or a model with that many faces.\n", o->nb_inputs);
-    if (o->match_exposure && (plan->nb_layers < 2 || ff_remap_camera_abuts(s->rig.cameras)))
-        return REFUSE("match_exposure needs cameras that overlap: a rig, or model=dfisheye.\n");
-    if (plan->is_mixed && o->border != REMAP_BORDER_FILL)
-        return REFUSE("border does not go with a rig or a model of several faces.\n");
-    return 0;
+    choose_method(scene);
+    return av_image_check_size(plan->size[0], plan->size[1], 0, params->logctx);
 }
 
-av_cold int ff_remap_choose_mode(AVFilterContext *ctx, const int size[2])
+/** @return enum RemapChange, or an error */
+static int find_changes(RemapScene *scene, const RemapFrames *frames)
 {
-    RemapContext *s  = ctx->priv;
-    const int *given = s->options.calibration.size;
-    const int index  = s->nb_modes > 1 ? ff_remap_pick_mode(s->modes, s->nb_modes, given[0] ? given : size, ctx) : 0;
+    const RemapJob *job = scene->job;
+    const int siting    = ff_remap_find_siting(&scene->plan, frames->clock);
+    const int has_limit = job->map_kind != REMAP_KIND_PIXEL || !scene->params.has_integer_maps;
+    int changes         = scene->is_current ? 0 : REMAP_NEW_SIZE;
 
-    if (index > 0)
-        use_mode(s, index);
-    return index;
+    for (int i = 0; i < job->nb_sources; i++) {
+        const AVFrame *frame = frames->sources[i];
+        int *size            = scene->params.sources[i].size;
+
+        if (frame && (frame->width != size[0] || frame->height != size[1])) {
+            size[0]  = frame->width;
+            size[1]  = frame->height;
+            changes |= REMAP_NEW_SIZE;
+        }
+        if (has_limit && FFMAX(size[0], size[1]) > REMAP_MAX_SIZE)
+            return REMAP_REFUSE(scene->params.logctx, "A source of over %d pixels in one direction "
+                                "only works with gray16 maps of coordinates.\n", REMAP_MAX_SIZE);
+    }
+    if (siting != scene->geometry.chroma_location)
+        changes |= REMAP_NEW_SITING;
+    scene->geometry.chroma_location = siting;
+    return changes;
 }
 
-int ff_remap_place_cameras(AVFilterContext *ctx)
+static int update_plan(RemapScene *scene, const RemapFrames *frames)
 {
-    RemapContext *s = ctx->priv;
-    RemapUpdater *u = &s->updater;
+    const int changes = find_changes(scene, frames);
 
-    for (int i = 0; i < s->rig.nb_cameras; i++) {
-        const int input      = s->rig.cameras[i].input;
-        const int *size      = ff_remap_camera_size(s, input);
-        const AVRational sar = ctx->inputs[input]->sample_aspect_ratio;
-        const RemapPicture picture = {
-            .size         = { size[0], size[1] },
-            .log2_chroma  = { u->geometry.log2_chroma[0], u->geometry.log2_chroma[1] },
-            .pixel_aspect = sar.num > 0 && sar.den > 0 ? av_q2d(sar) : 1,
-            .border       = s->is_resizing && s->options.border == REMAP_BORDER_FILL ? REMAP_BORDER_CLAMP : s->options.border,
-            .is_mixed     = s->plan.is_mixed,
-        };
-        const int ret = ff_remap_place_camera(&u->parts[i], &s->rig, i, &picture, ctx);
-
-        if (ret < 0)
-            return ret;
-    }
-    return 0;
+    if (changes < 0)
+        return changes;
+    if (scene->job->type != REMAP_JOB_MAPS)
+        return ff_remap_update_cameras(scene, frames, changes);
+    return ff_remap_update_maps(scene, frames, changes);
 }
 
-int ff_remap_aim_part(RemapViewfinder *viewfinder, const RemapContext *s, int index, const RemapGeometry *g)
+int ff_remap_scene_update(RemapScene *scene, const RemapFrames *frames)
 {
-    const RemapCameras own = { { s->updater.parts[index].lens }, 1 };
-    RemapSizes sizes;
-    int is_framed;
+    const int ret = update_plan(scene, frames);
 
-    for (int c = 0; c < 2; c++) {
-        sizes.src[c] = s->options.inverse ? s->output_size[c] : g->src_size[c];
-        sizes.dst[c] = s->canvas.size[c];
-        /* Subsampled chroma has wider taps, which its siting moves by up to one more. */
-        sizes.rim[c] = g->border != REMAP_BORDER_FILL ? 0 :
-                       g->margin && g->log2_chroma[c] ? (g->margin + 1) << g->log2_chroma[c] : g->margin;
-    }
-    /* A calibration may have a stereo pair's other camera as well. */
-    is_framed = ff_remap_viewfinder_init(viewfinder, s->cameras.nb_lenses ? &s->cameras : &own, &s->canvas,
-                                         &s->updater.view, &sizes);
-    if (s->options.inverse)
-        ff_remap_viewfinder_invert(viewfinder, sizes.dst, g->border == REMAP_BORDER_FILL ? 1 + FFMAX(sizes.rim[0], sizes.rim[1]) : -1);
-    return is_framed;
+    scene->is_current = ret >= 0;
+    if (ret == AVERROR(ERANGE))
+        av_log(scene->params.logctx, AV_LOG_ERROR,
+               "The compiled map would take over 2 GiB. Make it smaller or smoother.\n");
+    return ret;
+}
+
+av_cold void ff_remap_scene_uninit(RemapScene *scene)
+{
+    av_frame_free(&scene->maps[0]);
+    av_frame_free(&scene->maps[1]);
+    ff_remap_compiler_uninit(&scene->compiler);
+    ff_remap_plan_uninit(&scene->plan);
 }

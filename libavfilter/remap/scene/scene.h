@@ -18,33 +18,121 @@
 
 /**
  * @file
- * Find from the options what the source is: pictures for maps, or the cameras of a rig.
+ * The scene: a job, for inputs of certain sizes and formats. It keeps the plan up to date.
  */
 
 #ifndef AVFILTER_REMAP_SCENE_SCENE_H
 #define AVFILTER_REMAP_SCENE_SCENE_H
 
-#include "libavfilter/remap/filter/filter.h"
+#include "libavfilter/remap/compile/compiler.h"
+#include "libavfilter/remap/compile/map.h"
+#include "libavfilter/remap/geometry/view.h"
 
-/** Whether the options name a projection, a rig, or a way to frame the output other than a calibration's own. */
-int ff_remap_has_projections(const RemapOptions *options);
+#include "job.h"
+#include "placement.h"
 
-/** Read any files, and set the context's numbers of inputs, its cameras, its rig and the plan's layers. */
-int ff_remap_read_scene(AVFilterContext *ctx);
+typedef struct RemapSourceShape {
+    int size[2];
+    double pixel_aspect;
+} RemapSourceShape;
 
-/** The size of the pictures that the cameras of an input take. With the option inverse, those are the output. */
-static inline const int *ff_remap_camera_size(const RemapContext *s, int input)
+typedef struct RemapSceneParams {
+    void *logctx;
+    RemapThreads threads;
+    int can_defer;              ///< the engine can compile maps
+
+    enum AVPixelFormat format;  ///< of the sources' samples
+    RemapSourceShape sources[REMAP_MAX_LAYERS];
+    int map_size[2];
+    enum AVPixelFormat map_formats[2];  ///< of x and of y
+    int has_integer_maps;       ///< there are two, of whole numbers below 65536
+    int has_hw_maps;            ///< only the engine can read them
+} RemapSceneParams;
+
+/** The frames that make one of the output. Their cropping has been applied. */
+typedef struct RemapFrames {
+    AVFrame *sources[REMAP_MAX_LAYERS];     ///< NULL for one that is left out
+    const AVFrame *clock;                   ///< the one whose properties the output takes
+    AVFrame *maps[2];
+    double elapsed;                         ///< seconds since the last output
+} RemapFrames;
+
+/** Starts zeroed. */
+typedef struct RemapScene {
+    const RemapJob *job;
+    RemapSceneParams params;    ///< its sources have the sizes of their last frames
+    RemapGeometry geometry;     ///< what all layers have in common
+    int keeps_aspect;           ///< the output has the source's pixel aspect, not square pixels
+
+    RemapPlan plan;
+    int is_current;             ///< the plan has been made, from all that is here
+    RemapCompiler compiler;
+    RemapMapDSPContext dsp;
+
+    AVFrame *maps[2];           ///< that have been compiled
+    int changed_maps;           ///< a bit for each that has ever been followed by another
+
+    RemapRig rig;               ///< the job's, with the mode that fits the source
+    const RemapCameras *mode;   ///< that mode, or NULL with no calibration
+    RemapPlacedCamera placed[REMAP_MAX_LAYERS];
+    RemapCanvas canvas;         ///< the output, or if the framing is inverse the source
+    RemapView view;
+    int is_turned;              ///< the view has changed since the plan was made
+    int is_moving;              ///< it is likely to change again
+    RemapViewfinder viewfinders[REMAP_MAX_LAYERS];
+    int is_unframed;            ///< alpha has had no effect on this view
+} RemapScene;
+
+/** What has changed since the plan was made. */
+enum RemapChange {
+    REMAP_NEW_SIZE   = 1 << 0,  ///< of a source
+    REMAP_NEW_SITING = 1 << 1,
+};
+
+/**
+ * Set all of the plan that an engine is initialized with.
+ *
+ * @param job must outlive the scene
+ */
+int ff_remap_scene_init(RemapScene *scene, const RemapJob *job, const RemapSceneParams *params);
+
+/** @return 1 if the plan's maps or its mix have been made anew, 0 if not, or an error */
+int ff_remap_scene_update(RemapScene *scene, const RemapFrames *frames);
+
+void ff_remap_scene_uninit(RemapScene *scene);
+
+/** As ff_remap_scene_update(), for a job of maps. @param changes enum RemapChange */
+int ff_remap_update_maps(RemapScene *scene, const RemapFrames *frames, int changes);
+
+/** Describe the maps that have been compiled. */
+RemapMapper ff_remap_describe_maps(const RemapScene *scene);
+
+/** Whether the engine is to compile maps that will not last. They have been laid out. */
+static inline int remap_can_defer(const RemapScene *scene)
 {
-    return s->options.inverse ? s->output_size : s->updater.sizes[input];
+    /* On the host it takes longer, but a map then needs far less memory. */
+    return scene->params.can_defer && ff_remap_map_max_size(&scene->plan.layers->map) <= INT_MAX;
 }
 
-/** If the calibration has several modes, go on with the one for the camera's pictures of this size. */
-int ff_remap_choose_mode(AVFilterContext *ctx, const int size[2]);
+/** The size of the pictures that the cameras of a source take. */
+static inline const int *remap_camera_size(const RemapScene *scene, int source)
+{
+    return scene->job->framing.is_inverse ? scene->plan.size : scene->params.sources[source].size;
+}
 
-/** Set the updater's parts, for the sizes that it has. */
-int ff_remap_place_cameras(AVFilterContext *ctx);
+/** Set the canvas, for cameras that have been placed. */
+int ff_remap_frame_view(RemapScene *scene);
 
-/** Start the viewfinder of one part, for the updater's view. @return as ff_remap_viewfinder_init() */
-int ff_remap_aim_part(RemapViewfinder *viewfinder, const RemapContext *s, int index, const RemapGeometry *geometry);
+/** Place the cameras, and set the plan's size and layers. */
+int ff_remap_init_cameras(RemapScene *scene);
+
+/** Set the view for the next update. @param is_steered it follows a formula or a file */
+void ff_remap_set_view(RemapScene *scene, const RemapView *view, int is_steered);
+
+/** As ff_remap_update_maps(), for any other job. */
+int ff_remap_update_cameras(RemapScene *scene, const RemapFrames *frames, int changes);
+
+/** Write the positions that would be sampled, in place of the picture. */
+void ff_remap_export(const RemapScene *scene, AVFrame *out);
 
 #endif /* AVFILTER_REMAP_SCENE_SCENE_H */

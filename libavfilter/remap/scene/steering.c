@@ -20,80 +20,107 @@
 #include <math.h>
 #include <string.h>
 
-#include "libavutil/attributes.h"
-#include "libavutil/log.h"
-
 #include "steering.h"
 
-static const char *const expr_names[REMAP_NB_EXPRS] = {
-    [REMAP_EXPR_YAW]  = "yaw_expr",  [REMAP_EXPR_PITCH] = "pitch_expr",
-    [REMAP_EXPR_ROLL] = "roll_expr", [REMAP_EXPR_ZOOM]  = "zoom_expr",
+static const struct {
+    const char *name;
+    double neutral;
+} expr_options[REMAP_NB_EXPRS] = {
+    [REMAP_EXPR_YAW]   = { "yaw_expr",   0 },
+    [REMAP_EXPR_PITCH] = { "pitch_expr", 0 },
+    [REMAP_EXPR_ROLL]  = { "roll_expr",  0 },
+    [REMAP_EXPR_ZOOM]  = { "zoom_expr",  1 },
 };
 
-static void free_exprs(AVExpr *exprs[REMAP_NB_EXPRS])
+static int is_number(const char *text, double number)
 {
-    for (int i = 0; i < REMAP_NB_EXPRS; i++) {
-        av_expr_free(exprs[i]);
-        exprs[i] = NULL;
-    }
+    char *end;
+
+    return av_strtod(text, &end) == number && end != text && !*end;
 }
 
-int ff_remap_steering_parse(RemapSteering *s, const RemapOptions *options, void *logctx)
+static int parse_exprs(RemapSteering *s, char *const texts[REMAP_NB_EXPRS], void *logctx)
 {
     static const char *const variables[] = { "t", "n", NULL };
-    AVExpr *exprs[REMAP_NB_EXPRS] = { NULL };
 
     for (int i = 0; i < REMAP_NB_EXPRS; i++) {
-        const char *text = options->exprs[i];
-        const int ret    = text ? av_expr_parse(&exprs[i], text, variables, NULL, NULL, NULL, NULL, 0, logctx) : 0;
+        int ret;
 
+        if (!texts[i] || is_number(texts[i], expr_options[i].neutral))
+            continue;
+        ret = av_expr_parse(&s->exprs[i], texts[i], variables, NULL, NULL, NULL, NULL, 0, logctx);
         if (ret < 0) {
-            av_log(logctx, AV_LOG_ERROR, "Cannot parse %s=%s. Its variables are t and n.\n", expr_names[i], text);
-            free_exprs(exprs);
+            av_log(logctx, AV_LOG_ERROR, "Cannot parse %s=%s. Its variables are t and n.\n",
+                   expr_options[i].name, texts[i]);
             return ret;
         }
+        s->is_moving  = 1;
+        s->is_zoomed |= i == REMAP_EXPR_ZOOM;
     }
-    free_exprs(s->exprs);
-    memcpy(s->exprs, exprs, sizeof(exprs));
     return 0;
 }
 
-av_cold int ff_remap_steering_init(RemapSteering *s, const RemapOptions *options, void *logctx)
+static int check(const RemapSteering *s, const RemapJob *job, void *logctx)
 {
-    const int ret = ff_remap_steering_parse(s, options, logctx);
+    const RemapProjection *projection = job->framing.projection;
+    const RemapView *v = &s->view;
+    const int is_aimed = v->alpha >= 0 || v->zoom != 1 || v->yaw || v->pitch || v->roll;
 
-    return ret >= 0 && options->motion ? ff_remap_motion_read(&s->motion, options->motion, logctx) : ret;
+    if (!isfinite(v->alpha) || !isfinite(v->zoom) ||
+        !isfinite(v->yaw) || !isfinite(v->pitch) || !isfinite(v->roll))
+        return REMAP_REFUSE(logctx, "alpha, zoom, yaw, pitch and roll must be finite.\n");
+    if (job->type == REMAP_JOB_MAPS && is_aimed)
+        return REMAP_REFUSE(logctx, "alpha, zoom, yaw, pitch and roll need a calibration, a model "
+                            "or a rig.\n");
+    if (job->type == REMAP_JOB_MAPS && s->is_moving)
+        return REMAP_REFUSE(logctx, "Expressions and a motion file need a calibration, a model or "
+                            "a rig.\n");
+    if (job->type == REMAP_JOB_RESIZE && (is_aimed || s->is_moving))
+        return REMAP_REFUSE(logctx, "To turn or zoom the view, give a calibration or a model, such "
+                            "as model=flat:fov=90.\n");
+    if (v->alpha >= 0 && (!job->framing.is_flat || job->is_mixed))
+        return REMAP_REFUSE(logctx, "alpha needs a flat view of one camera.\n");
+    if (s->is_zoomed && (!projection->max_fov || projection->nb_faces > 1))
+        return REMAP_REFUSE(logctx, "view=%s shows all directions, and cannot be zoomed.\n",
+                            ff_remap_projection_name(projection));
+    return 0;
 }
 
-int ff_remap_is_steered(const RemapOptions *options)
+int ff_remap_steering_set(RemapSteering *steering, const RemapJob *job, const RemapView *view,
+                          char *const texts[REMAP_NB_EXPRS], void *logctx)
 {
-    for (int i = 0; i < REMAP_NB_EXPRS; i++)
-        if (options->exprs[i])
-            return 1;
-    return !!options->motion;
+    RemapSteering other = {
+        .view      = *view,
+        .is_moving = job->motion.nb_rows > 0,
+        .is_zoomed = job->motion.has_zoom || view->zoom != 1,
+    };
+    int ret = parse_exprs(&other, texts, logctx);
+
+    if (ret >= 0)
+        ret = check(&other, job, logctx);
+    if (ret >= 0)
+        FFSWAP(RemapSteering, *steering, other);
+    ff_remap_steering_uninit(&other);
+    return ret;
 }
 
-int ff_remap_is_zoom_steered(const RemapSteering *s)
-{
-    return s->exprs[REMAP_EXPR_ZOOM] || s->motion.has_zoom;
-}
-
-int ff_remap_steer(RemapView *view, const RemapSteering *s, const RemapOptions *options,
+int ff_remap_steer(RemapView *view, const RemapSteering *s, const RemapJob *job,
                    double t, int64_t n, void *logctx)
 {
-    const RemapPose pose = ff_remap_motion_at(&s->motion, t);
-    double values[REMAP_NB_EXPRS] = { [REMAP_EXPR_ZOOM] = 1 };
+    const RemapPose pose     = ff_remap_motion_at(&job->motion, t);
+    const double variables[] = { t, n };
+    double values[REMAP_NB_EXPRS];
 
     for (int i = 0; i < REMAP_NB_EXPRS; i++) {
+        values[i] = expr_options[i].neutral;
         if (s->exprs[i])
-            values[i] = av_expr_eval(s->exprs[i], (double[]){ t, n }, NULL);
-        if (!isfinite(values[i])) {
-            av_log(logctx, AV_LOG_ERROR, "%s is %g at t=%g, n=%"PRId64".\n", expr_names[i], values[i], t, n);
-            return AVERROR(EINVAL);
-        }
+            values[i] = av_expr_eval(s->exprs[i], variables, NULL);
+        if (!isfinite(values[i]))
+            return REMAP_REFUSE(logctx, "%s is %g at t=%g, n=%"PRId64".\n",
+                                expr_options[i].name, values[i], t, n);
     }
 
-    *view = options->view;
+    *view = s->view;
     view->yaw   += fmod(values[REMAP_EXPR_YAW],   360) + pose.yaw;
     view->pitch += fmod(values[REMAP_EXPR_PITCH], 360) + pose.pitch;
     view->roll  += fmod(values[REMAP_EXPR_ROLL],  360) + pose.roll;
@@ -101,16 +128,15 @@ int ff_remap_steer(RemapView *view, const RemapSteering *s, const RemapOptions *
     memcpy(view->rotation, pose.rotation, sizeof(view->rotation));
 
     /* Interpolating may miss a limit in the last digit. */
-    if (view->zoom < REMAP_MIN_ZOOM * 0.999 || view->zoom > REMAP_MAX_ZOOM * 1.001) {
-        av_log(logctx, AV_LOG_ERROR, "The zoom comes to %g at t=%g, n=%"PRId64". It must stay between %g and %g.\n",
-               view->zoom, t, n, REMAP_MIN_ZOOM, REMAP_MAX_ZOOM);
-        return AVERROR(EINVAL);
-    }
+    if (view->zoom < REMAP_MIN_ZOOM * 0.999 || view->zoom > REMAP_MAX_ZOOM * 1.001)
+        return REMAP_REFUSE(logctx, "The zoom comes to %g at t=%g, n=%"PRId64". It must stay "
+                            "between %g and %g.\n", view->zoom, t, n,
+                            REMAP_MIN_ZOOM, REMAP_MAX_ZOOM);
     return 0;
 }
 
-av_cold void ff_remap_steering_uninit(RemapSteering *s)
+void ff_remap_steering_uninit(RemapSteering *s)
 {
-    free_exprs(s->exprs);
-    ff_remap_motion_free(&s->motion);
+    for (int i = 0; i < REMAP_NB_EXPRS; i++)
+        av_expr_free(s->exprs[i]);
 }

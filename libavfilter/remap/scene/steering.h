@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Move the view from frame to frame, by expressions and by a motion file.
+ * Move the view from frame to frame, by commands, by expressions and by a motion file.
  */
 
 #ifndef AVFILTER_REMAP_SCENE_STEERING_H
@@ -28,26 +28,33 @@
 
 #include "libavutil/eval.h"
 
-#include "libavfilter/remap/files/motion.h"
-#include "libavfilter/remap/filter/options.h"
+#include "libavfilter/remap/geometry/view.h"
 
-/** Starts zeroed. */
+#include "job.h"
+
+enum RemapExpr {
+    REMAP_EXPR_YAW,
+    REMAP_EXPR_PITCH,
+    REMAP_EXPR_ROLL,
+    REMAP_EXPR_ZOOM,
+    REMAP_NB_EXPRS,
+};
+
+/** All that a command can change. Starts zeroed. */
 typedef struct RemapSteering {
-    AVExpr *exprs[REMAP_NB_EXPRS];
-    RemapMotion motion;
+    RemapView view;                 ///< that the expressions and the motion file add to
+    AVExpr *exprs[REMAP_NB_EXPRS];  ///< NULL for one that changes nothing
+    int is_moving;                  ///< there is an expression or a motion file
+    int is_zoomed;                  ///< the zoom is not always 1
 } RemapSteering;
 
-/** Read any motion file, and parse the expressions. */
-int ff_remap_steering_init(RemapSteering *steering, const RemapOptions *options, void *logctx);
-
-/** Parse the expressions anew. On failure, the old ones stay. */
-int ff_remap_steering_parse(RemapSteering *steering, const RemapOptions *options, void *logctx);
-
-/** Whether the options have an expression or a motion file. */
-int ff_remap_is_steered(const RemapOptions *options);
-
-/** Whether an expression or the motion file changes the zoom. */
-int ff_remap_is_zoom_steered(const RemapSteering *steering);
+/**
+ * Replace the view and the expressions, if they go with the job. If not, nothing changes.
+ *
+ * @param texts NULL for each expression that is not given
+ */
+int ff_remap_steering_set(RemapSteering *steering, const RemapJob *job, const RemapView *view,
+                          char *const texts[REMAP_NB_EXPRS], void *logctx);
 
 /**
  * Get the view of a frame.
@@ -55,7 +62,7 @@ int ff_remap_is_zoom_steered(const RemapSteering *steering);
  * @param t its time in seconds
  * @param n its number, from 0
  */
-int ff_remap_steer(RemapView *view, const RemapSteering *steering, const RemapOptions *options,
+int ff_remap_steer(RemapView *view, const RemapSteering *steering, const RemapJob *job,
                    double t, int64_t n, void *logctx);
 
 void ff_remap_steering_uninit(RemapSteering *steering);

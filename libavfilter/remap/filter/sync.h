@@ -18,21 +18,20 @@
 
 /**
  * @file
- * Write the positions that the filter would sample, in place of the picture.
+ * Match inputs whose times differ a little, and go on without a source that stalls.
  */
 
-#ifndef AVFILTER_REMAP_SCENE_EXPORT_H
-#define AVFILTER_REMAP_SCENE_EXPORT_H
+#ifndef AVFILTER_REMAP_FILTER_SYNC_H
+#define AVFILTER_REMAP_FILTER_SYNC_H
 
-#include "libavfilter/remap/filter/filter.h"
+#include "inputs.h"
 
-/** Set the options that an export implies. It must come before ff_remap_init(). */
-int ff_remap_init_export(AVFilterContext *ctx);
+void ff_remap_set_tolerances(RemapInputs *inputs);
 
-/** Check the options against the cameras that ff_remap_init() has read. */
-int ff_remap_check_export(AVFilterContext *ctx);
+/** Tell framesync which sources not to wait for. Call it before that is activated. */
+void ff_remap_excuse_sources(RemapInputs *inputs);
 
-/** As RemapContext.render. */
-int ff_remap_export(AVFilterContext *ctx, AVFrame *out, AVFrame *const *inputs);
+/** During an event, whether its frame is one that the others have gone on without. */
+int ff_remap_is_stale(RemapInputs *inputs, int clock);
 
-#endif /* AVFILTER_REMAP_SCENE_EXPORT_H */
+#endif /* AVFILTER_REMAP_FILTER_SYNC_H */

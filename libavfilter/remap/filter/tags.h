@@ -18,23 +18,20 @@
 
 /**
  * @file
- * Keep the plan up to date with the maps, the view and the source.
+ * Tell in side data and metadata which rays the output's pixels show.
  */
 
-#ifndef AVFILTER_REMAP_SCENE_UPDATE_H
-#define AVFILTER_REMAP_SCENE_UPDATE_H
+#ifndef AVFILTER_REMAP_FILTER_TAGS_H
+#define AVFILTER_REMAP_FILTER_TAGS_H
 
-#include "libavfilter/remap/filter/filter.h"
+#include "libavfilter/remap/scene/scene.h"
+#include "libavfilter/remap/scene/steering.h"
 
-/** Whether there are two maps, of whole numbers below 65536. */
-int ff_remap_has_integer_maps(const AVFilterContext *ctx);
+/** Add a spherical mapping, if one describes the output. */
+int ff_remap_tag_projection(AVFrameSideData ***side_data, int *count, const RemapScene *scene,
+                            const RemapSteering *steering);
 
-/**
- * Compile the plan anew, if anything that it depends on has changed for this frame.
- *
- * @param inputs as for RemapContext.render
- * @param clock  the one of them whose siting counts
- */
-int ff_remap_update_plan(AVFilterContext *ctx, AVFrame *const *inputs, const AVFrame *clock);
+/** Set the matrices of the view, and remove those that an earlier filter has set. */
+int ff_remap_tag_camera(AVFrame *out, const RemapScene *scene);
 
-#endif /* AVFILTER_REMAP_SCENE_UPDATE_H */
+#endif /* AVFILTER_REMAP_FILTER_TAGS_H */

@@ -21,27 +21,27 @@
  * Bring the frames of a rig's sources to the stream of the first, with no copy and no wait.
  */
 
-#ifndef AVFILTER_REMAP_FILTER_STREAMS_H
-#define AVFILTER_REMAP_FILTER_STREAMS_H
+#ifndef AVFILTER_REMAP_CUDA_SOURCES_H
+#define AVFILTER_REMAP_CUDA_SOURCES_H
 
-#include "libavfilter/avfilter.h"
-#include "libavfilter/remap/plan/blend.h"
+#include "device.h"
 
 /** Starts zeroed. Only a source on another stream has entries. */
 typedef struct RemapCUDASources {
-    AVBufferRef *frames_refs[REMAP_MAX_LAYERS];
+    AVBufferRef *pools[REMAP_MAX_LAYERS];
     AVFrame *mapped[REMAP_MAX_LAYERS];
 } RemapCUDASources;
 
-/** Fail, saying why, unless the filter's first count inputs have one format and one CUDA context. */
-int ff_remap_cuda_sources_init(RemapCUDASources *s, AVFilterContext *ctx, int count);
+/** Fail, saying why, unless the pools of the plan's sources have one format and one context. */
+int ff_remap_cuda_sources_init(RemapCUDASources *s, const RemapCUDADevice *device,
+                               const RemapPlan *plan, AVBufferRef *const *pools);
 
-/** @param out set to the frame, or to a mapping of it that lasts until ff_remap_cuda_return_sources() */
-int ff_remap_cuda_borrow_source(RemapCUDASources *s, AVFrame **out, AVFrame *frame, int input);
+/** Replace each frame on another stream by a mapping, until ff_remap_cuda_return_sources(). */
+int ff_remap_cuda_borrow_sources(RemapCUDASources *s, AVFrame *frames[REMAP_MAX_LAYERS]);
 
-/** The sources' streams will not write their frames again before what has been queued since has run. */
+/** The sources' streams will not write their frames before what has been queued since has run. */
 void ff_remap_cuda_return_sources(RemapCUDASources *s);
 
 void ff_remap_cuda_sources_uninit(RemapCUDASources *s);
 
-#endif /* AVFILTER_REMAP_FILTER_STREAMS_H */
+#endif /* AVFILTER_REMAP_CUDA_SOURCES_H */

@@ -1,0 +1,137 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Render a plan on the CPU. Each thread takes a slice of the rows of tiles.
+ */
+
+#include "libavutil/common.h"
+#include "libavutil/mem.h"
+
+#include "libavfilter/remap/plan/engine.h"
+
+#include "convert.h"
+#include "gains.h"
+#include "packed.h"
+#include "render.h"
+
+typedef struct CPUEngine {
+    RemapThreads threads;
+    int nb_jobs;
+    RemapDSPContext dsp;
+    RemapScratch *scratch;              ///< one for each job, if tiles may be averaged
+    RemapConverter *converters;         ///< likewise, if the output is converted
+    RemapGains gains;
+    AVFrame *planar[REMAP_MAX_LAYERS];  ///< each source in planes, if they are packed
+
+    RemapCPUFrame frame;                ///< that is being rendered
+} CPUEngine;
+
+static av_cold int init(void *priv, const RemapPlan *plan, const RemapEngineParams *params)
+{
+    CPUEngine *e = priv;
+
+    e->threads = params->threads;
+    e->nb_jobs = FFMIN((plan->size[1] - 1) / REMAP_TILE_H + 1, e->threads.count);
+    ff_remap_dsp_init(&e->dsp);
+
+    if (plan->antialias) {
+        e->scratch = av_malloc_array(e->nb_jobs, sizeof(*e->scratch));
+        if (!e->scratch)
+            return AVERROR(ENOMEM);
+    }
+    if (plan->is_converted) {
+        e->converters = av_calloc(e->nb_jobs, sizeof(*e->converters));
+        if (!e->converters)
+            return AVERROR(ENOMEM);
+    }
+    return 0;
+}
+
+static int update(void *priv, const RemapPlan *plan)
+{
+    /* The maps are read where the plan has them. */
+    return 0;
+}
+
+static void render_slice(void *priv, int jobnr, int nb_jobs)
+{
+    CPUEngine *e        = priv;
+    RemapCPUFrame frame = e->frame;
+
+    frame.scratch = e->scratch ? &e->scratch[jobnr] : NULL;
+    if (frame.plan->is_converted)
+        ff_remap_convert_slice(&e->converters[jobnr], &frame, jobnr, nb_jobs);
+    else if (frame.plan->is_mixed)
+        ff_remap_blend_slice(&frame, jobnr, nb_jobs);
+    else
+        ff_remap_slice(frame.plan, frame.dsp, frame.scratch, frame.out, frame.inputs[0], jobnr, nb_jobs);
+}
+
+static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources)
+{
+    CPUEngine *e = priv;
+
+    if (remap_is_packed(plan)) {
+        const int ret = ff_remap_split_sources(e->planar, sources, &e->threads);
+
+        if (ret < 0)
+            return ret;
+        sources = e->planar;
+    }
+    ff_remap_update_gains(&e->gains, plan, sources);
+
+    e->frame = (RemapCPUFrame){
+        .plan   = plan,
+        .dsp    = &e->dsp,
+        .out    = out,
+        .inputs = sources,
+        .gains  = e->gains.now,
+    };
+    e->threads.run(e->threads.opaque, render_slice, e, e->nb_jobs);
+    return 0;
+}
+
+static int bypass(void *priv, const RemapPlan *plan, AVFrame *out, const AVFrame *source)
+{
+    if (remap_is_packed(plan)) {
+        ff_remap_split(out, source, &((CPUEngine *)priv)->threads);
+        return 0;
+    }
+    return av_frame_replace(out, source);
+}
+
+static av_cold void uninit(void *priv)
+{
+    CPUEngine *e = priv;
+
+    av_freep(&e->scratch);
+    av_freep(&e->converters);
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
+        av_frame_free(&e->planar[i]);
+}
+
+const RemapEngine ff_remap_cpu_engine = {
+    .priv_size = sizeof(CPUEngine),
+    .init      = init,
+    .update    = update,
+    .render    = render,
+    .bypass    = bypass,
+    .uninit    = uninit,
+};

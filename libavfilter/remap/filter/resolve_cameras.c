@@ -1,0 +1,268 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Resolve the options that say what has taken the source, and what the output shows of that.
+ */
+
+#include <math.h>
+#include <string.h>
+
+#include "libavfilter/remap/files/numbers.h"
+#include "libavfilter/remap/files/rig.h"
+#include "libavfilter/remap/geometry/matrix.h"
+
+#include "options.h"
+
+#define REFUSE(...) REMAP_REFUSE(logctx, __VA_ARGS__)
+
+/** Whether there is a calibration, in a file or as options. */
+static av_cold int has_calibration(const RemapCalibration *c)
+{
+    for (int i = 0; i < REMAP_NB_FILES; i++)
+        if (c->paths[i])
+            return 1;
+    return c->camera_matrix || c->distortion || c->rectification || c->projection || c->size[0] ||
+           (c->camera && strcmp(c->camera, "0"));
+}
+
+/** Whether the options say anything of what has taken the source. */
+static av_cold int has_camera(const RemapOptions *o)
+{
+    return has_calibration(&o->calibration) || o->calibration.model || o->fov || o->circle;
+}
+
+/** Whether they ask for another view than the source's own. */
+static av_cold int has_view(const RemapOptions *o)
+{
+    return o->projection != REMAP_PROJECTION_FLAT || o->view_fov || o->mount != REMAP_MOUNT_WALL;
+}
+
+static av_cold enum RemapJobType find_type(const RemapOptions *o)
+{
+    const int is_tensor = o->size[0] && o->out_format != AV_PIX_FMT_NONE && o->map_kind < 0;
+
+    if (has_camera(o) || o->rig || o->corners)
+        return REMAP_JOB_CAMERAS;
+    if (o->fit)
+        return REMAP_JOB_RESIZE;
+    if (has_view(o))
+        return REMAP_JOB_CAMERAS;
+    return is_tensor ? REMAP_JOB_RESIZE : REMAP_JOB_MAPS;
+}
+
+static av_cold RemapCamera *add_camera(RemapRig *rig)
+{
+    RemapCamera *camera = &rig->cameras[rig->nb_cameras++];
+
+    *camera = (RemapCamera){ .name = "The source", .gain = 1 };
+    remap_matrix_identity(camera->pose);
+    return camera;
+}
+
+/** Make a camera of each face. @param type enum RemapProjectionType */
+static av_cold int add_faces(RemapRig *rig, int type, double fov, const RemapOptions *o,
+                             void *logctx)
+{
+    const RemapProjection *projection = &ff_remap_projections[type];
+    double circles[REMAP_MAX_NUMBERS] = { 0 };
+    int count = 3;
+
+    if (o->circle)
+        count = ff_remap_read_numbers(circles, "circle", o->circle, NULL, logctx);
+    if (count < 0)
+        return count;
+    if ((count != 3 && count != 3 * projection->nb_faces) ||
+        (o->circle && (circles[2] < 1 || circles[count - 1] < 1)))
+        return REFUSE("circle must be cx|cy|r in pixels. A dual fisheye may have one for each "
+                      "lens.\n");
+    for (int i = 0; i < count; i++)
+        if (fabs(circles[i]) > REMAP_MAX_SIZE)
+            return REFUSE("circle has %g, which is too large.\n", circles[i]);
+    if (o->nb_inputs == projection->nb_faces)
+        rig->nb_inputs = o->nb_inputs;
+
+    for (int i = 0; i < projection->nb_faces; i++) {
+        RemapCamera *camera  = add_camera(rig);
+        const double *circle = circles + 3 * i % count;
+
+        camera->projection = projection;
+        camera->face       = i;
+        camera->fov        = fov;
+        camera->is_apart   = rig->nb_inputs > 1;
+        camera->input      = camera->is_apart ? i : 0;
+        camera->circle     = (RemapCircle){ { circle[0], circle[1] }, .radius = circle[2] };
+    }
+    return ff_remap_check_camera(rig->cameras, logctx);
+}
+
+static av_cold int add_lens(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    int ret;
+
+    if (o->calibration.model >= REMAP_FIRST_PROJECTION || o->fov || o->circle)
+        return REFUSE("fov, circle and a projection as the model are for a source that has no "
+                      "calibration.\n");
+    ret = ff_remap_read_cameras(job->modes, &o->calibration, logctx);
+    if (ret < 0)
+        return ret;
+
+    job->nb_modes = ret;
+    memcpy(job->calibrated_size, o->calibration.size, sizeof(job->calibrated_size));
+    add_camera(&job->rig)->lens = job->modes->lenses[job->modes->index];
+    return 0;
+}
+
+static av_cold int read_rig(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    if (has_camera(o) || o->corners)
+        return REFUSE("A rig says what its cameras are. It does not go with a calibration, model, "
+                      "fov, circle or corners.\n");
+    job->has_rig_file = 1;
+    return ff_remap_read_rig(&job->rig, o->rig, logctx);
+}
+
+static av_cold int add_cameras(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    const int model = o->calibration.model;
+
+    if (job->map_kind != REMAP_KIND_PIXEL)
+        return REFUSE("The option map does not go with a calibration, a model, a rig or fit.\n");
+    if (o->rig)
+        return read_rig(job, o, logctx);
+    if (model >= REMAP_NB_MODELS && model < REMAP_FIRST_PROJECTION)
+        return REFUSE("There is no model %d.\n", model);
+    if (has_calibration(&o->calibration))
+        return add_lens(job, o, logctx);
+
+    if (model >= REMAP_FIRST_PROJECTION)
+        return add_faces(&job->rig, model - REMAP_FIRST_PROJECTION, o->fov, o, logctx);
+    if (model > REMAP_MODEL_FISHEYE)
+        return REFUSE("The model %s needs a calibration, or the options camera_matrix and "
+                      "distortion.\n", ff_remap_lens_models[model].name);
+    if (model && !o->fov)
+        return REFUSE("The source has no camera matrix. Give a calibration, or its field of view "
+                      "as fov.\n");
+    if (model)
+        return add_faces(&job->rig, model == REMAP_MODEL_FISHEYE ? REMAP_PROJECTION_FISHEYE :
+                         REMAP_PROJECTION_FLAT, o->fov, o, logctx);
+
+    if (job->type == REMAP_JOB_RESIZE && has_view(o))
+        return REFUSE("view, view_fov and mount need a calibration, a rig or a model.\n");
+    if (has_camera(o) || (job->type != REMAP_JOB_RESIZE && !o->corners))
+        return REFUSE("Nothing says what the source is. Give a calibration, a rig, or a model such "
+                      "as equirect or fisheye.\n");
+    job->is_nominal = 1;
+    return add_faces(&job->rig, REMAP_PROJECTION_FLAT, REMAP_NOMINAL_FOV, o, logctx);
+}
+
+static av_cold int resolve_mixing(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    const RemapRig *rig = &job->rig;
+
+    job->nb_sources     = rig->nb_inputs;
+    job->is_mixed       = job->has_rig_file || rig->nb_cameras > 1;
+    job->feather        = o->feather;
+    job->match_exposure = o->match_exposure;
+    job->match_time     = o->match_time;
+    job->max_delay      = o->max_delay;
+
+    if (o->nb_inputs && o->nb_inputs != rig->nb_inputs)
+        return job->has_rig_file ?
+               REFUSE("inputs is %d, but the rig has %d.\n", o->nb_inputs, rig->nb_inputs) :
+               REFUSE("inputs=%d needs a rig, or a model with that many faces.\n", o->nb_inputs);
+    if (o->match_exposure && (rig->nb_cameras < 2 || ff_remap_camera_abuts(rig->cameras)))
+        return REFUSE("match_exposure needs cameras that overlap: a rig, or model=dfisheye.\n");
+    if (job->is_mixed && o->border != REMAP_BORDER_FILL)
+        return REFUSE("border does not go with a rig or a model of several faces.\n");
+    return 0;
+}
+
+static av_cold int read_corners(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    double numbers[REMAP_MAX_NUMBERS];
+    int count;
+
+    if (job->is_mixed)
+        return REFUSE("corners needs a source that has one face.\n");
+    if (has_view(o))
+        return REFUSE("corners makes a flat view. It does not go with view, view_fov or mount.\n");
+
+    count = ff_remap_read_numbers(numbers, "corners", o->corners, NULL, logctx);
+    if (count < 0)
+        return count;
+    if (count != 8)
+        return REFUSE("corners has %d numbers. It needs x and y of the top left, top right, "
+                      "bottom right and bottom left.\n", count);
+    job->framing.has_corners = 1;
+    memcpy(job->framing.corners, numbers, sizeof(job->framing.corners));
+    return 0;
+}
+
+static av_cold int resolve_framing(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    const RemapProjection *projection = &ff_remap_projections[o->projection];
+    const char *name    = ff_remap_projection_name(projection);
+    const int is_flat   = o->projection == REMAP_PROJECTION_FLAT;
+    const int is_resize = job->type == REMAP_JOB_RESIZE;
+
+    job->framing = (RemapFraming){
+        .projection = projection,
+        .is_flat    = is_flat,
+        .fov        = o->view_fov,
+        .mount      = o->mount,
+        .fit        = is_resize && !o->fit ? REMAP_FIT_STRETCH : o->fit,
+        .is_inverse = o->inverse,
+    };
+
+    if (o->fit && !is_resize && (!job->nb_modes || !is_flat || o->view_fov || o->corners))
+        return REFUSE("fit is for the source's own view, or a calibration's. Any other fills the "
+                      "size that it is given.\n");
+    if (o->inverse && job->type != REMAP_JOB_CAMERAS)
+        return REFUSE("inverse needs a calibration, a model or corners. A map cannot be "
+                      "inverted.\n");
+    if (o->inverse && (!is_flat || job->is_mixed))
+        return REFUSE("inverse needs a flat view of one camera. Between projections, swap model "
+                      "and view instead.\n");
+    if (o->view_fov && !projection->max_fov)
+        return REFUSE("view=%s shows all directions, and takes no view_fov.\n", name);
+    if (o->view_fov && !ff_remap_projection_takes(projection, o->view_fov))
+        return REFUSE("view_fov is %g, but view=%s takes 1 to %g degrees.\n",
+                      o->view_fov, name, projection->max_fov);
+    return o->corners ? read_corners(job, o, logctx) : 0;
+}
+
+av_cold int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    int ret = 0;
+
+    job->type          = find_type(o);
+    job->rig.nb_inputs = 1;
+    if (job->type != REMAP_JOB_MAPS) {
+        job->nb_maps = 0;
+        ret = add_cameras(job, o, logctx);
+    }
+    if (ret >= 0)
+        ret = resolve_mixing(job, o, logctx);
+    if (ret >= 0)
+        ret = resolve_framing(job, o, logctx);
+    if (ret >= 0 && o->motion)
+        ret = ff_remap_motion_read(&job->motion, o->motion, logctx);
+    return ret;
+}

@@ -1,0 +1,172 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The warnings about cameras, and about the view of them.
+ */
+
+#include "libavutil/pixdesc.h"
+
+#include "formats.h"
+#include "warn.h"
+
+static int is_shaped(double aspect, double other)
+{
+    return remap_is_about(aspect, other, 0.005);
+}
+
+static void compare_with_calibration(AVFilterContext *ctx, const RemapScene *scene,
+                                     const RemapCamera *camera)
+{
+    const RemapLens *lens = &camera->lens;
+    const char *name      = scene->job->has_rig_file ? camera->name : "The video";
+    const int *known      = lens->size;
+    const int *size       = camera->region.size[0] ? camera->region.size
+                                                   : remap_camera_size(scene, camera->input);
+    /* Anamorphic video may have been calibrated as it is stored, or as it is shown. */
+    const double stored   = (double)size[0] / size[1];
+    const double shown    = stored * scene->params.sources[camera->input].pixel_aspect;
+    int is_turned;
+
+    if (known[0]) {
+        const double aspect = (double)known[0] / known[1];
+
+        if (is_shaped(stored, aspect) || is_shaped(shown, aspect) ||
+            is_shaped(stored * lens->stretch, aspect))
+            return;
+        is_turned = is_shaped(1 / stored, aspect) || is_shaped(1 / shown, aspect);
+    } else {
+        /* A principal point is near the middle of the picture. */
+        is_turned = !remap_is_about(stored, 1, 0.24) &&
+                    remap_is_about(2 * lens->camera[REMAP_CX], size[1], 0.12) &&
+                    remap_is_about(2 * lens->camera[REMAP_CY], size[0], 0.12);
+    }
+
+    if (is_turned)
+        av_log(ctx, AV_LOG_WARNING, "%s is %dx%d but the calibration is for a %s picture, so one "
+               "of them is rotated and the result will be wrong. If the video is a phone's, put "
+               "-noautorotate before -i. Otherwise transpose it first.\n",
+               name, size[0], size[1], stored < 1 ? "landscape" : "portrait");
+    else if (known[0])
+        av_log(ctx, AV_LOG_WARNING, "%s is %dx%d but the calibration is for %dx%d, another aspect "
+               "ratio. It is stretched to fit, which is wrong if the camera crops instead.\n",
+               name, size[0], size[1], known[0], known[1]);
+}
+
+/** A panorama is stretched to its projection, so a picture of something else gives no error. */
+static void compare_with_projection(AVFilterContext *ctx, const RemapScene *scene,
+                                    const RemapCamera *camera)
+{
+    const RemapProjection *projection = camera->projection;
+    const int *size       = remap_camera_size(scene, camera->input);
+    const int is_equirect = projection == &ff_remap_projections[REMAP_PROJECTION_EQUIRECT];
+    const int is_panorama = projection->nb_faces > 1 || (is_equirect && !camera->fov);
+    const int is_whole    = scene->job->nb_sources == 1 && !camera->region.size[0] &&
+                            !camera->circle.radius;
+
+    if (is_panorama && is_whole && !camera->face &&
+        !remap_is_about((double)size[0] / size[1], projection->aspect, 0.3))
+        av_log(ctx, AV_LOG_WARNING, "The source is %dx%d, but a picture in %s is usually %.3g "
+               "times as wide as it is high. Check the model. If it has a view for each eye, crop "
+               "it to one.\n", size[0], size[1], ff_remap_projection_name(projection),
+               projection->aspect);
+}
+
+void ff_remap_warn_of_cameras(AVFilterContext *ctx, const RemapScene *scene)
+{
+    for (int i = 0; i < scene->rig.nb_cameras; i++) {
+        const RemapCamera *camera = &scene->rig.cameras[i];
+
+        if (camera->projection)
+            compare_with_projection(ctx, scene, camera);
+        else
+            compare_with_calibration(ctx, scene, camera);
+    }
+}
+
+static enum AVChromaLocation siting_of(const AVFrame *frame)
+{
+    return frame->chroma_location == AVCHROMA_LOC_UNSPECIFIED ? AVCHROMA_LOC_CENTER
+                                                              : frame->chroma_location;
+}
+
+static void warn_of_frame(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene,
+                          const RemapCamera *camera, const RemapFrames *frames)
+{
+    const AVFrame *frame = frames->sources[camera->input];
+    AVFilterLink *link   = ctx->inputs[camera->input];
+    const int has_pixels = camera->circle.radius || camera->region.size[0] ||
+                           camera->mask.nb_polygons ||
+                           (scene->rig.plane[0] && !camera->lens.size[0]);
+
+    if (has_pixels && (frame->width  != ff_remap_link_size(link, 0) ||
+                       frame->height != ff_remap_link_size(link, 1)))
+        REMAP_WARN_ONCE(ctx, warned->new_size, "Input %d has changed to %dx%d. Circles, regions, "
+                        "masks and homographies are in pixels, and do not change with it.\n",
+                        camera->input, frame->width, frame->height);
+
+    if (scene->plan.format.planes[1].grid && siting_of(frame) != siting_of(frames->clock))
+        REMAP_WARN_ONCE(ctx, warned->siting, "The chroma of input %d is sited %s, but is read as "
+                        "%s like the first input's. That moves it by up to half a pixel.\n",
+                        camera->input, av_chroma_location_name(siting_of(frame)),
+                        av_chroma_location_name(siting_of(frames->clock)));
+}
+
+static int is_rectified(const RemapLens *lens)
+{
+    return lens->rectification[1] || lens->rectification[2] || lens->rectification[5];
+}
+
+void ff_remap_warn_of_view(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene,
+                           const RemapFrames *frames)
+{
+    const RemapJob *job = scene->job;
+    const int *size     = scene->params.sources->size, *out = scene->plan.size;
+
+    if (job->type == REMAP_JOB_MAPS)
+        return;
+    for (int i = 0; i < scene->rig.nb_cameras; i++)
+        if (frames->sources[scene->rig.cameras[i].input])
+            warn_of_frame(ctx, warned, scene, &scene->rig.cameras[i], frames);
+
+    if (scene->canvas.type == REMAP_CANVAS_LENS && !job->size[0] &&
+        !scene->rig.cameras->lens.view_size[0] && (size[0] != out[0] || size[1] != out[1]))
+        REMAP_WARN_ONCE(ctx, warned->resized, "The source has been cropped or resized to %dx%d "
+                        "since the output was set up as %dx%d. The view is scaled to fit. Set the "
+                        "option size to choose.\n", size[0], size[1], out[0], out[1]);
+
+    if (scene->is_unframed)
+        REMAP_WARN_ONCE(ctx, warned->unframed, "alpha has no effect while the middle of the view "
+                        "is outside the source.\n");
+
+    if (scene->view.alpha >= 0 && scene->mode && scene->mode->nb_lenses == 1 &&
+        is_rectified(scene->mode->lenses))
+        REMAP_WARN_ONCE(ctx, warned->lone_camera, "alpha is worked out for this camera alone. If "
+                        "it is one of a stereo pair, their rows will not match. Give the other's "
+                        "file as the option other_camera.\n");
+}
+
+void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const RemapMotion *motion,
+                           double time)
+{
+    if (motion->nb_rows > 1 && (time < motion->start - 0.5 || time > motion->end + 0.5))
+        REMAP_WARN_ONCE(ctx, warned->time, "A frame is at %.3f s, but the motion file runs from "
+                        "%.3f to %.3f s. Outside of that, the view holds still.\n",
+                        time, motion->start, motion->end);
+}

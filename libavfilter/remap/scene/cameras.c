@@ -1,0 +1,293 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Keep the plan up to date with cameras and the view of them. Each camera is a layer.
+ */
+
+#include <math.h>
+#include <string.h>
+
+#include "libavutil/mem.h"
+
+#include "libavfilter/remap/compile/mesh.h"
+#include "libavfilter/remap/compile/mesh_tiles.h"
+#include "libavfilter/remap/compile/mix.h"
+#include "libavfilter/remap/compile/shrinkage.h"
+
+#include "probes.h"
+#include "scene.h"
+
+static int place_cameras(RemapScene *scene)
+{
+    const RemapJob *job = scene->job;
+    /* The edge of a picture that is only resized does not blend into the fill color. */
+    const int is_clamped = job->type == REMAP_JOB_RESIZE && job->border == REMAP_BORDER_FILL;
+
+    for (int i = 0; i < scene->rig.nb_cameras; i++) {
+        const int source = scene->rig.cameras[i].input;
+        const int *size  = remap_camera_size(scene, source);
+        const RemapPicture picture = {
+            .size         = { size[0], size[1] },
+            .log2_chroma  = { scene->geometry.log2_chroma[0], scene->geometry.log2_chroma[1] },
+            .pixel_aspect = scene->params.sources[source].pixel_aspect,
+            .border       = is_clamped ? REMAP_BORDER_CLAMP : job->border,
+            .is_mixed     = job->is_mixed,
+        };
+        const int ret = ff_remap_place_camera(&scene->placed[i], &scene->rig, i, &picture,
+                                              scene->params.logctx);
+
+        if (ret < 0)
+            return ret;
+    }
+    return 0;
+}
+
+/** The output of an inverse job is the camera's picture, at the scale of the source. */
+static av_cold void size_inverse(RemapScene *scene)
+{
+    const RemapLens *lens = &scene->rig.cameras->lens;
+
+    for (int c = 0; c < 2; c++) {
+        const double scale = lens->view_size[c] ? (double)lens->size[c] / lens->view_size[c] : 1;
+
+        scene->plan.size[c] = av_clipd(round(scene->params.sources->size[c] * scale), 1, 1 << 24);
+    }
+}
+
+static av_cold int choose_mode(RemapScene *scene)
+{
+    const RemapJob *job = scene->job;
+    const int *size = job->calibrated_size[0] ? job->calibrated_size : remap_camera_size(scene, 0);
+    const int index = ff_remap_pick_mode(job->modes, job->nb_modes, size, scene->params.logctx);
+
+    if (index < 0)
+        return index;
+    scene->mode              = &job->modes[index];
+    scene->rig.cameras->lens = scene->mode->lenses[scene->mode->index];
+    return 0;
+}
+
+av_cold int ff_remap_init_cameras(RemapScene *scene)
+{
+    const RemapJob *job = scene->job;
+    RemapPlan *plan     = &scene->plan;
+    int ret = 0;
+
+    plan->nb_layers           = job->rig.nb_cameras;
+    plan->is_mixed            = job->is_mixed;
+    plan->exposure.is_matched = job->match_exposure;
+    for (int i = 0; i < plan->nb_layers; i++) {
+        plan->layers[i].input = job->rig.cameras[i].input;
+        plan->layers[i].gain  = job->rig.cameras[i].gain;
+    }
+    /* A command may move the view at any time. */
+    if (job->type == REMAP_JOB_CAMERAS)
+        plan->deferrable = REMAP_DEFER_MESHES;
+
+    scene->rig = job->rig;
+    if (job->framing.is_inverse && !job->size[0])
+        size_inverse(scene);
+    if (job->nb_modes)
+        ret = choose_mode(scene);
+    if (ret >= 0)
+        ret = place_cameras(scene);
+    if (ret >= 0)
+        ret = ff_remap_frame_view(scene);
+    if (!job->framing.is_inverse)
+        memcpy(plan->size, scene->canvas.size, sizeof(plan->size));
+    return ret;
+}
+
+void ff_remap_set_view(RemapScene *scene, const RemapView *view, int is_steered)
+{
+    scene->is_turned = !!memcmp(view, &scene->view, sizeof(*view));
+    scene->is_moving = is_steered || (scene->is_turned && scene->is_current);
+    scene->view      = *view;
+}
+
+/** @param g of the camera's layer */
+static void aim_camera(RemapScene *scene, int index, const RemapGeometry *g)
+{
+    const RemapCameras own      = { .lenses = { scene->placed[index].lens }, .nb_lenses = 1 };
+    const int is_inverse        = scene->job->framing.is_inverse;
+    const int has_fill          = g->border == REMAP_BORDER_FILL;
+    RemapViewfinder *viewfinder = &scene->viewfinders[index];
+    RemapSizes sizes;
+
+    for (int c = 0; c < 2; c++) {
+        /* Subsampled chroma has wider taps, which its siting moves by up to one more. */
+        const int log2  = g->log2_chroma[c];
+        const int reach = g->margin && log2 ? (g->margin + 1) << log2 : g->margin;
+
+        sizes.src[c] = is_inverse ? scene->plan.size[c] : g->src_size[c];
+        sizes.dst[c] = scene->canvas.size[c];
+        sizes.rim[c] = has_fill ? reach : 0;
+    }
+    /* A calibration may have a stereo pair's other camera as well. */
+    scene->is_unframed = !ff_remap_viewfinder_init(viewfinder, scene->mode ? scene->mode : &own,
+                                                   &scene->canvas, &scene->view, &sizes);
+    if (is_inverse)
+        ff_remap_viewfinder_invert(viewfinder, sizes.dst,
+                                   has_fill ? 1 + FFMAX(sizes.rim[0], sizes.rim[1]) : -1);
+}
+
+/** Lay out a layer's map, and make its mesh. */
+static int fit_layer(RemapScene *scene, int index)
+{
+    const RemapPlacedCamera *placed = &scene->placed[index];
+    RemapPlan *plan    = &scene->plan;
+    RemapLayer *layer  = &plan->layers[index];
+    RemapGeometry g    = scene->geometry;
+    const int *size    = plan->is_mixed ? placed->size : scene->params.sources->size;
+    const RemapMapper mapper = {
+        .size       = { plan->size[0], plan->size[1] },
+        .src_size   = { size[0], size[1] },
+        .viewfinder = &scene->viewfinders[index],
+    };
+    int ret;
+
+    memcpy(g.src_size, size, sizeof(g.src_size));
+    if (!scene->job->framing.is_inverse)
+        g.border = placed->border;
+    if (plan->is_mixed) {
+        memcpy(layer->origin, placed->origin, sizeof(layer->origin));
+        layer->outline = placed->outline;
+        g.overhang     = REMAP_MIX_OVERHANG;
+    }
+    aim_camera(scene, index, &g);
+
+    ret = ff_remap_map_lay_out(&layer->map, plan->size, &g, 0);
+    if (ret < 0)
+        return ret;
+    return ff_remap_mesh_fit(&layer->mesh, &mapper, &layer->map, &scene->dsp);
+}
+
+typedef struct MeshTiler {
+    const RemapMesh *mesh;
+    const RemapMapDSPContext *dsp;
+} MeshTiler;
+
+static int derive_tiles(const void *opaque, RemapMap *band, int y)
+{
+    const MeshTiler *tiler = opaque;
+
+    return ff_remap_map_derive(band, tiler->mesh, y, tiler->dsp);
+}
+
+/** Make the meshes, and the maps unless those are left to the engine. */
+static int make_layers(RemapScene *scene)
+{
+    RemapPlan *plan = &scene->plan;
+
+    for (int i = 0; i < plan->nb_layers; i++) {
+        const int ret = fit_layer(scene, i);
+
+        if (ret < 0)
+            return ret;
+    }
+    plan->is_deferred = scene->is_moving && remap_can_defer(scene);
+    plan->may_shrink  = 0;
+
+    for (RemapLayer *layer = plan->layers; layer < plan->layers + plan->nb_layers; layer++) {
+        const MeshTiler tiler = { .mesh = &layer->mesh, .dsp = &scene->dsp };
+        int ret = 0;
+
+        if (plan->is_deferred)
+            layer->map.in_source = layer->mesh.in_source;
+        else
+            ret = ff_remap_compile(&scene->compiler, &layer->map, derive_tiles, &tiler);
+        if (ret < 0)
+            return ret;
+        if (plan->antialias && !plan->may_shrink && ff_remap_mesh_may_shrink(&layer->mesh))
+            plan->may_shrink = plan->is_deferred || ff_remap_map_shrinks(&layer->map);
+    }
+    return 0;
+}
+
+static int make_mix(RemapScene *scene)
+{
+    const RemapGeometry *g = &scene->geometry;
+    RemapPlan *plan        = &scene->plan;
+    float *feathers        = plan->mix.feathers;
+
+    feathers[0] = feathers[1] = scene->job->feather;
+    /* Fading from the last sample of one face to the first of the next interpolates the two. */
+    if (ff_remap_camera_abuts(scene->rig.cameras)) {
+        feathers[0] = !!g->bits;
+        feathers[1] = !!g->bits << FFMAX(g->log2_chroma[0], g->log2_chroma[1]);
+    }
+
+    ff_remap_mix_lay_out(plan);
+    if (!plan->is_deferred)
+        return ff_remap_compile_mix(plan);
+    for (int i = 0; i < plan->nb_layers; i++)
+        plan->mix.in_source |= plan->present >> i & 1 && plan->layers[i].mesh.in_source;
+    return 0;
+}
+
+/** @param is_placed the cameras have been placed anew */
+static int update_meter(RemapScene *scene, double elapsed, int is_placed)
+{
+    const int64_t time      = scene->job->match_time;
+    RemapExposure *exposure = &scene->plan.exposure;
+
+    exposure->rate   = time ? av_clipf(-expm1(-elapsed * AV_TIME_BASE / time), 0, 1) : 1;
+    exposure->is_new = is_placed;
+    if (!is_placed)
+        return 0;
+
+    if (!exposure->meter)
+        exposure->meter = av_mallocz(sizeof(*exposure->meter));
+    if (!exposure->meter)
+        return AVERROR(ENOMEM);
+    for (int i = 0; i < scene->plan.nb_layers; i++)
+        exposure->meter->bases[i] = exposure->meter->gains[i] = scene->plan.layers[i].gain;
+
+    exposure->nb_pairs = ff_remap_find_probes(exposure->meter, &scene->rig, scene->placed);
+    if (!exposure->nb_pairs)
+        av_log(scene->params.logctx, AV_LOG_WARNING,
+               "No two cameras overlap, so match_exposure has no effect.\n");
+    return exposure->nb_pairs;
+}
+
+int ff_remap_update_cameras(RemapScene *scene, const RemapFrames *frames, int changes)
+{
+    RemapPlan *plan      = &scene->plan;
+    const int is_resized = !!(changes & REMAP_NEW_SIZE);
+    int is_new = changes || scene->is_turned;
+    int present = 0, ret = 0;
+
+    if (is_resized)
+        ret = place_cameras(scene);
+    if (ret >= 0 && is_resized && scene->job->framing.is_inverse)
+        ret = ff_remap_frame_view(scene);
+    if (ret >= 0 && plan->exposure.is_matched)
+        ret = update_meter(scene, frames->elapsed, is_resized);
+    if (ret >= 0 && is_new)
+        ret = make_layers(scene);
+
+    for (int i = 0; i < plan->nb_layers; i++)
+        present |= !!frames->sources[plan->layers[i].input] << i;
+    is_new       |= present != plan->present;
+    plan->present = present;
+    if (ret >= 0 && is_new && plan->is_mixed)
+        ret = make_mix(scene);
+    return ret < 0 ? ret : is_new;
+}

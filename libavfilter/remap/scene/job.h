@@ -1,0 +1,98 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The job: what the options and the files that they name ask for.
+ *
+ * It is worked out once and then stays as it is. Nothing in it is "auto", and it has no
+ * combination that is refused. What depends on the inputs' sizes and formats is in the scene.
+ */
+
+#ifndef AVFILTER_REMAP_SCENE_JOB_H
+#define AVFILTER_REMAP_SCENE_JOB_H
+
+#include "libavfilter/remap/files/calibration.h"
+#include "libavfilter/remap/files/camera.h"
+#include "libavfilter/remap/files/motion.h"
+#include "libavfilter/remap/geometry/canvas.h"
+#include "libavfilter/remap/plan/plan.h"
+
+/** Where the positions in the source come from. */
+enum RemapJobType {
+    REMAP_JOB_MAPS,     ///< further inputs
+    REMAP_JOB_RESIZE,   ///< the sizes alone, by way of a camera of REMAP_NOMINAL_FOV
+    REMAP_JOB_CAMERAS,  ///< a lens, a projection or a rig, and a view of that
+};
+
+enum RemapMount {
+    REMAP_MOUNT_WALL,
+    REMAP_MOUNT_CEILING,
+    REMAP_MOUNT_FLOOR,
+};
+
+/** What the output shows, before the view is turned or zoomed. */
+typedef struct RemapFraming {
+    const RemapProjection *projection;
+    int is_flat;            ///< that is the flat one
+    double fov;             ///< in degrees, or 0 for the usual one
+    enum RemapMount mount;
+    enum RemapFit fit;
+    int has_corners;
+    double corners[4][2];   ///< pixels of the source, clockwise from the top left
+    int is_inverse;         ///< the source is the view, and the output is the camera's picture
+} RemapFraming;
+
+typedef struct RemapJob {
+    enum RemapJobType type;
+    int nb_sources;
+    int nb_maps;                    ///< inputs after the sources
+    enum RemapMapKind map_kind;
+
+    enum RemapInterp interp;
+    enum RemapBorder border;
+    uint8_t fill[4];                ///< red, green, blue and alpha
+    int antialias;
+    int warns_of_aliasing;          ///< antialias is off, and the user has not said so
+
+    int size[2];                    ///< of the output, or 0 if it follows from the inputs
+    enum AVPixelFormat out_format;  ///< AV_PIX_FMT_NONE for the source's
+    int is_normalized;              ///< mean and std have an effect
+    double mean[3], std[3];
+
+    RemapRig rig;
+    int has_rig_file;
+    int is_mixed;                   ///< each camera is a layer with an outline
+    int is_nominal;                 ///< nothing is known of the camera, so its rays mean nothing
+    /** Those of a calibration, if there is one. The first is in the rig. */
+    RemapCameras modes[REMAP_MAX_MODES];
+    int nb_modes;
+    int calibrated_size[2];         ///< picks the mode, unless it is 0
+    RemapFraming framing;
+    RemapMotion motion;
+
+    double feather;                 ///< in degrees
+    int match_exposure;
+    int64_t match_time, max_delay;  ///< in AV_TIME_BASE
+
+    int is_exported;                ///< the output is the map, and not the picture
+    enum RemapMapKind export_kind;
+    int export_camera;              ///< or -1 for whichever shows the most
+} RemapJob;
+
+#endif /* AVFILTER_REMAP_SCENE_JOB_H */
