@@ -152,22 +152,28 @@ def test_a_random_map_is_not_blurred(tmp_path):
     np.testing.assert_array_equal(*(remap(tmp_path, NOISE, x, y, f"antialias={n}") for n in (0, 1)))
 
 
+SHRINKING_MAPS = "null[v];nullsrc=s=80x60:d=0.04,format=grayf32,split[a][b];[a]geq=4*X[x];"
+SHRINKING_MAPS += "[b]geq=4*Y[y];[v][x][y]remap=fill=black"
+
+
 @pytest.mark.parametrize(
-    "options, averaged, warned",
+    "job, averaged, warned",
     [
-        (":size=80x60", False, True),
-        (":size=160x120:zoom=1.05", False, False),
-        (":size=80x60:antialias=0", False, False),
-        (":size=80x60:interp=near", False, False),
-        (":size=80x60:antialias=1", True, False),
-        (":size=80x60:yaw_expr=0", True, False),
-        (":size=80x60:yaw_expr=0:interp=near", False, False),
-        (":yaw_expr=0", False, False),
+        (by_options(":size=80x60"), True, False),
+        (by_options(""), False, False),
+        (by_options(":size=80x60:antialias=0"), False, False),
+        (by_options(":size=80x60:interp=near"), False, False),
+        ("remap=model=equirect:size=20x20", True, False),
+        ("remap=size=80x60:fit=stretch", True, False),
+        (SHRINKING_MAPS, False, True),
+        (f"{SHRINKING_MAPS}:out_format=rgb24", False, True),
+        (f"{SHRINKING_MAPS}:interp=near", False, False),
+        (f"{SHRINKING_MAPS}:antialias=0", False, False),
+        (f"{SHRINKING_MAPS}:antialias=1", True, False),
     ],
 )
-def test_when_it_is_on(options, averaged, warned):
-    graph = f"testsrc2=s=320x240:d=0.08,{by_options(options)}"
-    log = ffmpeg("-v verbose", ["-lavfi", graph], "-f null -").log
+def test_when_it_is_on(job, averaged, warned):
+    log = ffmpeg("-v verbose", ["-lavfi", f"testsrc2=s=320x240:d=0.08,{job}"], "-f null -").log
     assert ("averaged where it shrinks" in log, log.count("will alias")) == (averaged, warned)
 
 

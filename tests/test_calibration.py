@@ -243,7 +243,7 @@ def scaled(matrix, factor):
 
 
 def test_other_sizes_keep_pixel_centres(tmp_path):
-    graph = by_options(":calibration_size=960x720:size=160x120", matrix=scaled(K, 3))
+    graph = by_options(":calibration_size=960x720:size=160x120:antialias=0", matrix=scaled(K, 3))
     wanted = opencv(D[:5], view=scaled(K, 0.5), size=(160, 120))
     assert_near(positions(tmp_path, graph, SIZE, (160, 120))[0], *wanted, SIZE)
 

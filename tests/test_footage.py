@@ -33,17 +33,7 @@ def format_after(graph, pixels):
 def test_a_picture_keeps_its_format(pixels):
     assert format_after(f"remap={LENS}", pixels) == pixels
     assert format_after(f"{GRAY16.replace('16,', 'f32,')};[0][x][y]remap", pixels) == pixels
-    assert format_after(f"{GRAY16};[0][x][y]remap=interp=near", pixels) == pixels
-
-
-@pytest.mark.parametrize(
-    "pixels, options, result",
-    # What FFmpeg 9.0.2 gives.
-    [("yuvj420p", "", "yuvj444p"), ("gray", "", "rgb24"), ("gbrpf32le", "", "rgb48le")]
-    + [("yuv420p", "=gray:white", "gray16le")],
-)
-def test_a_command_line_of_stock_ffmpeg_keeps_its_result(pixels, options, result):
-    assert format_after(f"{GRAY16};[0][x][y]remap{options}", pixels) == result
+    assert format_after(f"{GRAY16};[0][x][y]remap", pixels) == pixels
 
 
 @pytest.mark.parametrize("pixels", ["yuyv422", "rgb565le", "yuv420p,scale,format=yuv444p"])
@@ -64,10 +54,10 @@ def test_a_map_has_no_say_in_what_a_picture_is_converted_to(tmp_path, pixels, na
     assert described(f"[v];{maps};[v]{pads}remap={options}") == described(f",remap={LENS}")
 
 
-@pytest.mark.parametrize("depth, result", [("gray16", "gray16le"), ("grayf32", "gray")])
-def test_the_depth_of_a_picture_that_is_made_gray(depth, result):
+@pytest.mark.parametrize("depth", ["gray16", "grayf32"])
+def test_a_picture_that_is_made_gray_keeps_its_depth(depth):
     maps = GRAY16.replace("gray16", depth)
-    assert format_after(f"{maps};[0][x][y]remap=format=gray", "yuv420p") == result
+    assert format_after(f"{maps};[0][x][y]remap=gray:white", "yuv420p") == "gray"
 
 
 def test_a_gray_picture_shows_a_coloured_fill():

@@ -39,26 +39,13 @@ def test_it_is_taken_unconverted_and_gives_what_planar_does(tmp_path, pixels, gr
 
 
 @pytest.mark.parametrize(
-    "before, after",
-    [
-        ("setparams=chroma_location=left,", ""),
-        ("", ",format=yuv420p"),
-        ("", ",null,format=yuyv422"),
-        ("setparams=range=tv,", ",format=yuv422p:color_ranges=pc"),
-    ],
+    "after", ["", ",format=yuv420p", ",null,format=yuyv422", ",format=yuv422p:color_ranges=pc"]
 )
-def test_an_older_command_line_gives_what_a_converter_before_it_would(tmp_path, before, after):
-    packed = source(tmp_path, "yuyv422")
-    assert output(packed, f"{before}{LENS}{after}") == output(
-        packed, f"{before}scale,{LENS}{after}"
-    )
-
-
-def test_a_newer_command_line_follows_the_siting(tmp_path):
-    graph = f"setparams=chroma_location=left,{LENS}:antialias=0"
-    found = output(source(tmp_path, "yuyv422"), graph)
-    assert found == output(source(tmp_path, "yuv422p"), graph)
-    assert found != output(source(tmp_path, "yuyv422"), LENS)
+def test_its_siting_counts_whatever_follows(tmp_path, after):
+    graph = f"setparams=chroma_location=left:range=tv,{LENS}"
+    found = output(source(tmp_path, "yuyv422"), graph + after)
+    assert found == output(source(tmp_path, "yuv422p"), f"{graph},format=yuv422p,scale{after}")
+    assert found != output(source(tmp_path, "yuyv422"), f"setparams=range=tv,{LENS}{after}")
 
 
 @pytest.mark.parametrize("site, across", [("left", 0), ("center", 0.5)])

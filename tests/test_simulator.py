@@ -57,7 +57,7 @@ MUTANTS = {
     ),
     "push to remap": (
         "libavfilter/remap/cuda/engine.c",
-        r"(?<=\n    pushed = )ff_cuda_enter\(e->logctx, e->hwctx\)",
+        r"ff_cuda_enter\(d->logctx, d->hwctx\)(?=;\n.*\n.*\n.*queue_frame)",
         "pipeline {h264} {remap}",
         "no context is current",
     ),

@@ -27,7 +27,7 @@ TANGENT = np.hypot((COLUMNS - WIDE[0, 2]) / WIDE[0, 0], (ROWS - WIDE[1, 2]) / WI
     ],
 )
 def test_there_is_fill_beyond_the_fold(tmp_path, coefficients, fisheye, fold, border):
-    options = f":zoom={ZOOM}:border={border}" + ":model=fisheye" * fisheye
+    options = f":zoom={ZOOM}:border={border}:antialias=0" + ":model=fisheye" * fisheye
     found = positions(tmp_path, by_options(options, coefficients), SIZE)[0]
     assert np.isnan(found[:, fold + 1e-4 < TANGENT]).all()
 

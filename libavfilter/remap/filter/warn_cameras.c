@@ -23,7 +23,6 @@
 
 #include "libavutil/pixdesc.h"
 
-#include "formats.h"
 #include "warn.h"
 
 static int is_shaped(double aspect, double other)
@@ -110,13 +109,11 @@ static void warn_of_frame(AVFilterContext *ctx, RemapWarnings *warned, const Rem
                           const RemapCamera *camera, const RemapFrames *frames)
 {
     const AVFrame *frame = frames->sources[camera->input];
-    AVFilterLink *link   = ctx->inputs[camera->input];
     const int has_pixels = camera->circle.radius || camera->region.size[0] ||
                            camera->mask.nb_polygons ||
                            (scene->rig.plane[0] && !camera->lens.size[0]);
 
-    if (has_pixels && (frame->width  != ff_remap_link_size(link, 0) ||
-                       frame->height != ff_remap_link_size(link, 1)))
+    if (has_pixels && scene->resized_sources >> camera->input & 1)
         REMAP_WARN_ONCE(ctx, warned->new_size, "Input %d has changed to %dx%d. Circles, regions, "
                         "masks and homographies are in pixels, and do not change with it.\n",
                         camera->input, frame->width, frame->height);

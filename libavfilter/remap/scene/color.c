@@ -115,15 +115,10 @@ static void to_yuv(double color[3], enum AVColorSpace space, int is_full, double
     color[2] = av_clipd(128 * unit + swing * (r / 255.0 - y) / (2 - 2 * kr), 0, max);
 }
 
-/** A color's 8 bits are the top ones of a deeper sample, but the most stays the most. */
-static double to_rgb(double value, const RemapFormat *f, double max)
+static void set_fill(RemapScene *scene, const AVFrame *frame, enum AVColorSpace space)
 {
-    return f->is_float || value == 255 ? value * max / 255 : value * (max + 1) / 256;
-}
-
-static void set_fill(RemapFormat *f, const uint8_t rgba[4], const AVFrame *frame,
-                     enum AVColorSpace space)
-{
+    const uint8_t *rgba = scene->job->fill;
+    RemapFormat *f      = &scene->plan.format;
     const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(f->pix_fmt);
     const int has_alpha     = remap_has_alpha(f->pix_fmt);
     const int premultiplied = has_alpha && frame->alpha_mode == AVALPHA_MODE_PREMULTIPLIED;
@@ -133,8 +128,12 @@ static void set_fill(RemapFormat *f, const uint8_t rgba[4], const AVFrame *frame
     for (int i = 0; i < 3; i++)
         color[i] = premultiplied ? rint(rgba[i] * alpha) : rgba[i];
     if (remap_is_rgb(f->pix_fmt)) {
+        /* Maps of whole numbers only copy samples. Their fill is the color's 8 bits, shifted. */
+        const int is_shifted = scene->params.has_integer_maps && !f->is_float;
+
         for (int i = 0; i < 3; i++)
-            color[i] = to_rgb(color[i], f, max);
+            color[i] = is_shifted && color[i] < 255 ? color[i] * (max + 1) / 256
+                                                    : color[i] * max / 255;
     } else {
         to_yuv(color, space, ff_remap_is_full_range(f, frame), max);
     }
@@ -176,7 +175,7 @@ void ff_remap_update_color(RemapScene *scene, const AVFrame *source, enum AVColo
 {
     RemapPlan *plan = &scene->plan;
 
-    set_fill(&plan->format, scene->job->fill, source, space);
+    set_fill(scene, source, space);
     set_levels(&plan->format, source);
     plan->work = plan->format;
 }

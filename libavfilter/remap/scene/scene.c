@@ -89,6 +89,7 @@ static int find_changes(RemapScene *scene, const RemapFrames *frames)
             size[0]  = frame->width;
             size[1]  = frame->height;
             changes |= REMAP_NEW_SIZE;
+            scene->resized_sources |= 1 << i;
         }
         if (has_limit && FFMAX(size[0], size[1]) > REMAP_MAX_SIZE)
             return REMAP_REFUSE(scene->params.logctx, "A source of over %d pixels in one direction "

@@ -61,6 +61,7 @@ typedef struct RemapFrames {
 typedef struct RemapScene {
     const RemapJob *job;
     RemapSceneParams params;    ///< its sources have the sizes of their last frames
+    int resized_sources;        ///< a bit for each whose size has ever changed
     RemapGeometry geometry;     ///< what all layers have in common
     int keeps_aspect;           ///< the output has the source's pixel aspect, not square pixels
 
