@@ -293,9 +293,9 @@ static const AVFilterPad remap_cuda_outputs[] = {
 
 const FFFilter ff_vf_remap_cuda = {
     .p.name          = "remap_cuda",
-    .p.description   = NULL_IF_CONFIG_SMALL("Remap pixels using CUDA"
-                                            ", by maps on further inputs or by calibration=FILE"
-                                            ", or from one projection to another"
+    .p.description   = NULL_IF_CONFIG_SMALL("Remap pixels using CUDA, by maps on further inputs"
+                                            " or by calibration=FILE,"
+                                            " or from one projection to another"
                                             "."),
     .p.priv_class    = &remap_cuda_class,
     .p.flags         = REMAP_FILTER_FLAGS,
@@ -308,6 +308,7 @@ const FFFilter ff_vf_remap_cuda = {
     FILTER_INPUTS(remap_cuda_inputs),
     FILTER_OUTPUTS(remap_cuda_outputs),
     FILTER_QUERY_FUNC2(query_formats),
-    .flags_internal  = FF_FILTER_FLAG_QUERY_LAST |
-                       FF_FILTER_FLAG_HWFRAME_AWARE,
+    .flags_internal  =
+        FF_FILTER_FLAG_QUERY_LAST |
+        FF_FILTER_FLAG_HWFRAME_AWARE,
 };

@@ -76,12 +76,15 @@ static void render_slice(void *priv, int jobnr, int nb_jobs)
     RemapCPUFrame frame = e->frame;
 
     frame.scratch = e->scratch ? &e->scratch[jobnr] : NULL;
-    if (frame.plan->is_converted)
+    if (frame.plan->is_converted) {
         ff_remap_convert_slice(&e->converters[jobnr], &frame, jobnr, nb_jobs);
-    else if (frame.plan->is_mixed)
+        return;
+    }
+    if (frame.plan->is_mixed) {
         ff_remap_blend_slice(&frame, jobnr, nb_jobs);
-    else
-        ff_remap_slice(frame.plan, frame.dsp, frame.scratch, frame.out, frame.inputs[0], jobnr, nb_jobs);
+        return;
+    }
+    ff_remap_slice(frame.plan, frame.dsp, frame.scratch, frame.out, frame.inputs[0], jobnr, nb_jobs);
 }
 
 static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources)

@@ -34,24 +34,31 @@ static int set_steering(AVFilterContext *ctx)
     return ff_remap_steering_set(&s->steering, &s->job, &s->options.view, s->options.exprs, ctx);
 }
 
+static av_cold int pass_on_unnamed(AVFilterContext *ctx, const char *option)
+{
+    RemapContext *s = ctx->priv;
+    const int ret   = av_opt_set(s, option, s->options.unnamed, 0);
+
+    if (ret < 0)
+        av_log(ctx, AV_LOG_ERROR, "A value without a name is the option %s. For a calibration "
+               "file, write %s=calibration=%s\n", option, ctx->filter->name, s->options.unnamed);
+    return ret;
+}
+
 av_cold int ff_remap_init(AVFilterContext *ctx, const RemapFilter *filter)
 {
-    RemapContext *s     = ctx->priv;
-    const char *unnamed = s->options.unnamed;
-    int ret = unnamed ? av_opt_set(s, filter->first_option, unnamed, 0) : 0;
-
-    if (ret < 0) {
-        av_log(ctx, AV_LOG_ERROR, "A value without a name is the option %s. For a calibration "
-               "file, write %s=calibration=%s\n", filter->first_option, ctx->filter->name, unnamed);
-        return ret;
-    }
+    RemapContext *s = ctx->priv;
+    int ret = 0;
 
     s->filter = filter;
     s->engine = av_mallocz(filter->engine->priv_size);
     if (!s->engine)
         return AVERROR(ENOMEM);
 
-    ret = ff_remap_resolve(&s->job, &s->options, ctx);
+    if (s->options.unnamed)
+        ret = pass_on_unnamed(ctx, filter->first_option);
+    if (ret >= 0)
+        ret = ff_remap_resolve(&s->job, &s->options, ctx);
     if (ret >= 0)
         ret = set_steering(ctx);
     if (ret >= 0)

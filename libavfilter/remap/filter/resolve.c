@@ -18,8 +18,7 @@
 
 /**
  * @file
- * Resolve the options into the job. All that "auto" means, and all that is refused, is decided
- * here and in resolve_cameras.c.
+ * Resolve the options into the job: decide what "auto" means, and refuse what does not go together.
  */
 
 #include <math.h>
@@ -32,8 +31,6 @@
 
 static av_cold int resolve_sampling(RemapJob *job, const RemapOptions *o, void *logctx)
 {
-    const int is_auto = o->antialias < 0 && o->interp != REMAP_INTERP_NEAR;
-
     if (o->antialias > 0 && o->interp == REMAP_INTERP_NEAR)
         return REMAP_REFUSE(logctx, "antialias=1 averages pixels, which interp=near does not. "
                             "Drop one of them.\n");
@@ -41,10 +38,16 @@ static av_cold int resolve_sampling(RemapJob *job, const RemapOptions *o, void *
     job->interp = o->interp;
     job->border = o->border;
     memcpy(job->fill, o->fill, sizeof(job->fill));
+    return 0;
+}
+
+static av_cold void resolve_antialias(RemapJob *job, const RemapOptions *o)
+{
+    const int is_auto = o->antialias < 0 && o->interp != REMAP_INTERP_NEAR;
+
     /* A map that the user supplies is sampled where it says. */
     job->antialias         = is_auto ? job->type != REMAP_JOB_MAPS : o->antialias > 0;
     job->warns_of_aliasing = is_auto && !job->antialias;
-    return 0;
 }
 
 /** @param text one number, or one for each of red, green and blue */
@@ -129,11 +132,13 @@ av_cold int ff_remap_resolve(RemapJob *job, const RemapOptions *o, void *logctx)
     job->out_format = AV_PIX_FMT_NONE;
     memcpy(job->size, o->size, sizeof(job->size));
 
-    ret = resolve_conversion(job, o, logctx);
+    ret = resolve_sampling(job, o, logctx);
+    if (ret >= 0)
+        ret = resolve_conversion(job, o, logctx);
     if (ret >= 0)
         ret = ff_remap_resolve_cameras(job, o, logctx);
     if (ret >= 0)
-        ret = resolve_sampling(job, o, logctx);
+        resolve_antialias(job, o);
     if (ret >= 0 && o->export_kind)
         ret = resolve_export(job, o, logctx);
     return ret;
