@@ -175,7 +175,7 @@ static av_cold int check_source(AVFilterContext *ctx)
 
 static av_cold int config_output(AVFilterLink *outlink)
 {
-    AVFilterContext *ctx      = outlink->src;
+    AVFilterContext *ctx = outlink->src;
     const RemapCUDAContext *s = ctx->priv;
     int ret = check_source(ctx);
 
@@ -183,7 +183,9 @@ static av_cold int config_output(AVFilterLink *outlink)
         ret = ff_remap_config_output(outlink);
     if (ret < 0)
         return ret;
-    return s->target ? use_target_frames(ctx) : create_frames(ctx);
+    if (s->target)
+        return use_target_frames(ctx);
+    return create_frames(ctx);
 }
 
 /** Whether a source has a frame that is yet to be used. */
@@ -226,9 +228,11 @@ static av_cold int init(AVFilterContext *ctx)
     };
     const RemapCUDAContext *s = ctx->priv;
     AVFilterPad pad = { .name = "target", .type = AVMEDIA_TYPE_VIDEO };
-    const int ret   = ff_remap_init(ctx, &filter);
+    int ret = ff_remap_init(ctx, &filter);
 
-    return ret >= 0 && s->target ? ff_append_inpad(ctx, &pad) : ret;
+    if (ret >= 0 && s->target)
+        ret = ff_append_inpad(ctx, &pad);
+    return ret;
 }
 
 /** @param formats of the sources */

@@ -55,8 +55,8 @@ typedef struct CUDAEngine {
     CUfunction plain, averaged, survey;
     CUfunction meter;
 
-    FFCUDAUpload maps[REMAP_MAX_LAYERS];
-    FFCUDAUpload mix, exposure;
+    FFCUDAUpload maps[REMAP_MAX_LAYERS], mix;
+    FFCUDAUpload exposure;
 
     CUdeviceptr survey_data;    ///< a RemapCUDASurvey's, and the footprints
     int is_surveyed;            ///< it is of the present maps
@@ -263,7 +263,7 @@ static void describe_memory(RemapCUDAFrame *frame, const CUDAEngine *e, const Re
 {
     for (int i = 0; i < plan->nb_layers; i++)
         frame->layers[i].map = to_pointer(e->maps[i].data);
-    frame->mix   = to_pointer(e->mix.data);
+    frame->mix = to_pointer(e->mix.data);
     frame->meter = to_pointer(e->exposure.data);
     if (plan->is_deferred) {
         for (int i = 0; i < plan->nb_layers; i++)
@@ -315,7 +315,7 @@ static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *cons
 {
     CUDAEngine *e = priv;
     AVFrame *frames[REMAP_MAX_LAYERS];
-    int ret;
+    int ret = 0;
 
     memcpy(frames, sources, sizeof(frames));
     ret = ff_remap_cuda_borrow_sources(&e->sources, frames);
