@@ -25,19 +25,19 @@
 #include "libavfilter/remap/compile/dsp.h"
 
 static_assert(REMAP_POINT_STRIDE == 520 && sizeof(RemapWholeAxis) == 24, "see remap_map_neon.S");
-static_assert(REMAP_PATCH_DEGREE == 6 && REMAP_PATCH_TILES == 16, "see remap_mesh_neon.S");
 
-void ff_remap_quantize_neon(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits, int n);
-void ff_remap_widen_neon(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys, const int ends[2], int n);
+void ff_remap_quantize_neon(RemapPoint *dst, const float *xs, const float *ys,
+                            const RemapLimits *limits, int n);
+void ff_remap_widen_neon(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys,
+                         const int ends[2], int n);
 int  ff_remap_halve_neon(RemapPoint *dst, const RemapPoint *src, const RemapSiting *siting, int n);
 void ff_remap_bounds_neon(RemapBounds *bounds, const RemapPoint *points, int h);
-void ff_remap_errors_neon(RemapRange *errors, const RemapPoint *points, const RemapTile *tile, int h);
-int  ff_remap_deltas_neon(int8_t *dst, const RemapPoint *points, const RemapTile *tile, int h, int bits);
+void ff_remap_errors_neon(RemapRange *errors, const RemapPoint *points, const RemapTile *tile,
+                          int h);
+int  ff_remap_deltas_neon(int8_t *dst, const RemapPoint *points, const RemapTile *tile,
+                          int h, int bits);
 void ff_remap_raw_neon(int *dst, const RemapPoint *points, int h, int bits);
 int  ff_remap_whole_deltas_neon(int8_t *dst, const RemapWholeAxis axes[2]);
-void ff_remap_quadratics_neon(RemapQuadratics *dst, const float *row, const RemapTileScale *scale,
-                              const float *xs, int count);
-void ff_remap_trace_neon(float *dst, const RemapSurface *surface, const RemapTrace *trace);
 
 av_cold void ff_remap_map_dsp_init_aarch64(RemapMapDSPContext *dsp)
 {
@@ -51,7 +51,5 @@ av_cold void ff_remap_map_dsp_init_aarch64(RemapMapDSPContext *dsp)
         dsp->raw      = ff_remap_raw_neon;
 
         dsp->whole_deltas = ff_remap_whole_deltas_neon;
-        dsp->quadratics   = ff_remap_quadratics_neon;
-        dsp->trace        = ff_remap_trace_neon;
     }
 }

@@ -238,7 +238,8 @@ endfunc
         bif             v29.16b, \y\().16b, v6.16b
 .endm
 
-// void ff_remap_errors_neon(RemapRange *errors, const RemapPoint *points, const RemapTile *tile, int h)
+// void ff_remap_errors_neon(RemapRange *errors, const RemapPoint *points,
+//                           const RemapTile *tile, int h)
 function ff_remap_errors_neon, export=1
         load_outside    v31
         mvni            v26.4s, #0x80, lsl #24          // INT_MAX
@@ -288,7 +289,8 @@ endfunc
         orr             v30.16b, v30.16b, v6.16b
 .endm
 
-// int ff_remap_deltas_neon(int8_t *dst, const RemapPoint *points, const RemapTile *tile, int h, int bits)
+// int ff_remap_deltas_neon(int8_t *dst, const RemapPoint *points, const RemapTile *tile,
+//                          int h, int bits)
 function ff_remap_deltas_neon, export=1
         ld2r            {v26.4s, v27.4s}, [x2]          // origin
         dup             v0.4s, w4

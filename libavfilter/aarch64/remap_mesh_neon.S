@@ -27,9 +27,9 @@
 // The same for the fields of RemapQuadratics
 #define FIELD_STRIDE    (4 * 16)
 
-// RemapTrace
-#define TRACE_YS        (4 * TILE_W)
-#define TRACE_BIAS      (4 * (TILE_W + TILE_H))
+// RemapEvaluation
+#define AT_YS           (4 * TILE_W)
+#define AT_BIAS         (4 * (TILE_W + TILE_H))
 
 // One order of remap_taylor() at v31. The terms are listed from the highest down.
 .macro taylor_pass high, low, rest:vararg
@@ -50,8 +50,8 @@
         store_field     \src
 .endm
 
-// void ff_remap_quadratics_neon(RemapQuadratics *dst, const float *row, const RemapTileScale *scale,
-//                               const float *xs, int count)
+// void ff_remap_quadratics_neon(RemapQuadratics *dst, const float *row,
+//                               const RemapTileScale *scale, const float *xs, int count)
 // The names in the comments are those of remap_find_quadratic().
 function ff_remap_quadratics_neon, export=1
         mov             x6,  #FIELD_STRIDE
@@ -186,10 +186,10 @@ endfunc
         fadd            v3.4s, v3.4s, \right\().4s
 .endm
 
-// void ff_remap_trace_neon(float *dst, const RemapSurface *surface, const RemapTrace *trace)
-function ff_remap_trace_neon, export=1
-        add             x3,  x2,  #TRACE_YS
-        add             x4,  x2,  #TRACE_BIAS
+// void ff_remap_evaluate_neon(float *dst, const RemapSurface *surface, const RemapEvaluation *at)
+function ff_remap_evaluate_neon, export=1
+        add             x3,  x2,  #AT_YS
+        add             x4,  x2,  #AT_BIAS
         ld3r            {v5.4s, v6.4s, v7.4s}, [x4]     // bias, offsets
         mov             x6,  #-TERMS_STRIDE
         mov             x7,  #4 * TILE_W

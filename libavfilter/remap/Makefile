@@ -4,10 +4,10 @@ clean::
 # The output is to be the same on every processor.
 libavfilter/remap/%.o: CFLAGS += $(CFLAGS_NO_FMA)
 
-REMAP_SHARED  = remap/plan/outline.o
+REMAP_SHARED  = remap/plan/mix_grid.o
+REMAP_SHARED += remap/plan/outline.o
 REMAP_SHARED += remap/plan/plan.o
 
-REMAP_SHARED += remap/geometry/canvas.o
 REMAP_SHARED += remap/geometry/chart.o
 REMAP_SHARED += remap/geometry/lens.o
 REMAP_SHARED += remap/geometry/models.o
@@ -15,7 +15,6 @@ REMAP_SHARED += remap/geometry/projection.o
 REMAP_SHARED += remap/geometry/stereo.o
 REMAP_SHARED += remap/geometry/view.o
 
-REMAP_SHARED += remap/compile/block.o
 REMAP_SHARED += remap/compile/compiler.o
 REMAP_SHARED += remap/compile/dsp.o
 REMAP_SHARED += remap/compile/fit.o
@@ -24,8 +23,6 @@ REMAP_SHARED += remap/compile/mapper.o
 REMAP_SHARED += remap/compile/mesh.o
 REMAP_SHARED += remap/compile/mesh_tiles.o
 REMAP_SHARED += remap/compile/mix.o
-REMAP_SHARED += remap/compile/shrinkage.o
-REMAP_SHARED += remap/compile/whole.o
 
 REMAP_SHARED += remap/files/calibration.o
 REMAP_SHARED += remap/files/camera.o

@@ -40,14 +40,16 @@ static const double leading[REMAP_NB_MODELS][2] = {
 static int test(enum RemapModel id, int nb_coeffs)
 {
     const RemapLensModel *model = &ff_remap_lens_models[id];
+    const double widest         = id == REMAP_MODEL_PINHOLE ? 1.3 : M_PI;
     RemapLens lens = { .model = id, .camera = { 500, 3, 320, 0, 490, 240, 0, 0, 1 } };
 
     for (int i = 0; i < nb_coeffs; i++)
-        lens.coeffs[i] = i < 2 && leading[id][i] ? leading[id][i] : (i % 2 ? 0.05 : -0.1) / (1 + i * i);
+        lens.coeffs[i] = i < 2 && leading[id][i] ? leading[id][i]
+                                                 : (i % 2 ? 0.05 : -0.1) / (1 + i * i);
     ff_remap_lens_prepare(&lens);
 
     for (int i = 0; i < 100; i++) {
-        const double angle  = fmin(lens.max_angle, id == REMAP_MODEL_PINHOLE ? 1.3 : M_PI) * i / 100;
+        const double angle  = fmin(lens.max_angle, widest) * i / 100;
         const double ray[3] = { sin(angle) * cos(i), sin(angle) * sin(i), cos(angle) };
         double pixel[2], back[3];
         int is_found;
@@ -56,7 +58,8 @@ static int test(enum RemapModel id, int nb_coeffs)
         is_found = ff_remap_lens_find_ray(&lens, pixel, back);
         for (int c = 0; c < 3; c++) {
             if (!is_found || !(fabs(back[c] / remap_vector_length(back) - ray[c]) < 1e-6)) {
-                printf("%s with %d coefficients misses the ray at %g radians.\n", model->name, nb_coeffs, angle);
+                printf("%s with %d coefficients misses the ray at %g radians.\n",
+                       model->name, nb_coeffs, angle);
                 return 1;
             }
         }

@@ -86,8 +86,7 @@ static int is_outside(const double pos[2])
 /** @return nonzero if the tile claims to be inside and the sample is not */
 static int look_up(double result[2], const RemapMap *map, const RemapGrid *grid, int x, int y)
 {
-    const RemapTile *tile = (const RemapTile *)map->data + grid->first_tile +
-                            y / REMAP_TILE_H * grid->tiles_x + x / REMAP_TILE_W;
+    const RemapTile *tile = remap_find_tile(map, grid, x / REMAP_TILE_W, y / REMAP_TILE_H);
     const int bits = map->geometry.bits;
     int pos[2] = { REMAP_OUTSIDE, REMAP_OUTSIDE }, beyond = 0;
 
@@ -152,13 +151,16 @@ static int compile(RemapMap *map, const RemapMapper *mapper, const RemapGeometry
     const int split = 6 * REMAP_TILE_H;
     RemapMap part   = { 0 };
     RemapMapDSPContext dsp;
-    int ret = ff_remap_map_lay_out(map, mapper->size, geometry, 0);
+    int ret = ff_remap_map_lay_out(map, mapper->size, geometry);
 
     ff_remap_map_dsp_init(&dsp);
     for (int i = 0; ret >= 0 && i < 2; i++) {
-        if ((ret = ff_remap_map_lay_out(&part, (int[2]){ W, i ? H - split : split }, geometry, 1)) < 0 ||
-            (ret = ff_remap_map_fit(&part, mapper, 0, i * split, &dsp)) < 0 ||
-            (ret = ff_remap_map_reserve(map, part.size)) < 0)
+        ret = ff_remap_map_lay_out_part(&part, (int[2]){ W, i ? H - split : split }, geometry);
+        if (ret >= 0)
+            ret = ff_remap_map_fit(&part, mapper, 0, i * split, &dsp);
+        if (ret >= 0)
+            ret = ff_remap_map_reserve(map, part.size);
+        if (ret < 0)
             break;
         ff_remap_map_paste(map, &part, i * split, map->size);
         map->size += part.size - ff_remap_map_data_start(&part);
@@ -169,15 +171,26 @@ static int compile(RemapMap *map, const RemapMapper *mapper, const RemapGeometry
 
 static int test(RemapMap *map, AVFrame *maps[2], enum Kind kind, int linear, int siting)
 {
-    const RemapGeometry geometry = { { W, H }, { 1, 1 }, .chroma_location = siting, .bits = linear * REMAP_FRAC_BITS };
-    const RemapMapper mapper     = { { W, H }, .frames = { maps[0], maps[1] } };
+    const RemapGeometry geometry = {
+        .src_size        = { W, H },
+        .log2_chroma     = { 1, 1 },
+        .chroma_location = siting,
+        .bits            = linear * REMAP_FRAC_BITS,
+    };
+    const RemapMapper mapper = {
+        .get_row = ff_remap_read_maps,
+        .size    = { W, H },
+        .frames  = { maps[0], maps[1] },
+    };
     const char *error = NULL;
 
     if (compile(map, &mapper, &geometry) < 0)
         error = "compiling failed";
     else if (map->size > kinds[kind].max_size[linear] * W * H)
         error = "the map is too large";
-    else if (!(error = check_luma(map, maps, kind)))
+    else
+        error = check_luma(map, maps, kind);
+    if (!error)
         error = check_chroma(map, kind);
 
     if (error)

@@ -30,7 +30,6 @@
 #include "libavutil/mem.h"
 
 #include "libavfilter/remap/compile/mesh.h"
-#include "libavfilter/remap/compile/mesh_tiles.h"
 #include "libavfilter/remap/geometry/matrix.h"
 
 #define ACCURACY (1.0 / 64)
@@ -48,15 +47,21 @@ static int pick(int count)
 }
 
 /** @param projection of the output, or NULL for the lens's own view */
-static void make_case(RemapViewfinder *viewfinder, RemapMapper *mapper, RemapGeometry *g, const RemapProjection *projection)
+static void make_case(RemapViewfinder *viewfinder, int size[2], RemapGeometry *g,
+                      const RemapProjection *projection)
 {
     static RemapCanvas canvas;
     const int interp = pick(4), turn = pick(3) ? 10 : 100;
     RemapCameras cameras = { .nb_lenses = 1 };
     RemapLens *lens      = cameras.lenses;
-    RemapView view       = { .alpha = -1, .zoom = exp(uniform(-1.5, 1)), .yaw = uniform(-turn, turn),
-                             .pitch = uniform(-turn, turn), .roll = uniform(-turn, turn) };
-    RemapSizes sizes     = { { 0 } };
+    RemapView view       = {
+        .alpha = -1,
+        .zoom  = exp(uniform(-1.5, 1)),
+        .yaw   = uniform(-turn, turn),
+        .pitch = uniform(-turn, turn),
+        .roll  = uniform(-turn, turn),
+    };
+    RemapViewSizes sizes = { { 0 } };
 
     *g = (RemapGeometry){
         .chroma_location = pick(AVCHROMA_LOC_NB),
@@ -64,7 +69,7 @@ static void make_case(RemapViewfinder *viewfinder, RemapMapper *mapper, RemapGeo
         .margin          = interp == 3 ? 3 : interp == 2,
         .border          = pick(2) ? REMAP_BORDER_FILL : pick(REMAP_BORDER_SPHERE + 1),
     };
-    *mapper = (RemapMapper){ .viewfinder = viewfinder };
+    canvas      = (RemapCanvas){ .type = REMAP_CANVAS_LENS };
     lens->model = pick(2) ? REMAP_MODEL_PINHOLE : REMAP_MODEL_FISHEYE;
     remap_matrix_identity(lens->camera);
     remap_matrix_identity(lens->rectification);
@@ -72,7 +77,7 @@ static void make_case(RemapViewfinder *viewfinder, RemapMapper *mapper, RemapGeo
     for (int c = 0; c < 2; c++) {
         g->log2_chroma[c] = pick(REMAP_MAX_LOG2_CHROMA + 1);
         g->src_size[c]    = sizes.src[c] = 8 + pick(2000);
-        mapper->size[c]   = sizes.dst[c] = 2 + pick(700);
+        size[c]           = sizes.dst[c] = 2 + pick(700);
         lens->camera[4 * c]     = g->src_size[0] * uniform(0.5, 0.6);
         lens->camera[3 * c + 2] = g->src_size[c] * uniform(0.45, 0.55);
     }
@@ -82,29 +87,28 @@ static void make_case(RemapViewfinder *viewfinder, RemapMapper *mapper, RemapGeo
         lens->projection[i] = lens->camera[i];
     ff_remap_lens_prepare(lens);
     if (projection) {
-        /* Chroma that lies on two sheets belongs to neither. */
+        /* Chroma that lies on two faces belongs to neither. */
         if (projection->nb_faces > 1)
             g->log2_chroma[0] = g->log2_chroma[1] = 0;
         view.zoom = 1;
-        ff_remap_canvas_init(&canvas, projection, mapper->size, 0);
+        ff_remap_canvas_init(&canvas, projection, size, 0);
     }
-    ff_remap_viewfinder_init(viewfinder, &cameras, projection ? &canvas : NULL, &view, &sizes);
+    ff_remap_viewfinder_init(viewfinder, &cameras, &canvas, &view, &sizes);
 }
 
-/** @return a number that is positive if the pixel has a position, and near 0 at the edge of those */
-static double extrapolate(const RemapViewfinder *p, double x, double y, double pos[2])
+/** @return a number that is positive if the pixel has a position, and near 0 at their edge */
+static double extrapolate(const RemapViewfinder *v, double x, double y, double pos[2])
 {
     double ray[3];
-    const double within = ff_remap_find_ray(p, ff_remap_find_sheet(p, x, y), x, y, ray);
+    const double within = ff_remap_find_ray(v, ff_remap_find_face(v, x, y), x, y, ray);
 
-    return fmin(within, ff_remap_lens_extrapolate(&p->lens, ray, pos));
+    return fmin(within, ff_remap_lens_extrapolate(&v->lens, ray, pos));
 }
 
 /** @return nonzero if the tile claims to be inside and the sample is not */
 static int look_up(double result[2], const RemapMap *map, const RemapGrid *grid, int x, int y)
 {
-    const RemapTile *tile = (const RemapTile *)map->data + grid->first_tile +
-                            y / REMAP_TILE_H * grid->tiles_x + x / REMAP_TILE_W;
+    const RemapTile *tile = remap_find_tile(map, grid, x / REMAP_TILE_W, y / REMAP_TILE_H);
     const int bits = map->geometry.bits, margin = map->geometry.margin;
     int pos[2] = { REMAP_OUTSIDE, REMAP_OUTSIDE }, beyond = 0;
 
@@ -160,29 +164,31 @@ static int is_filled(const double pos[2], const RemapMeshGrid *grid)
              pos[1] > -1 - margin && pos[1] < grid->grid.src_h + margin);
 }
 
-static const char *check_sample(const RemapMap *map, const RemapMeshGrid *grid, const RemapViewfinder *p,
-                                int x, int y)
+static const char *check_sample(const RemapMap *map, const RemapMeshGrid *grid,
+                                const RemapViewfinder *v, int x, int y)
 {
     const RemapGeometry *g = &map->geometry;
     const RemapSiting *s   = &grid->siting;
-    const double site[2]   = { (double)s->site[0] / REMAP_POINT_ONE, (double)s->site[1] / REMAP_POINT_ONE };
-    const double out[2]    = { (x << s->log2_chroma[0]) + site[0], (y << s->log2_chroma[1]) + site[1] };
+    const double site[2]   = { (double)s->site[0] / REMAP_POINT_ONE,
+                               (double)s->site[1] / REMAP_POINT_ONE };
+    const double out[2]    = { (x << s->log2_chroma[0]) + site[0],
+                               (y << s->log2_chroma[1]) + site[1] };
     double want[2], next[2], got[2], validity, slack = ACCURACY, bend = 0;
     int is_outside = 0, is_near_edge = 0;
 
     if (look_up(got, map, &grid->grid, x, y))
         return "an inside tile reaches outside";
 
-    validity = extrapolate(p, out[0], out[1], want);
+    validity = extrapolate(v, out[0], out[1], want);
     if (grid->is_chroma) {
         /* It may be made from the luma around it, and follows that at edges. */
         for (int i = 0; i < 4; i++) {
             double before[2];
             const double dx = i % 2 ? 3 : -3, dy = i / 2 ? 3 : -3;
 
-            if (extrapolate(p, out[0] + dx, out[1] + dy, next) * validity <= 0)
+            if (extrapolate(v, out[0] + dx, out[1] + dy, next) * validity <= 0)
                 return NULL;
-            extrapolate(p, out[0] - dx, out[1] - dy, before);
+            extrapolate(v, out[0] - dx, out[1] - dy, before);
             for (int c = 0; c < 2; c++) {
                 slack = fmax(slack, fabs(next[c] - want[c]) + 4);
                 bend  = fmax(bend, fabs(next[c] + before[c] - 2 * want[c]) / 2);
@@ -215,25 +221,27 @@ static const char *check_sample(const RemapMap *map, const RemapMeshGrid *grid, 
         return is_filled(got, grid) ? NULL : "a sample is not filled";
 
     for (int c = 0; c < 2 && !is_near_edge; c++) {
-        const int step = 1 << s->log2_chroma[c];
+        const int step       = 1 << s->log2_chroma[c];
+        const double allowed = (ACCURACY + (g->bits ? 0 : 0.5)) * step + bend;
 
         if (isnan(got[c]))
             return "a sample is filled";
-        if (distance(got[c] * step + site[c], want[c], g, c) >= (ACCURACY + (g->bits ? 0 : 0.5)) * step + bend)
+        if (distance(got[c] * step + site[c], want[c], g, c) >= allowed)
             return "a position is off";
     }
     return NULL;
 }
 
-static int check(const RemapMap *map, const RemapMesh *mesh, const RemapViewfinder *p, int number)
+static int check(const RemapMap *map, const RemapMesh *mesh, const RemapViewfinder *v, int number)
 {
     for (const RemapMeshGrid *grid = mesh->grids; grid < mesh->grids + 2; grid++) {
         for (int y = 0; y < grid->grid.h; y++) {
             for (int x = y % 3; x < grid->grid.w; x += 3) {
-                const char *error = check_sample(map, grid, p, x, y);
+                const char *error = check_sample(map, grid, v, x, y);
 
                 if (error) {
-                    printf("Case %d, %s at %d, %d: %s\n", number, grid->is_chroma ? "chroma" : "luma", x, y, error);
+                    printf("Case %d, %s at %d, %d: %s\n",
+                           number, grid->is_chroma ? "chroma" : "luma", x, y, error);
                     return 1;
                 }
             }
@@ -248,18 +256,22 @@ int main(int argc, char **argv)
     int failed = 0, types = 0;
     RemapMesh mesh = { 0 };
     RemapMap map   = { 0 };
-    RemapMapDSPContext dsp;
+    RemapMeshDSPContext dsp;
 
     av_lfg_init(&lfg, 1);
-    ff_remap_map_dsp_init(&dsp);
+    ff_remap_mesh_dsp_init(&dsp);
     for (int i = 0; i < count + REMAP_NB_PROJECTIONS; i++) {
         RemapViewfinder viewfinder;
         RemapGeometry geometry;
-        RemapMapper mapper;
+        int size[2];
 
-        make_case(&viewfinder, &mapper, &geometry, i < count ? NULL : &ff_remap_projections[i - count]);
-        if (ff_remap_map_lay_out(&map, mapper.size, &geometry, 0) < 0 ||
-            ff_remap_mesh_fit(&mesh, &mapper, &map, &dsp) < 0 || ff_remap_map_derive(&map, &mesh, 0, &dsp) < 0)
+        make_case(&viewfinder, size, &geometry,
+                  i < count ? NULL : &ff_remap_projections[i - count]);
+        if (ff_remap_map_lay_out(&map, size, &geometry) < 0)
+            return 1;
+        if (ff_remap_mesh_fit(&mesh, &viewfinder, &map, &dsp.map) < 0)
+            return 1;
+        if (ff_remap_map_derive(&map, &mesh, 0, &dsp) < 0)
             return 1;
         failed |= check(&map, &mesh, &viewfinder, i);
         for (int j = 0; j < mesh.nb_patches; j++)

@@ -32,37 +32,38 @@
 
 static const int size[2] = { 240, 120 };
 
-/** @return whether it lies on the sheet */
-static int find_pixel(double pixel[2], const RemapPlacedFace *sheet, const double ray[3])
+/** @return whether it lies on the face */
+static int find_pixel(double pixel[2], const RemapPlacedFace *face, const double ray[3])
 {
     double turned[3] = { ray[0], ray[1], ray[2] }, back[9];
     int is_within = 1;
 
-    remap_matrix_invert(back, sheet->axes);
+    remap_matrix_invert(back, face->axes);
     remap_matrix_transform(turned, back);
-    sheet->chart->to_point(turned, pixel, sheet->half_fov);
+    face->chart->to_point(turned, pixel, face->half_fov);
     for (int c = 0; c < 2; c++) {
-        pixel[c]   = sheet->center[c] + sheet->scale[c] * pixel[c];
-        is_within &= pixel[c] >= sheet->min[c] && pixel[c] <= sheet->max[c];
+        pixel[c]   = face->center[c] + face->scale[c] * pixel[c];
+        is_within &= pixel[c] >= face->min[c] && pixel[c] <= face->max[c];
     }
     return is_within;
 }
 
-static const char *check_round_trip(const RemapPlacedFace *sheet)
+static const char *check_round_trip(const RemapPlacedFace *face)
 {
     int count = 0;
 
-    if (remap_matrix_determinant(sheet->axes) != 1)
+    if (remap_matrix_determinant(face->axes) != 1)
         return "a face is mirrored";
-    for (int y = ceil(sheet->min[1]); y < sheet->max[1]; y++) {
-        for (int x = ceil(sheet->min[0]); x < sheet->max[0]; x++) {
-            const double period = sheet->chart->period * sheet->scale[0];
-            double ray[3], pixel[2];
+    for (int y = ceil(face->min[1]); y < face->max[1]; y++) {
+        for (int x = ceil(face->min[0]); x < face->max[0]; x++) {
+            const double period = face->chart->period * face->scale[0];
+            double ray[3], pixel[2], dx;
 
-            if (!(ff_remap_sheet_to_ray(sheet, x, y, ray) > 0))
+            if (!(ff_remap_face_to_ray(face, x, y, ray) > 0))
                 continue;
-            find_pixel(pixel, sheet, ray);
-            if (!(hypot(period ? remainder(pixel[0] - x, period) : pixel[0] - x, pixel[1] - y) < 1e-6))
+            find_pixel(pixel, face, ray);
+            dx = period ? remainder(pixel[0] - x, period) : pixel[0] - x;
+            if (!(hypot(dx, pixel[1] - y) < 1e-6))
                 return "a pixel is not found again";
             count++;
         }
@@ -70,18 +71,19 @@ static const char *check_round_trip(const RemapPlacedFace *sheet)
     return count > 1000 ? NULL : "a face has too few rays";
 }
 
-static const char *check_coverage(const RemapPlacedFace *sheets, int nb_sheets)
+static const char *check_coverage(const RemapPlacedFace *faces, int nb_faces)
 {
     const int count = 2000;
 
     for (int i = 0; i < count; i++) {
-        const double y = (2 * i + 1.0) / count - 1, level = sqrt(1 - y * y), around = 2 * M_PI * M_PHI * (i + 1);
+        const double y      = (2 * i + 1.0) / count - 1, level = sqrt(1 - y * y);
+        const double around = 2 * M_PI * M_PHI * (i + 1);
         const double ray[3] = { level * sin(around), y, level * cos(around) };
         double pixel[2];
         int is_found = 0;
 
-        for (int j = 0; j < nb_sheets; j++)
-            is_found |= find_pixel(pixel, &sheets[j], ray);
+        for (int j = 0; j < nb_faces; j++)
+            is_found |= find_pixel(pixel, &faces[j], ray);
         if (!is_found)
             return "a ray has no pixel";
     }
@@ -92,16 +94,17 @@ int main(void)
 {
     int failed = 0;
 
-    for (const RemapProjection *projection = ff_remap_projections; projection < ff_remap_projections + REMAP_NB_PROJECTIONS; projection++) {
+    for (int type = 0; type < REMAP_NB_PROJECTIONS; type++) {
+        const RemapProjection *projection = &ff_remap_projections[type];
         const char *name = ff_remap_projection_name(projection), *error = NULL;
-        RemapPlacedFace sheets[REMAP_MAX_FACES];
+        RemapPlacedFace faces[REMAP_MAX_FACES];
 
         for (int i = 0; !error && i < projection->nb_faces; i++) {
-            ff_remap_place_face(&sheets[i], projection, i, size, 0);
-            error = check_round_trip(&sheets[i]);
+            ff_remap_place_face(&faces[i], projection, i, size, 0);
+            error = check_round_trip(&faces[i]);
         }
         if (!error && (!projection->max_fov || projection->nb_faces > 1))
-            error = check_coverage(sheets, projection->nb_faces);
+            error = check_coverage(faces, projection->nb_faces);
         if (!error && ff_remap_find_projection(name) != projection)
             error = "it is not found by its name";
         if (error) {

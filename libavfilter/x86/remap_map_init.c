@@ -23,17 +23,18 @@
 #include "libavutil/x86/cpu.h"
 #include "libavfilter/remap/compile/dsp.h"
 
-void ff_remap_quantize_avx2(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits, int n);
-void ff_remap_widen_avx2(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys, const int ends[2], int n);
+void ff_remap_quantize_avx2(RemapPoint *dst, const float *xs, const float *ys,
+                            const RemapLimits *limits, int n);
+void ff_remap_widen_avx2(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys,
+                         const int ends[2], int n);
 int  ff_remap_halve_avx2(RemapPoint *dst, const RemapPoint *src, const RemapSiting *siting, int n);
 void ff_remap_bounds_avx2(RemapBounds *bounds, const RemapPoint *points, int h);
-void ff_remap_errors_avx2(RemapRange *errors, const RemapPoint *points, const RemapTile *tile, int h);
-int  ff_remap_deltas_avx2(int8_t *dst, const RemapPoint *points, const RemapTile *tile, int h, int bits);
+void ff_remap_errors_avx2(RemapRange *errors, const RemapPoint *points, const RemapTile *tile,
+                          int h);
+int  ff_remap_deltas_avx2(int8_t *dst, const RemapPoint *points, const RemapTile *tile,
+                          int h, int bits);
 void ff_remap_raw_avx2(int *dst, const RemapPoint *points, int h, int bits);
 int  ff_remap_whole_deltas_avx2(int8_t *dst, const RemapWholeAxis axes[2]);
-void ff_remap_quadratics_avx2(RemapQuadratics *dst, const float *row, const RemapTileScale *scale,
-                              const float *xs, int count);
-void ff_remap_trace_avx2(float *dst, const RemapSurface *surface, const RemapTrace *trace);
 
 av_cold void ff_remap_map_dsp_init_x86(RemapMapDSPContext *dsp)
 {
@@ -48,8 +49,6 @@ av_cold void ff_remap_map_dsp_init_x86(RemapMapDSPContext *dsp)
         dsp->raw      = ff_remap_raw_avx2;
 
         dsp->whole_deltas = ff_remap_whole_deltas_avx2;
-        dsp->quadratics   = ff_remap_quadratics_avx2;
-        dsp->trace        = ff_remap_trace_avx2;
     }
 #endif
 }

@@ -16,7 +16,7 @@
 ;* Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
 ;******************************************************************************
 
-; What remap/tile.h defines, for the files that include this one.
+; What remap/plan/tile.h defines, for the files that include this one.
 
 %define TILE_W    32
 %define TILE_H    16

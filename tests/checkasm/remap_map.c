@@ -53,7 +53,9 @@ static void make_points(RemapTile *tile, int noise, int holes)
 static void check_quantize(const RemapMapDSPContext *dsp)
 {
     static const RemapLimits limits = { .min = { -0.5, -1 }, .end = { 262143.5, 1080 } };
-    static const float special[] = { NAN, INFINITY, -INFINITY, 1e30, -1e30, -0.0, -0.5, -1, 262143.5, 1080 };
+    static const float special[] = {
+        NAN, INFINITY, -INFINITY, 1e30, -1e30, -0.0, -0.5, -1, 262143.5, 1080,
+    };
     static RemapPoint dst[2][REMAP_BATCH_W + 8];
     float lines[2][REMAP_BATCH_W];
 
@@ -238,10 +240,16 @@ static void check_whole_deltas(const RemapMapDSPContext *dsp)
 
     for (int n = 0; n < 48; n++) {
         for (int c = 0; c < 2; c++) {
-            const RemapWholeAxis a = axes[c] = (RemapWholeAxis){
-                (const uint8_t *)maps[c], sizeof(maps[c][0]), 1000 + rnd() % 9000, rnd() % 33 - 16, rnd() % 33 - 16, 16383,
+            const RemapWholeAxis a = {
+                .data     = (const uint8_t *)maps[c],
+                .linesize = sizeof(maps[c][0]),
+                .first    = 1000 + rnd() % 9000,
+                .across   = SPREAD(16),
+                .down     = SPREAD(16),
+                .last     = 16383,
             };
 
+            axes[c] = a;
             for (int y = 0; y < REMAP_TILE_H; y++)
                 for (int x = 0; x < REMAP_TILE_W; x++)
                     maps[c][y][x] = a.first + a.across * x + a.down * y + rnd() % 255 - 127;
@@ -258,63 +266,6 @@ static void check_whole_deltas(const RemapMapDSPContext *dsp)
             fail();
     }
     bench_new(dst[1], axes);
-}
-
-static void check_quadratics(const RemapMapDSPContext *dsp)
-{
-    const RemapSurface surface = { .error = 1e-3, .rest = 1e-9 };
-    float row[4][REMAP_PATCH_DEGREE + 1], xs[REMAP_PATCH_TILES];
-    RemapMeshGrid grid = { 0 };
-    RemapQuadratics dst[2];
-    RemapTileScale scale;
-
-    declare_func(void, RemapQuadratics *, const float *, const RemapTileScale *, const float *, int);
-
-    if (!check_func(dsp->quadratics, "quadratics"))
-        return;
-
-    for (int n = 0; n < 18; n++) {
-        const int count = n % 2 ? 8 : REMAP_PATCH_TILES;
-
-        grid.siting.log2_chroma[0] = grid.siting.out_log2[0] = n % 3;
-        grid.siting.log2_chroma[1] = grid.siting.out_log2[1] = n / 3 % 3;
-        scale = remap_find_tile_scale(&surface, &grid, rnd() % 2);
-        for (int j = 0; j < 4; j++)
-            for (int i = 0; i <= REMAP_PATCH_DEGREE; i++)
-                row[j][i] = (1 + rnd() % 100000) * (rnd() % 2 ? 1e-3 : -1e-3) / pow(300, i + j);
-        for (int i = 0; i < REMAP_PATCH_TILES; i++)
-            xs[i] = 32 * i - 240.5;
-        memset(dst, 0xaa, sizeof(dst));
-        call_ref(&dst[0], row[0], &scale, xs, count);
-        call_new(&dst[1], row[0], &scale, xs, count);
-        if (memcmp(&dst[0], &dst[1], sizeof(*dst)))
-            fail();
-    }
-    bench_new(&dst[1], row[0], &scale, xs, REMAP_PATCH_TILES);
-}
-
-static void check_trace(const RemapMapDSPContext *dsp)
-{
-    float dst[2][REMAP_TILE_H * REMAP_TILE_W + 8];
-    RemapTrace trace = { .bias = 1e-3, .offsets = { rnd() % 4000, -0.3 } };
-    RemapSurface surface;
-
-    declare_func(void, float *, const RemapSurface *, const RemapTrace *);
-
-    if (!check_func(dsp->trace, "trace"))
-        return;
-
-    for (int i = 0; i <= REMAP_PATCH_DEGREE; i++)
-        for (int j = 0; j <= REMAP_PATCH_DEGREE; j++)
-            surface.terms[i][j] = SPREAD(100000) * 1e-3 / pow(300, i + j);
-    for (int i = 0; i < REMAP_TILE_W; i++)
-        trace.xs[i] = trace.ys[i % REMAP_TILE_H] = SPREAD(256) + 0.5;
-    memset(dst, 0xaa, sizeof(dst));
-    call_ref(dst[0], &surface, &trace);
-    call_new(dst[1], &surface, &trace);
-    if (memcmp(dst[0], dst[1], sizeof(*dst)))
-        fail();
-    bench_new(dst[1], &surface, &trace);
 }
 
 void checkasm_check_vf_remap_map(void)
@@ -334,8 +285,4 @@ void checkasm_check_vf_remap_map(void)
     check_raw(&dsp);
     check_whole_deltas(&dsp);
     report("fit");
-
-    check_quadratics(&dsp);
-    check_trace(&dsp);
-    report("mesh");
 }

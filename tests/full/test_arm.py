@@ -57,7 +57,10 @@ def test_fate_of_remap(build):
     slow(arm.make("-k", *tests))
 
 
-@pytest.mark.parametrize("test, source", [("vf_remap", "vf_remap"), ("vf_remap_map", "remap_m")])
+@pytest.mark.parametrize(
+    "test, source",
+    [("vf_remap", "vf_remap"), ("vf_remap_map", "remap_map"), ("vf_remap_mesh", "remap_mesh")],
+)
 def test_checkasm(build, test, source):
     slow(arm.make("checkasm"))
     objects = list(build.glob(f"libavfilter/aarch64/{source}*_neon.o"))

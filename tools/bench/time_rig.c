@@ -14,19 +14,17 @@
 #include <time.h>
 
 #include "libavfilter/remap/compile/mesh.h"
-#include "libavfilter/remap/compile/mesh_tiles.h"
 #include "libavfilter/remap/compile/mix.h"
 #include "libavfilter/remap/scene/placement.h"
 #include "libavfilter/remap/geometry/matrix.h"
-#include "libavfilter/remap/compile/shrinkage.h"
 #include "libavutil/mem.h"
 
 #define COUNT 120
 
-static RemapPlacedCamera parts[REMAP_MAX_LAYERS];
+static RemapPlacedCamera placed[REMAP_MAX_LAYERS];
 static RemapCanvas canvas;
 static RemapPlan plan;
-static RemapMapDSPContext dsp;
+static RemapMeshDSPContext dsp;
 
 static int place_faces(const RemapProjection *projection, double fov)
 {
@@ -40,9 +38,9 @@ static int place_faces(const RemapProjection *projection, double fov)
     for (int i = 0; i < plan.nb_layers; i++) {
         rig.cameras[i] = (RemapCamera){ .projection = projection, .face = i, .fov = fov };
         remap_matrix_identity(rig.cameras[i].pose);
-        if (ff_remap_place_camera(&parts[i], &rig, i, &picture, NULL) < 0)
+        if (ff_remap_place_camera(&placed[i], &rig, i, &picture, NULL) < 0)
             return -1;
-        plan.layers[i].outline = parts[i].outline;
+        plan.layers[i].outline = placed[i].outline;
     }
     /* As the filters have them by default. */
     plan.mix.feathers[0] = ff_remap_camera_abuts(rig.cameras) ? 1 : 5;
@@ -50,28 +48,28 @@ static int place_faces(const RemapProjection *projection, double fov)
     return 0;
 }
 
-static int make_layer(RemapLayer *layer, const RemapPlacedCamera *part, const RemapView *view,
+static int make_layer(RemapLayer *layer, const RemapPlacedCamera *camera, const RemapView *view,
                       int with_tiles)
 {
     const RemapGeometry geometry = {
-        .src_size        = { part->size[0], part->size[1] },
+        .src_size        = { camera->size[0], camera->size[1] },
         .log2_chroma     = { 1, 1 },
         .chroma_location = AVCHROMA_LOC_LEFT,
         .bits            = REMAP_FRAC_BITS,
-        .border          = part->border,
+        .border          = camera->border,
         .overhang        = REMAP_MIX_OVERHANG,
     };
-    const RemapSizes sizes = {
-        .src = { part->size[0], part->size[1] },
+    const RemapViewSizes sizes = {
+        .src = { camera->size[0], camera->size[1] },
         .dst = { canvas.size[0], canvas.size[1] },
     };
-    const RemapCameras cameras = { { part->lens }, 1 };
+    const RemapCameras cameras = { .lenses = { camera->lens }, .nb_lenses = 1 };
     RemapViewfinder viewfinder;
-    const RemapMapper mapper = { { canvas.size[0], canvas.size[1] }, .viewfinder = &viewfinder };
 
     ff_remap_viewfinder_init(&viewfinder, &cameras, &canvas, view, &sizes);
-    if (ff_remap_map_lay_out(&layer->map, mapper.size, &geometry, 0) < 0 ||
-        ff_remap_mesh_fit(&layer->mesh, &mapper, &layer->map, &dsp) < 0)
+    if (ff_remap_map_lay_out(&layer->map, canvas.size, &geometry) < 0)
+        return -1;
+    if (ff_remap_mesh_fit(&layer->mesh, &viewfinder, &layer->map, &dsp.map) < 0)
         return -1;
     ff_remap_mesh_may_shrink(&layer->mesh);
     return with_tiles ? ff_remap_map_derive(&layer->map, &layer->mesh, 0, &dsp) : 0;
@@ -84,7 +82,7 @@ static int make_view(int n, int with_tiles)
     };
 
     for (int i = 0; i < plan.nb_layers; i++)
-        if (make_layer(&plan.layers[i], &parts[i], &view, with_tiles) < 0)
+        if (make_layer(&plan.layers[i], &placed[i], &view, with_tiles) < 0)
             return -1;
     ff_remap_mix_lay_out(&plan);
     return with_tiles ? ff_remap_compile_mix(&plan) : 0;
@@ -98,7 +96,7 @@ int main(int argc, char **argv)
     if (!model || !view || place_faces(model, atof(argv[2])) < 0)
         return 2;
     ff_remap_canvas_init(&canvas, view, (int[2]){ atoi(argv[5]), atoi(argv[6]) }, atof(argv[4]));
-    ff_remap_map_dsp_init(&dsp);
+    ff_remap_mesh_dsp_init(&dsp);
 
     for (int with_tiles = 0; with_tiles < 2; with_tiles++) {
         const clock_t start = clock();

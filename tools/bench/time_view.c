@@ -14,9 +14,7 @@
 #include <time.h>
 
 #include "libavfilter/remap/compile/mesh.h"
-#include "libavfilter/remap/compile/mesh_tiles.h"
 #include "libavfilter/remap/geometry/matrix.h"
-#include "libavfilter/remap/compile/shrinkage.h"
 #include "libavutil/mem.h"
 
 #define COUNT 101
@@ -34,14 +32,14 @@ int main(int argc, char **argv)
         .chroma_location = AVCHROMA_LOC_LEFT,
         .bits            = REMAP_FRAC_BITS,
     };
-    const RemapSizes sizes       = { { 3840, 2160 }, { 3840, 2160 } };
+    const RemapViewSizes sizes   = { .src = { 3840, 2160 }, .dst = { 3840, 2160 } };
+    const RemapCanvas canvas     = { .type = REMAP_CANVAS_LENS };
     RemapCameras cameras         = { .nb_lenses = 1 };
     RemapLens *lens              = cameras.lenses;
     RemapViewfinder viewfinder;
-    const RemapMapper mapper = { { 3840, 2160 }, .viewfinder = &viewfinder };
     static RemapMap maps[COUNT];
     RemapMesh mesh = { 0 };
-    RemapMapDSPContext dsp;
+    RemapMeshDSPContext dsp;
     int times[COUNT];
 
     if (argc != 6)
@@ -56,7 +54,7 @@ int main(int argc, char **argv)
     }
     memcpy(lens->projection, lens->camera, sizeof(lens->camera));
     ff_remap_lens_prepare(lens);
-    ff_remap_map_dsp_init(&dsp);
+    ff_remap_mesh_dsp_init(&dsp);
 
     for (int with_tiles = 0; with_tiles < 2; with_tiles++) {
         for (int n = 0; n < COUNT; n++) {
@@ -64,10 +62,12 @@ int main(int argc, char **argv)
             const clock_t start  = clock();
             RemapMap *map        = &maps[with_tiles * n];
 
-            ff_remap_viewfinder_init(&viewfinder, &cameras, NULL, &view, &sizes);
-            if (ff_remap_map_lay_out(map, mapper.size, &geometry, 0) < 0 ||
-                ff_remap_mesh_fit(&mesh, &mapper, map, &dsp) < 0 ||
-                (with_tiles && ff_remap_map_derive(map, &mesh, 0, &dsp) < 0))
+            ff_remap_viewfinder_init(&viewfinder, &cameras, &canvas, &view, &sizes);
+            if (ff_remap_map_lay_out(map, sizes.dst, &geometry) < 0)
+                return 1;
+            if (ff_remap_mesh_fit(&mesh, &viewfinder, map, &dsp.map) < 0)
+                return 1;
+            if (with_tiles && ff_remap_map_derive(map, &mesh, 0, &dsp) < 0)
                 return 1;
             ff_remap_mesh_may_shrink(&mesh);
             times[n] = clock() - start;

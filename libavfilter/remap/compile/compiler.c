@@ -22,7 +22,6 @@
 #include "libavfilter/filters.h"
 
 #include "compiler.h"
-#include "mesh_tiles.h"
 
 typedef struct RemapBand {
     RemapMap part;
@@ -48,7 +47,7 @@ static int make_tiles(const ThreadData *td, RemapMap *map, int y)
 {
     if (td->mesh->nb_patches)
         return ff_remap_map_derive(map, td->mesh, y, &td->compiler->dsp);
-    return ff_remap_map_fit(map, td->mapper, 0, y, &td->compiler->dsp);
+    return ff_remap_map_fit(map, td->mapper, 0, y, &td->compiler->dsp.map);
 }
 
 static int compile_band(AVFilterContext *ctx, void *arg, int jobnr, int nb_jobs)
@@ -62,7 +61,7 @@ static int compile_band(AVFilterContext *ctx, void *arg, int jobnr, int nb_jobs)
     RemapBand *band      = &td->compiler->bands[jobnr];
 
     band->y      = start;
-    band->result = ff_remap_map_lay_out(&band->part, size, &map->geometry, 1);
+    band->result = ff_remap_map_lay_out_part(&band->part, size, &map->geometry);
     if (band->result >= 0)
         band->result = make_tiles(td, &band->part, start);
     return 0;

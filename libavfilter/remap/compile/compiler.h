@@ -26,11 +26,11 @@
 
 #include "libavfilter/avfilter.h"
 
-#include "map.h"
+#include "mesh.h"
 
 /** Starts zeroed, but for dsp. */
 typedef struct RemapCompiler {
-    RemapMapDSPContext dsp;
+    RemapMeshDSPContext dsp;
     /** A band is the rows of the output that one thread compiles. Its memory is kept for the next map. */
     struct RemapBand *bands;
     int nb_bands;

@@ -29,7 +29,7 @@
 /** Rounding a tile's coefficients moves its positions by less than this, in samples. */
 #define REMAP_COEFF_ERROR (1.0f / 1024)
 
-/** The constants that turn a surface into the polynomials of one grid's tiles. Assembly knows the layout. */
+/** What turns a surface into the polynomials of one grid's tiles. Assembly knows the layout. */
 typedef struct RemapTileScale {
     float half[2];                  ///< from remap_half_tile(): a and b
     float bends[4];                 ///< a*a/4, a*a/2, b*b/2 and b*b/4
@@ -63,7 +63,9 @@ REMAP_INLINE float remap_site(const RemapMeshGrid *grid, int c, int sample)
 /** Half the distance between a tile's first and last samples, in pixels of the output. */
 REMAP_INLINE float remap_half_tile(const RemapMeshGrid *grid, int c)
 {
-    return remap_mulf((float)(((c ? REMAP_TILE_H : REMAP_TILE_W) - 1) << grid->siting.out_log2[c]), 0.5f);
+    const int side = c ? REMAP_TILE_H : REMAP_TILE_W;
+
+    return remap_mulf((float)((side - 1) << grid->siting.out_log2[c]), 0.5f);
 }
 
 /** Where the middle of a row of tiles is, from a patch's center. */
@@ -77,8 +79,8 @@ REMAP_INLINE float remap_row_middle(const RemapPatch *patch, const RemapMeshGrid
  *
  * @param y from remap_row_middle()
  */
-REMAP_INLINE void remap_start_row(float row[4][REMAP_PATCH_DEGREE + 1], const RemapSurface *surface,
-                                  float y)
+REMAP_INLINE void remap_start_row(float row[4][REMAP_PATCH_DEGREE + 1],
+                                  const RemapSurface *surface, float y)
 {
     REMAP_UNROLL
     for (int i = 0; i <= REMAP_PATCH_DEGREE; i++) {
@@ -95,7 +97,8 @@ REMAP_INLINE void remap_start_row(float row[4][REMAP_PATCH_DEGREE + 1], const Re
 }
 
 /** @param c the surface is x (0) or y (1) in the source, or the third (2) */
-REMAP_INLINE RemapTileScale remap_find_tile_scale(const RemapSurface *surface, const RemapMeshGrid *grid, int c)
+REMAP_INLINE RemapTileScale remap_find_tile_scale(const RemapSurface *surface,
+                                                  const RemapMeshGrid *grid, int c)
 {
     const float a = remap_half_tile(grid, 0), aa = remap_mulf(a, a);
     const float b = remap_half_tile(grid, 1), bb = remap_mulf(b, b), reach = aa > bb ? aa : bb;
@@ -103,7 +106,8 @@ REMAP_INLINE RemapTileScale remap_find_tile_scale(const RemapSurface *surface, c
     const int unit = (1 << REMAP_POLY_BITS) >> (c == 2 ? 0 : grid->siting.log2_chroma[c]);
     const RemapTileScale scale = {
         { a, b },
-        { remap_mulf(aa, 0.25f), remap_mulf(aa, 0.5f), remap_mulf(bb, 0.5f), remap_mulf(bb, 0.25f) },
+        { remap_mulf(aa, 0.25f), remap_mulf(aa, 0.5f),
+          remap_mulf(bb, 0.5f),  remap_mulf(bb, 0.25f) },
         { (float)unit, (float)(unit << x), (float)(unit << y),
           (float)(unit << 2 * x), (float)(unit << (x + y)), (float)(unit << 2 * y) },
         remap_mulf(surface->rest, remap_mulf(reach, reach)) + surface->error,
@@ -113,7 +117,8 @@ REMAP_INLINE RemapTileScale remap_find_tile_scale(const RemapSurface *surface, c
 }
 
 /** Where the middle of a column of tiles is, from a patch's center. */
-REMAP_INLINE float remap_column_middle(const RemapPatch *patch, const RemapMeshGrid *grid, int column)
+REMAP_INLINE float remap_column_middle(const RemapPatch *patch, const RemapMeshGrid *grid,
+                                       int column)
 {
     return remap_site(grid, 0, column * REMAP_TILE_W) + remap_half_tile(grid, 0) - patch->center[0];
 }
@@ -129,7 +134,7 @@ REMAP_INLINE RemapQuadratic remap_find_quadratic(const float row[4][REMAP_PATCH_
                                                  const RemapTileScale *s, float x)
 {
     const float a = s->half[0], b = s->half[1];
-    float t[4][REMAP_PATCH_DEGREE + 1], xxx, xxy, xyy, yyy, xx, xy, yy, across, down;
+    float t[4][REMAP_PATCH_DEGREE + 1], xxx, xxy, xyy, yyy, xx, xy, yy, across, down, drop;
     RemapQuadratic q;
 
     REMAP_UNROLL
@@ -147,7 +152,8 @@ REMAP_INLINE RemapQuadratic remap_find_quadratic(const float row[4][REMAP_PATCH_
     q.middle    = t[0][0];
     q.slopes[0] = t[0][1] + remap_mulf(xxx, 3) + xyy;
     q.slopes[1] = t[1][0] + remap_mulf(yyy, 3) + xxy;
-    q.error     = remap_mulf(fabsf(xxx) + fabsf(xyy), a) + remap_mulf(fabsf(yyy) + fabsf(xxy), b) + s->error;
+    q.error     = remap_mulf(fabsf(xxx) + fabsf(xyy), a) +
+                  remap_mulf(fabsf(yyy) + fabsf(xxy), b) + s->error;
 
     xx = remap_mulf(t[0][2], a);
     xy = remap_mulf(t[1][1], b);
@@ -158,9 +164,11 @@ REMAP_INLINE RemapQuadratic remap_find_quadratic(const float row[4][REMAP_PATCH_
     /* Move from the tile's middle to its top left. */
     across = q.slopes[0] - xx - xy;
     down   = q.slopes[1] - yy;
-    q.poly[REMAP_1]  = remap_roundf(remap_mulf(remap_mulf(across, a) + remap_mulf(down, b), -s->units[REMAP_1]));
+    drop   = remap_mulf(across, a) + remap_mulf(down, b);
+    q.poly[REMAP_1]  = remap_roundf(remap_mulf(drop, -s->units[REMAP_1]));
     q.poly[REMAP_X]  = remap_roundf(remap_mulf(across - xx, s->units[REMAP_X]));
-    q.poly[REMAP_Y]  = remap_roundf(remap_mulf(down - yy - remap_mulf(t[1][1], a), s->units[REMAP_Y]));
+    q.poly[REMAP_Y]  = remap_roundf(remap_mulf(down - yy - remap_mulf(t[1][1], a),
+                                               s->units[REMAP_Y]));
     q.poly[REMAP_XX] = remap_roundf(remap_mulf(t[0][2], s->units[REMAP_XX]));
     q.poly[REMAP_XY] = remap_roundf(remap_mulf(t[1][1], s->units[REMAP_XY]));
     q.poly[REMAP_YY] = remap_roundf(remap_mulf(t[2][0], s->units[REMAP_YY]));
@@ -168,38 +176,40 @@ REMAP_INLINE RemapQuadratic remap_find_quadratic(const float row[4][REMAP_PATCH_
 }
 
 /** The border takes a position p to sign * p + shift. */
-typedef struct RemapFold {
+typedef struct RemapBorderTransform {
     int sign, shift;
     int is_mixed;   ///< it does that only to a part of the tile
-} RemapFold;
+} RemapBorderTransform;
 
 /** See remap_fold_coordinate(). The positions lie between the whole numbers low and high. */
-REMAP_INLINE RemapFold remap_find_fold(int low, int high, const RemapGeometry *g, int c)
+REMAP_INLINE RemapBorderTransform remap_border_transform(int low, int high,
+                                                         const RemapGeometry *g, int c)
 {
     const int size   = remap_source_size(g, c), border = remap_position_border(g, c);
     const int length = size - (border == REMAP_BORDER_MIRROR);
-    RemapFold fold = { 1, 0, 0 };
+    RemapBorderTransform t = { 1, 0, 0 };
 
     if (border == REMAP_BORDER_FILL || (low >= 0 && high < size))
-        return fold;
+        return t;
 
     /* The engines clamp a tile that lies across the edge. */
     if (border == REMAP_BORDER_CLAMP || !length) {
         const int first = -remap_clamp_distance(g), last = size - 1 + remap_clamp_distance(g);
 
         if (high <= first || low >= last) {
-            fold.sign  = 0;
-            fold.shift = high <= first ? first : last;
+            t.sign  = 0;
+            t.shift = high <= first ? first : last;
         }
     } else {
-        const int middle = (low + high) >> 1, copy = (middle < 0 ? middle - length + 1 : middle) / length;
+        const int middle = (low + high) >> 1;
+        const int copy   = (middle < 0 ? middle - length + 1 : middle) / length;
         const int start  = copy * length, flipped = copy & 1 && border != REMAP_BORDER_WRAP;
 
-        fold.sign     = flipped ? -1 : 1;
-        fold.shift    = flipped ? start + size - 1 : -start;
-        fold.is_mixed = low < start || high >= start + size;
+        t.sign     = flipped ? -1 : 1;
+        t.shift    = flipped ? start + size - 1 : -start;
+        t.is_mixed = low < start || high >= start + size;
     }
-    return fold;
+    return t;
 }
 
 /**
@@ -211,51 +221,50 @@ REMAP_INLINE int remap_derive_axis(RemapTile *tile, const RemapQuadratic *q, int
                                    const RemapMeshGrid *grid, int c)
 {
     const RemapGeometry *g = &grid->geometry;
-    const int log2    = grid->siting.log2_chroma[c], size = c ? grid->grid.src_h : grid->grid.src_w;
-    const float step  = (float)(1 << log2), tolerance = remap_mulf(step, (float)REMAP_TOLERANCE / REMAP_POINT_ONE);
-    const float error = q->error + remap_mulf(REMAP_COEFF_ERROR, step);
+    const int log2        = grid->siting.log2_chroma[c];
+    const int size        = c ? grid->grid.src_h : grid->grid.src_w;
+    const float step      = (float)(1 << log2);
+    const float tolerance = remap_mulf(step, (float)REMAP_TOLERANCE / REMAP_POINT_ONE);
+    const float error     = q->error + remap_mulf(REMAP_COEFF_ERROR, step);
     /* Erring only upwards sends all ties between two pixels the same way. */
     const float middle = q->middle + (g->bits ? 0 : error);
     /* Chroma also depends on the luma beside it, and positions are yet to be rounded. */
-    const float reach = remap_mulf(q->reach, grid->is_chroma ? 1.25f : 1) + error + 1.0f / REMAP_FRAC_ONE;
-    const int low     = origin + remap_floorf(middle - reach), high = origin + remap_floorf(middle + reach) + 1;
-    const RemapFold fold = remap_find_fold(low, high, g, c);
-    const int site    = (grid->siting.site[c] + REMAP_POINT_ONE - 1) >> REMAP_POINT_BITS;
-    const int first   = (remap_min(fold.sign * low, fold.sign * high) + fold.shift - site) >> log2;
-    const int last    = (remap_max(fold.sign * low, fold.sign * high) + fold.shift - !!g->bits) >> log2;
-    const int is_plain = !fold.is_mixed && low >= grid->plain.min[c] && high <= grid->plain.max[c];
+    const float reach = remap_mulf(q->reach, grid->is_chroma ? 1.25f : 1) + error +
+                        1.0f / REMAP_FRAC_ONE;
+    const int low     = origin + remap_floorf(middle - reach);
+    const int high    = origin + remap_floorf(middle + reach) + 1;
+    const RemapBorderTransform t = remap_border_transform(low, high, g, c);
+    const int site     = (grid->siting.site[c] + REMAP_POINT_ONE - 1) >> REMAP_POINT_BITS;
+    const int first    = (remap_min(t.sign * low, t.sign * high) + t.shift - site) >> log2;
+    const int last     = (remap_max(t.sign * low, t.sign * high) + t.shift - !!g->bits) >> log2;
+    const int is_plain = !t.is_mixed && low >= grid->plain.min[c] && high <= grid->plain.max[c];
     float start;
 
-    if (g->border == REMAP_BORDER_FILL && (high < -g->margin || low >= remap_source_size(g, c) + g->margin))
+    if (g->border == REMAP_BORDER_FILL &&
+        (high < -g->margin || low >= remap_source_size(g, c) + g->margin))
         return REMAP_TILE_FILL;
-    if (remap_ends_at_clamp(g) && !fold.sign)
+    if (remap_ends_at_clamp(g) && !t.sign)
         return REMAP_TILE_FILL;
     if (!is_plain || first < g->margin || last + (g->bits || log2) + g->margin >= size)
         tile->inside = 0;
     if (last - first >= REMAP_MAX_DISTANCE / REMAP_POINT_ONE)
         return REMAP_TILE_RAW;
 
-    start = remap_mulf(middle, (float)fold.sign) + (float)(fold.sign * origin + fold.shift - first * (1 << log2)) -
+    start = remap_mulf(middle, (float)t.sign) +
+            (float)(t.sign * origin + t.shift - first * (1 << log2)) -
             remap_mulf((float)grid->siting.site[c], 1.0f / REMAP_POINT_ONE);
     tile->origin[c] = first;
     REMAP_UNROLL
     for (int i = 0; i < REMAP_NB_TERMS; i++)
-        tile->poly[c][i] = (unsigned)fold.sign * q->poly[i];
-    tile->poly[c][REMAP_1] += remap_roundf(remap_mulf(start, (float)((1 << REMAP_POLY_BITS) >> log2))) +
-                              (1u << (REMAP_POLY_BITS - g->bits - 1));
+        tile->poly[c][i] = (unsigned)t.sign * q->poly[i];
+    start = remap_mulf(start, (float)((1 << REMAP_POLY_BITS) >> log2));
+    tile->poly[c][REMAP_1] += remap_roundf(start) + (1u << (REMAP_POLY_BITS - g->bits - 1));
 
-    return is_plain && (!fold.sign || error <= tolerance) ? REMAP_TILE_SMOOTH : REMAP_TILE_DELTA;
-}
-
-REMAP_INLINE void remap_clear_tile(RemapTile *tile, int type, int inside)
-{
-    const RemapTile empty = { { 0, 0 }, { { 0 } }, 0, (unsigned short)type, (unsigned short)inside };
-
-    *tile = empty;
+    return is_plain && (!t.sign || error <= tolerance) ? REMAP_TILE_SMOOTH : REMAP_TILE_DELTA;
 }
 
 /**
- * Derive a tile from a patch that has surfaces, to the accuracy that fit_tile() has.
+ * Derive a tile from a patch that has surfaces, to the accuracy that fit_steps.h gives.
  *
  * A tile that comes out as REMAP_TILE_DELTA or REMAP_TILE_RAW is yet to be finished:
  * see detail.h.
@@ -275,7 +284,8 @@ REMAP_INLINE void remap_derive_tile(RemapTile *tile, RemapDetail *detail, const 
         /* Chroma is kept if the lens sees any of the luma around it. */
         detail->leeway = remap_mulf(fabsf(edge->slopes[0]), grid->siting.between[0] ? 0.5f : 0) +
                          remap_mulf(fabsf(edge->slopes[1]), grid->siting.between[1] ? 0.5f : 0);
-        remap_clear_tile(tile, edge->middle + detail->leeway < -edge->reach ? REMAP_TILE_FILL : REMAP_TILE_DELTA, 0);
+        remap_clear_tile(tile, edge->middle + detail->leeway < -edge->reach ? REMAP_TILE_FILL
+                                                                            : REMAP_TILE_DELTA, 0);
     }
 
     REMAP_UNROLL_ON_CPU

@@ -40,7 +40,8 @@ REMAP_INLINE float remap_evaluate(const float terms[REMAP_PATCH_DEGREE + 1], flo
 }
 
 /** Turn a surface into a polynomial in y, at a distance x from the patch's center. */
-REMAP_INLINE void remap_cut_surface(float terms[REMAP_PATCH_DEGREE + 1], const RemapSurface *surface, float x)
+REMAP_INLINE void remap_cut_surface(float terms[REMAP_PATCH_DEGREE + 1],
+                                    const RemapSurface *surface, float x)
 {
     REMAP_UNROLL
     for (int j = 0; j <= REMAP_PATCH_DEGREE; j++) {
@@ -53,7 +54,7 @@ REMAP_INLINE void remap_cut_surface(float terms[REMAP_PATCH_DEGREE + 1], const R
     }
 }
 
-/** How far a sample lies past the pixel of the output that decides whether it is filled or folded. */
+/** How far a sample lies past the output pixel that decides whether it is filled or folded. */
 REMAP_INLINE float remap_past_pixel(const RemapMeshGrid *grid, int c, float site)
 {
     return site - (float)remap_min((int)site, grid->size[c] - 1);
@@ -75,9 +76,10 @@ REMAP_INLINE float remap_find_bias(const RemapSurface *surface, int bits)
  * @param pos  of the sample in the source, as a position of luma
  * @param past from remap_past_pixel()
  */
-REMAP_INLINE RemapPoint remap_find_point(const float pos[2], const float past[2], const RemapDetail *detail,
-                                         const RemapMeshGrid *grid)
+REMAP_INLINE RemapPoint remap_find_point(const float pos[2], const float past[2],
+                                         const RemapDetail *detail, const RemapMeshGrid *grid)
 {
+    const RemapGeometry *g = &grid->geometry;
     float first[2];
     int sum[2];
     RemapPoint point;
@@ -91,25 +93,31 @@ REMAP_INLINE RemapPoint remap_find_point(const float pos[2], const float past[2]
     }
 
     point = remap_quantize(first[0], first[1], &grid->limits);
-    /* Chroma that lies between luma samples follows the first that is not filled, as in site_chroma(). */
-    for (int i = 1; i < 4 && grid->is_chroma && grid->geometry.border == REMAP_BORDER_FILL && remap_is_outside(&point); i++) {
-        const float across = (float)(i % 2 * grid->siting.between[0]), down = (float)(i / 2 * grid->siting.between[1]);
+    /* Chroma between luma samples follows the first that is not filled, as in site_chroma(). */
+    for (int i = 1; i < 4 && grid->is_chroma && g->border == REMAP_BORDER_FILL &&
+                    remap_is_outside(&point); i++) {
+        const float across = (float)(i % 2 * grid->siting.between[0]);
+        const float down   = (float)(i / 2 * grid->siting.between[1]);
         float other[2];
 
         REMAP_UNROLL
         for (int c = 0; c < 2; c++) {
-            other[c] = first[c] + remap_mulf(detail->slopes[c][0], across) + remap_mulf(detail->slopes[c][1], down);
+            other[c] = first[c] + remap_mulf(detail->slopes[c][0], across) +
+                       remap_mulf(detail->slopes[c][1], down);
             sum[c]   = remap_roundf(remap_mulf(pos[c] - other[c], 4 * REMAP_POINT_ONE));
         }
         point = remap_quantize(other[0], other[1], &grid->limits);
     }
-    if (remap_is_outside(&point) && grid->geometry.border != REMAP_BORDER_FILL) {
-        point = remap_fold_point(first[0], first[1], &grid->geometry);
+    if (remap_is_outside(&point) && g->border != REMAP_BORDER_FILL) {
+        point = remap_fold_point(first[0], first[1], g);
         REMAP_UNROLL
         for (int c = 0; c < 2; c++)
-            sum[c] *= remap_find_fold(remap_roundf(first[c]), remap_roundf(first[c]), &grid->geometry, c).sign;
+            sum[c] *= remap_border_transform(remap_roundf(first[c]), remap_roundf(first[c]),
+                                             g, c).sign;
     }
-    return grid->is_chroma && !remap_is_outside(&point) ? remap_to_chroma(&point, sum, &grid->siting) : point;
+    if (grid->is_chroma && !remap_is_outside(&point))
+        return remap_to_chroma(&point, sum, &grid->siting);
+    return point;
 }
 
 /** A patch's surfaces along one column of a tile, as polynomials in y. */
@@ -130,9 +138,9 @@ REMAP_INLINE void remap_start_column(RemapColumn *column, const RemapDetail *det
 }
 
 /** @param x,y of a sample in its grid */
-REMAP_INLINE RemapPoint remap_trace_sample(const RemapColumn *column, const RemapDetail *detail,
-                                           const RemapPatch *patch, const RemapMeshGrid *grid,
-                                           int x, int y)
+REMAP_INLINE RemapPoint remap_evaluate_sample(const RemapColumn *column, const RemapDetail *detail,
+                                              const RemapPatch *patch, const RemapMeshGrid *grid,
+                                              int x, int y)
 {
     const float down = remap_site(grid, 1, y) - patch->center[1];
     float pos[2], past[2];
@@ -175,7 +183,7 @@ REMAP_INLINE int remap_write_sample(unsigned char *data, const RemapTile *tile,
     int pos[2];
 
     if (in_output)
-        point = remap_trace_sample(column, detail, patch, grid, at[0], at[1]);
+        point = remap_evaluate_sample(column, detail, patch, grid, at[0], at[1]);
     pos[0] = remap_round_point(point.pos[0], bits);
     pos[1] = remap_round_point(point.pos[1], bits);
 

@@ -23,10 +23,10 @@
 #include "libavutil/attributes.h"
 #include "libavutil/common.h"
 
-#include "detail.h"
 #include "dsp.h"
 
-static void quantize_c(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits, int n)
+static void quantize_c(RemapPoint *dst, const float *xs, const float *ys,
+                       const RemapLimits *limits, int n)
 {
     const RemapLimits copy = *limits;
 
@@ -34,11 +34,14 @@ static void quantize_c(RemapPoint *dst, const float *xs, const float *ys, const 
         dst[i] = remap_quantize(xs[i], ys[i], &copy);
 }
 
-static void widen_c(RemapPoint *restrict dst, const uint16_t *xs, const uint16_t *ys, const int ends[2], int n)
+static void widen_c(RemapPoint *restrict dst, const uint16_t *xs, const uint16_t *ys,
+                    const int ends[2], int n)
 {
-    for (int i = 0; i < n; i++)
-        dst[i] = xs[i] < ends[0] && ys[i] < ends[1] ? (RemapPoint){ { xs[i] * REMAP_POINT_ONE, ys[i] * REMAP_POINT_ONE } }
-                                                    : remap_outside_point();
+    for (int i = 0; i < n; i++) {
+        const RemapPoint point = { { xs[i] * REMAP_POINT_ONE, ys[i] * REMAP_POINT_ONE } };
+
+        dst[i] = xs[i] < ends[0] && ys[i] < ends[1] ? point : remap_outside_point();
+    }
 }
 
 static int halve_c(RemapPoint *dst, const RemapPoint *src, const RemapSiting *siting, int n)
@@ -82,27 +85,30 @@ static void bounds_c(RemapBounds *bounds, const RemapPoint *points, int h)
 
 static void errors_c(RemapRange *errors, const RemapPoint *points, const RemapTile *tile, int h)
 {
+    const int bits   = REMAP_POINT_BITS;
     RemapRange range = { { INT_MAX, INT_MAX }, { INT_MIN, INT_MIN } };
 
     for (int y = 0; y < h; y++, points += REMAP_POINT_STRIDE)
         for (int x = 0; x < REMAP_TILE_W; x++)
             if (!remap_is_outside(&points[x]))
-                remap_extend_range(&range, points[x].pos[0] - remap_predict(tile, 0, x, y, REMAP_POINT_BITS),
-                                           points[x].pos[1] - remap_predict(tile, 1, x, y, REMAP_POINT_BITS));
+                remap_extend_range(&range, points[x].pos[0] - remap_predict(tile, 0, x, y, bits),
+                                           points[x].pos[1] - remap_predict(tile, 1, x, y, bits));
     *errors = range;
 }
 
-static int deltas_c(int8_t *restrict dst, const RemapPoint *points, const RemapTile *tile, int h, int bits)
+static int deltas_c(int8_t *restrict dst, const RemapPoint *points, const RemapTile *tile,
+                    int h, int bits)
 {
     int magnitudes = 0;
 
     for (int y = 0; y < h; y++, points += REMAP_POINT_STRIDE) {
         for (int x = 0; x < REMAP_TILE_W; x++, dst += 2) {
+            const int *pos = points[x].pos;
             int dx = REMAP_DELTA_OUTSIDE, dy = 0;
 
             if (!remap_is_outside(&points[x])) {
-                dx = remap_round_point(points[x].pos[0], bits) - remap_predict(tile, 0, x, y, bits);
-                dy = remap_round_point(points[x].pos[1], bits) - remap_predict(tile, 1, x, y, bits);
+                dx = remap_round_point(pos[0], bits) - remap_predict(tile, 0, x, y, bits);
+                dy = remap_round_point(pos[1], bits) - remap_predict(tile, 1, x, y, bits);
                 magnitudes |= FFABS(dx) | FFABS(dy);
             }
             dst[0] = av_clip_int8(dx);
@@ -116,10 +122,10 @@ static void raw_c(int *dst, const RemapPoint *points, int h, int bits)
 {
     for (int y = 0; y < h; y++, points += REMAP_POINT_STRIDE) {
         for (int x = 0; x < REMAP_TILE_W; x++, dst += 2) {
-            const RemapPoint point = points[x];
+            const RemapPoint p = points[x];
 
-            dst[0] = remap_is_outside(&point) ? REMAP_OUTSIDE : remap_round_point(point.pos[0], bits);
-            dst[1] = remap_is_outside(&point) ? REMAP_OUTSIDE : remap_round_point(point.pos[1], bits);
+            dst[0] = remap_is_outside(&p) ? REMAP_OUTSIDE : remap_round_point(p.pos[0], bits);
+            dst[1] = remap_is_outside(&p) ? REMAP_OUTSIDE : remap_round_point(p.pos[1], bits);
         }
     }
 }
@@ -145,34 +151,6 @@ static int whole_deltas_c(int8_t *restrict dst, const RemapWholeAxis axes[2])
     return failed;
 }
 
-static void quadratics_c(RemapQuadratics *restrict dst, const float *row, const RemapTileScale *scale,
-                         const float *xs, int count)
-{
-    for (int i = 0; i < count; i++) {
-        const RemapQuadratic q = remap_find_quadratic((const float (*)[REMAP_PATCH_DEGREE + 1])row, scale, xs[i]);
-
-        dst->middle[i]    = q.middle;
-        dst->slopes[0][i] = q.slopes[0];
-        dst->slopes[1][i] = q.slopes[1];
-        dst->error[i]     = q.error;
-        dst->reach[i]     = q.reach;
-        for (int j = 0; j < REMAP_NB_TERMS; j++)
-            dst->poly[j][i] = q.poly[j];
-    }
-}
-
-static void trace_c(float *restrict dst, const RemapSurface *surface, const RemapTrace *trace)
-{
-    for (int x = 0; x < REMAP_TILE_W; x++) {
-        float terms[REMAP_PATCH_DEGREE + 1];
-
-        remap_cut_surface(terms, surface, trace->xs[x]);
-        terms[0] += trace->bias;
-        for (int y = 0; y < REMAP_TILE_H; y++)
-            dst[y * REMAP_TILE_W + x] = remap_evaluate(terms, trace->ys[y]) + trace->offsets[0] + trace->offsets[1];
-    }
-}
-
 av_cold void ff_remap_map_dsp_init(RemapMapDSPContext *dsp)
 {
     dsp->quantize = quantize_c;
@@ -184,8 +162,6 @@ av_cold void ff_remap_map_dsp_init(RemapMapDSPContext *dsp)
     dsp->raw      = raw_c;
 
     dsp->whole_deltas = whole_deltas_c;
-    dsp->quadratics   = quadratics_c;
-    dsp->trace        = trace_c;
 
 #if ARCH_AARCH64
     ff_remap_map_dsp_init_aarch64(dsp);

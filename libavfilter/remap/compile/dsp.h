@@ -27,7 +27,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "derive.h"
+#include "libavfilter/remap/plan/chroma.h"
 
 /** How many points of a row are compiled at a time. */
 #define REMAP_BATCH_W      512
@@ -42,32 +42,18 @@ typedef struct RemapWholeAxis {
     int16_t last;                   ///< the highest value that is in the source
 } RemapWholeAxis;
 
-#define REMAP_PATCH_TILES (REMAP_PATCH_SIZE / REMAP_TILE_W)
-
-/** The fields of a RemapQuadratic, for a row of tiles in a patch. Assembly knows the layout. */
-typedef struct RemapQuadratics {
-    float middle[REMAP_PATCH_TILES], slopes[2][REMAP_PATCH_TILES];
-    float error[REMAP_PATCH_TILES], reach[REMAP_PATCH_TILES];
-    int poly[REMAP_NB_TERMS][REMAP_PATCH_TILES];
-} RemapQuadratics;
-
-/** Where a surface is evaluated for a tile, and what is added to it. Assembly knows the layout. */
-typedef struct RemapTrace {
-    float xs[REMAP_TILE_W], ys[REMAP_TILE_H];   ///< from the patch's center
-    float bias;         ///< added to its constant term
-    float offsets[2];   ///< added to its value, one after the other
-} RemapTrace;
-
 /**
  * Nothing needs to be aligned, and n is a positive multiple of 32. The functions
  * that take h work on that many rows of REMAP_TILE_W points.
  */
 typedef struct RemapMapDSPContext {
-    /** @param limits the lowest x and y that are not outside, then the first that are again */
-    void (*quantize)(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits, int n);
+    /** remap_quantize() for n positions. */
+    void (*quantize)(RemapPoint *dst, const float *xs, const float *ys, const RemapLimits *limits,
+                     int n);
 
     /** The same for whole numbers. @param ends the first x and y that are outside */
-    void (*widen)(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys, const int ends[2], int n);
+    void (*widen)(RemapPoint *dst, const uint16_t *xs, const uint16_t *ys, const int ends[2],
+                  int n);
 
     /**
      * Derive a row of n chroma points from a row of 2 * n, and any row below.
@@ -97,13 +83,6 @@ typedef struct RemapMapDSPContext {
      * @return nonzero, with the data undefined, if a sample is outside or too far from the plane
      */
     int (*whole_deltas)(int8_t *dst, const RemapWholeAxis axes[2]);
-
-    /** remap_find_quadratic() for count tiles. It may do more, up to a multiple of 8. */
-    void (*quadratics)(RemapQuadratics *dst, const float *row, const RemapTileScale *scale,
-                       const float *xs, int count);
-
-    /** Evaluate a surface at each sample of a tile, row by row, as remap_write_column() does. */
-    void (*trace)(float *dst, const RemapSurface *surface, const RemapTrace *trace);
 } RemapMapDSPContext;
 
 void ff_remap_map_dsp_init(RemapMapDSPContext *dsp);

@@ -16,11 +16,6 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-/**
- * @file
- * Lay out the compiled map.
- */
-
 #include <math.h>
 #include <string.h>
 
@@ -28,10 +23,9 @@
 #include "libavutil/mathematics.h"
 #include "libavutil/mem.h"
 
-#include "block.h"
-#include "fit.h"
+#include "libavfilter/remap/plan/footprint.h"
+
 #include "map.h"
-#include "whole.h"
 
 int ff_remap_map_reserve(RemapMap *map, size_t size)
 {
@@ -49,75 +43,32 @@ int ff_remap_map_reserve(RemapMap *map, size_t size)
     return 0;
 }
 
-/** @param x0,y0 where the block starts in the grid */
-static int add_tiles(RemapMap *map, const RemapGrid *grid, const RemapBlock *block, int x0, int y0,
-                     const RemapMapDSPContext *dsp)
+/** Lay out a map whose tiles start at that index. */
+static int lay_out(RemapMap *map, const int size[2], const RemapGeometry *g, int first_tile)
 {
-    for (int y = 0; y < block->size[1]; y += REMAP_TILE_H) {
-        for (int x = 0; x < block->size[0]; x += REMAP_TILE_W) {
-            RemapFitInput input = {
-                .points   = &block->points[0][0] + y * REMAP_POINT_STRIDE + x,
-                .w        = FFMIN(block->size[0] - x, REMAP_TILE_W),
-                .h        = FFMIN(block->size[1] - y, REMAP_TILE_H),
-                .src_size = { grid->src_w, grid->src_h },
-                .bits     = map->geometry.bits,
-                .margin   = map->geometry.margin,
-                .border   = map->geometry.border,
-                .dsp      = dsp,
-            };
-            RemapTile *tile;
-            int ret = ff_remap_map_reserve(map, REMAP_TILE_MAX_DATA);
-            if (ret < 0)
-                return ret;
+    int ret;
 
-            tile = (RemapTile *)map->data + grid->first_tile +
-                   (y0 + y) / REMAP_TILE_H * grid->tiles_x + (x0 + x) / REMAP_TILE_W;
-            input.data   = map->data + map->size;
-            ret          = ff_remap_fit(tile, &input);
-            tile->offset = map->size;
-            map->size   += ret;
-        }
+    memset(map->grids, 0, sizeof(map->grids));
+    for (int is_chroma = 0; is_chroma <= remap_has_chroma_grid(g); is_chroma++) {
+        RemapGrid *grid = &map->grids[is_chroma];
+
+        grid->w          = AV_CEIL_RSHIFT(size[0], is_chroma * remap_out_log2(g, 0));
+        grid->h          = AV_CEIL_RSHIFT(size[1], is_chroma * remap_out_log2(g, 1));
+        grid->src_w      = AV_CEIL_RSHIFT(g->src_size[0], is_chroma * g->log2_chroma[0]);
+        grid->src_h      = AV_CEIL_RSHIFT(g->src_size[1], is_chroma * g->log2_chroma[1]);
+        grid->tiles_x    = (grid->w + REMAP_TILE_W - 1) / REMAP_TILE_W;
+        grid->tiles_y    = (grid->h + REMAP_TILE_H - 1) / REMAP_TILE_H;
+        grid->first_tile = first_tile;
+        first_tile      += grid->tiles_x * grid->tiles_y;
     }
-    return 0;
-}
+    map->geometry  = *g;
+    map->size      = 0;
+    map->in_source = 0;
 
-/**
- * @param x,y where the block starts in the map
- * @return 1 if all its tiles could be made this way, 0 if the map is as it was, or an error
- */
-static int add_whole_tiles(RemapMap *map, const RemapBlock *block, int x, int y, const RemapMapper *mapper,
-                           const RemapMapDSPContext *dsp)
-{
-    const RemapGrid *grid = &map->grids[0];
-    const int count = block->size[0] / REMAP_TILE_W, size = remap_data_size(REMAP_TILE_DELTA);
-    const int ret   = ff_remap_map_reserve(map, count * size);
-    RemapTile *tiles;
-
-    if (ret < 0 || block->size[0] % REMAP_TILE_W || block->size[1] != REMAP_TILE_H)
-        return ret;
-    tiles = (RemapTile *)map->data + grid->first_tile + y / REMAP_TILE_H * grid->tiles_x + x / REMAP_TILE_W;
-    for (int i = 0; i < count; i++) {
-        if (!ff_remap_whole_tile(&tiles[i], map->data + map->size + i * size, mapper,
-                                 block->origin[0] + i * REMAP_TILE_W, block->origin[1], dsp))
-            return 0;
-        tiles[i].offset = map->size + i * size;
-    }
-    map->size     += count * size;
-    map->in_source = 1;
-    return 1;
-}
-
-/** @return the index of the tile after the grid's last */
-static int init_grid(RemapGrid *grid, int first_tile, const int size[2], const RemapGeometry *g, int is_chroma)
-{
-    grid->w          = AV_CEIL_RSHIFT(size[0], is_chroma * remap_out_log2(g, 0));
-    grid->h          = AV_CEIL_RSHIFT(size[1], is_chroma * remap_out_log2(g, 1));
-    grid->src_w      = AV_CEIL_RSHIFT(g->src_size[0], is_chroma * g->log2_chroma[0]);
-    grid->src_h      = AV_CEIL_RSHIFT(g->src_size[1], is_chroma * g->log2_chroma[1]);
-    grid->tiles_x    = (grid->w + REMAP_TILE_W - 1) / REMAP_TILE_W;
-    grid->tiles_y    = (grid->h + REMAP_TILE_H - 1) / REMAP_TILE_H;
-    grid->first_tile = first_tile;
-    return first_tile + grid->tiles_x * grid->tiles_y;
+    ret = ff_remap_map_reserve(map, ff_remap_map_data_start(map));
+    if (ret >= 0)
+        map->size = ff_remap_map_data_start(map);
+    return ret;
 }
 
 /** Catmull-Rom, or Lanczos with four lobes. */
@@ -136,78 +87,34 @@ static void write_weights(int16_t (*weights)[REMAP_MAX_TAPS], int margin)
         double exact[REMAP_MAX_TAPS] = { 0 }, sum = 0;
         int rest = 1 << REMAP_WEIGHT_BITS;
 
-        for (int i = 0; i < 2 + 2 * margin; i++)
-            sum += exact[i] = weight_at(i - margin - (double)f / REMAP_FRAC_ONE, margin);
-        for (int i = 0; i < REMAP_MAX_TAPS; i++)
-            rest -= weights[f][i] = lrint(exact[i] / sum * (1 << REMAP_WEIGHT_BITS));
+        for (int i = 0; i < 2 + 2 * margin; i++) {
+            exact[i] = weight_at(i - margin - (double)f / REMAP_FRAC_ONE, margin);
+            sum     += exact[i];
+        }
+        for (int i = 0; i < REMAP_MAX_TAPS; i++) {
+            weights[f][i] = lrint(exact[i] / sum * (1 << REMAP_WEIGHT_BITS));
+            rest         -= weights[f][i];
+        }
         /* So that a flat picture stays as it is. */
         weights[f][margin + (f > REMAP_FRAC_ONE / 2)] += rest;
     }
 }
 
-int ff_remap_map_lay_out(RemapMap *map, const int size[2], const RemapGeometry *g, int is_part)
+int ff_remap_map_lay_out(RemapMap *map, const int size[2], const RemapGeometry *g)
 {
-    const int weights_size = g->margin && !is_part ? sizeof(int16_t[REMAP_FRAC_ONE][REMAP_MAX_TAPS]) : 0;
-    const int has_weights  = map->size && map->grids[0].first_tile && map->geometry.margin == g->margin;
-    int nb_tiles, ret;
+    const int weights_size = g->margin ? sizeof(int16_t[REMAP_FRAC_ONE][REMAP_MAX_TAPS]) : 0;
+    const int has_weights  = map->size && map->grids[0].first_tile &&
+                             map->geometry.margin == g->margin;
+    const int ret          = lay_out(map, size, g, weights_size / sizeof(RemapTile));
 
-    memset(map->grids, 0, sizeof(map->grids));
-    nb_tiles = init_grid(&map->grids[0], weights_size / sizeof(RemapTile), size, g, 0);
-    if (remap_has_chroma_grid(g))
-        nb_tiles = init_grid(&map->grids[1], nb_tiles, size, g, 1);
-    map->geometry  = *g;
-    map->size      = 0;
-    map->in_source = 0;
-
-    ret = ff_remap_map_reserve(map, nb_tiles * sizeof(RemapTile));
-    if (ret < 0)
-        return ret;
-    map->size = nb_tiles * sizeof(RemapTile);
-    if (weights_size && !has_weights)
+    if (ret >= 0 && weights_size && !has_weights)
         write_weights((void *)map->data, g->margin);
-    return 0;
+    return ret;
 }
 
-int ff_remap_map_fit(RemapMap *map, const RemapMapper *mapper, int x0, int y0, const RemapMapDSPContext *dsp)
+int ff_remap_map_lay_out_part(RemapMap *part, const int size[2], const RemapGeometry *g)
 {
-    const RemapGeometry *g = &map->geometry;
-    const int log2_w = remap_out_log2(g, 0), log2_h = remap_out_log2(g, 1);
-    const int w = map->grids[0].w, h = map->grids[0].h, block_h = REMAP_TILE_H << log2_h;
-    RemapBlock *luma = av_malloc(sizeof(*luma)), *chroma = av_malloc(sizeof(*chroma));
-    int ret = luma && chroma ? 0 : AVERROR(ENOMEM);
-
-    for (int y = 0; ret >= 0 && y < h; y += block_h) {
-        for (int x = 0; ret >= 0 && x < w; x += REMAP_BATCH_W) {
-            luma->origin[0] = x0 + x;
-            luma->origin[1] = y0 + y;
-            luma->size[0]   = FFMIN(w - x, REMAP_BATCH_W);
-            luma->size[1]   = FFMIN(h - y, block_h);
-            if (ff_remap_is_whole(mapper, g) && (ret = add_whole_tiles(map, luma, x, y, mapper, dsp)))
-                continue;
-            ff_remap_block_load(luma, &map->in_source, mapper, g, dsp);
-            ret = add_tiles(map, &map->grids[0], luma, x, y, dsp);
-            if (ret >= 0 && remap_has_chroma_grid(g)) {
-                ff_remap_block_subsample(chroma, luma, mapper, g, dsp);
-                ret = add_tiles(map, &map->grids[1], chroma, x >> log2_w, y >> log2_h, dsp);
-            }
-        }
-    }
-
-    av_free(luma);
-    av_free(chroma);
-    return FFMIN(ret, 0);
-}
-
-size_t ff_remap_map_data_start(const RemapMap *map)
-{
-    const RemapGrid *last = &map->grids[!!map->grids[1].w];
-
-    return (last->first_tile + last->tiles_x * last->tiles_y) * sizeof(RemapTile);
-}
-
-int64_t ff_remap_map_max_size(const RemapMap *map)
-{
-    return (int64_t)ff_remap_map_data_start(map) * (1 + REMAP_TILE_MAX_DATA / sizeof(RemapTile));
+    return lay_out(part, size, g, 0);
 }
 
 void ff_remap_map_paste(RemapMap *map, const RemapMap *part, int y, size_t offset)
@@ -216,9 +123,10 @@ void ff_remap_map_paste(RemapMap *map, const RemapMap *part, int y, size_t offse
 
     for (int i = 0; i < FF_ARRAY_ELEMS(map->grids); i++) {
         const RemapGrid *grid = &part->grids[i];
-        const int row         = (y >> (i ? remap_out_log2(&map->geometry, 1) : 0)) / REMAP_TILE_H;
-        const RemapTile *src  = (const RemapTile *)part->data + grid->first_tile;
-        RemapTile *dst        = (RemapTile *)map->data + map->grids[i].first_tile + row * grid->tiles_x;
+        const int log2_h      = i ? remap_out_log2(&map->geometry, 1) : 0;
+        const int row         = (y >> log2_h) / REMAP_TILE_H;
+        const RemapTile *src  = remap_find_tile(part, grid, 0, 0);
+        RemapTile *dst        = remap_find_tile(map, &map->grids[i], 0, row);
 
         for (int j = 0; j < grid->tiles_x * grid->tiles_y; j++) {
             dst[j]         = src[j];
@@ -226,4 +134,44 @@ void ff_remap_map_paste(RemapMap *map, const RemapMap *part, int y, size_t offse
         }
     }
     memcpy(map->data + offset, part->data + start, part->size - start);
+}
+
+static RemapTileView view_tile(const RemapMap *map, const RemapGrid *grid, int index)
+{
+    return remap_view_tile(map->data, remap_find_tile(map, grid, 0, 0), grid->w, grid->h,
+                           index % grid->tiles_x, index / grid->tiles_x);
+}
+
+int ff_remap_map_shrinks(const RemapMap *map)
+{
+    for (const RemapGrid *grid = map->grids; grid < map->grids + 2; grid++) {
+        for (int i = 0; i < grid->tiles_x * grid->tiles_y; i++) {
+            const RemapTileView view = view_tile(map, grid, i);
+            RemapFootprint footprint;
+
+            if (remap_find_footprint(&footprint, &view))
+                return 1;
+        }
+    }
+    return 0;
+}
+
+int ff_remap_map_aliases(const RemapMap *map)
+{
+    const RemapGrid *grid = &map->grids[0];
+    const int nb_tiles    = grid->tiles_x * grid->tiles_y;
+    /* A raw tile for nearest sampling holds whole pixels. A little over 2 is only rounding. */
+    const int limit     = 2 * REMAP_FRAC_ONE + 8;
+    const int raw_limit = limit >> (REMAP_FRAC_BITS - map->geometry.bits);
+    int nb_used = 0, nb_shrunk = 0;
+
+    /* This runs whenever the map changes, so it looks at a few hundred tiles only. */
+    for (int i = 0; i < nb_tiles; i += nb_tiles / 256 | 1) {
+        const RemapTileView view = view_tile(map, grid, i);
+
+        nb_used   += view.tile->type != REMAP_TILE_FILL;
+        nb_shrunk += FFMAX(remap_find_scale(&view, 0), remap_find_scale(&view, 1)) >
+                     (view.tile->type == REMAP_TILE_RAW ? raw_limit : limit);
+    }
+    return nb_shrunk && 10 * nb_shrunk >= nb_used;
 }

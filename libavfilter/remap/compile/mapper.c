@@ -24,13 +24,14 @@
 #include "libavutil/hwcontext.h"
 #include "libavutil/pixdesc.h"
 
-#include "dsp.h"
 #include "mapper.h"
 
-static RemapChannel get_channel(const AVFrame *frame, int component, int normalized)
+static RemapChannel get_channel(const AVFrame *frame, int component)
 {
-    const AVHWFramesContext *frames   = frame->hw_frames_ctx ? (void *)frame->hw_frames_ctx->data : NULL;
-    const AVPixFmtDescriptor *desc    = av_pix_fmt_desc_get(frames ? frames->sw_format : frame->format);
+    const AVBufferRef *frames         = frame->hw_frames_ctx;
+    const enum AVPixelFormat format   = frames ? ((AVHWFramesContext *)frames->data)->sw_format
+                                               : frame->format;
+    const AVPixFmtDescriptor *desc    = av_pix_fmt_desc_get(format);
     const AVComponentDescriptor *comp = &desc->comp[component];
 
     return (RemapChannel){
@@ -42,25 +43,28 @@ static RemapChannel get_channel(const AVFrame *frame, int component, int normali
         .shift      = comp->shift,
         .is_float   = desc->flags & AV_PIX_FMT_FLAG_FLOAT,
         .is_swapped = !!(desc->flags & AV_PIX_FMT_FLAG_BE) != HAVE_BIGENDIAN,
-        .divisor    = normalized ? (1LL << comp->depth) - 1 : 1,
+        .divisor    = 1,
     };
 }
 
 RemapChannel ff_remap_mapper_channel(const RemapMapper *s, int c)
 {
-    const int is_st = s->kind >= REMAP_KIND_ST;
+    const int is_st  = s->kind >= REMAP_KIND_ST;
+    RemapChannel map = get_channel(s->frames[c], is_st ? c : 0);
 
-    return get_channel(s->frames[c], is_st ? c : 0, is_st);
+    if (is_st)
+        map.divisor = (1LL << map.depth) - 1;
+    return map;
 }
 
 int ff_remap_mapper_is_gray(const AVFrame *frame)
 {
-    const RemapChannel red = get_channel(frame, 0, 0);
+    const RemapChannel red = get_channel(frame, 0);
 
     if (!(av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_RGB))
         return 1;
     for (int c = 1; c < 3; c++) {
-        const RemapChannel other = get_channel(frame, c, 0);
+        const RemapChannel other = get_channel(frame, c);
 
         for (int y = 0; y < frame->height; y++)
             for (int x = 0; x < frame->width; x++)
@@ -72,7 +76,7 @@ int ff_remap_mapper_is_gray(const AVFrame *frame)
 
 const uint16_t *ff_remap_mapper_whole_row(const RemapMapper *s, int c, int y)
 {
-    if (s->viewfinder || s->kind != REMAP_KIND_PIXEL)
+    if (s->get_row != ff_remap_read_maps || s->kind != REMAP_KIND_PIXEL)
         return NULL;
     for (int i = 0; i < 2; i++)
         if (s->frames[i]->format != AV_PIX_FMT_GRAY16 ||
@@ -81,17 +85,18 @@ const uint16_t *ff_remap_mapper_whole_row(const RemapMapper *s, int c, int y)
     return (const uint16_t *)(s->frames[c]->data[0] + (ptrdiff_t)y * s->frames[c]->linesize[0]);
 }
 
-static float read_column(const RemapChannel *map, int x, const RemapPlace *y)
+static float read_column(const RemapChannel *map, int x, const RemapMapIndex *y)
 {
     x = FFMIN(x, map->size[0] - 1);
     return remap_blend(remap_channel_value(map, x, y->index),
                        remap_channel_value(map, x, FFMIN(y->index + 1, map->size[1] - 1)), y);
 }
 
-static void read_stretched(const RemapMapper *s, const RemapChannel *map, float *out, int x0, int y0, int count)
+static void read_stretched(const RemapMapper *s, const RemapChannel *map, float *out,
+                           int x0, int y0, int count)
 {
-    const RemapPlace y = remap_find_place(s->kind, y0, map->size[1], s->size[1]);
-    RemapPlace x       = remap_find_place(s->kind, x0, map->size[0], s->size[0]);
+    const RemapMapIndex y = remap_find_index(s->kind, y0, map->size[1], s->size[1]);
+    RemapMapIndex x       = remap_find_index(s->kind, x0, map->size[0], s->size[0]);
     float a = read_column(map, x.index, &y), b = read_column(map, x.index + 1, &y);
 
     for (int i = 0; i < count; ) {
@@ -142,23 +147,8 @@ static void read_map(const RemapMapper *s, float *out, int c, int x0, int y, int
     }
 }
 
-static void read_lens(const RemapViewfinder *p, float *xs, float *ys, int x0, int y, int count)
+void ff_remap_read_maps(const RemapMapper *s, float *xs, float *ys, int x0, int y, int count)
 {
-    for (int i = 0; i < count; i++) {
-        double pos[2];
-
-        ff_remap_project(p, x0 + i, y, pos);
-        xs[i] = pos[0];
-        ys[i] = pos[1];
-    }
-}
-
-void ff_remap_mapper_read(const RemapMapper *s, float *xs, float *ys, int x0, int y, int count)
-{
-    if (s->viewfinder) {
-        read_lens(s->viewfinder, xs, ys, x0, y, count);
-    } else {
-        read_map(s, xs, 0, x0, y, count);
-        read_map(s, ys, 1, x0, y, count);
-    }
+    read_map(s, xs, 0, x0, y, count);
+    read_map(s, ys, 1, x0, y, count);
 }

@@ -26,13 +26,17 @@
 
 #include "libavutil/frame.h"
 
-#include "libavfilter/remap/geometry/view.h"
-
 #include "libavfilter/remap/plan/channel.h"
 
 /** Gives the source position of each output pixel. */
 typedef struct RemapMapper {
+    /** Get the positions of up to REMAP_BATCH_W output pixels, from (x0, y) on. */
+    void (*get_row)(const struct RemapMapper *mapper, float *xs, float *ys, int x0, int y,
+                    int count);
+    const void *opaque;         ///< for get_row()
     int size[2];                ///< of the output
+
+    /* For ff_remap_read_maps(). */
     int kind;                   ///< enum RemapMapKind
     /**
      * For x and y, which in an ST map are the same. Stretched if not of that size.
@@ -41,8 +45,10 @@ typedef struct RemapMapper {
     const AVFrame *frames[2];
     int src_size[2];
     int is_changing;            ///< the map will not last, so speed matters more than size
-    const RemapViewfinder *viewfinder;  ///< takes the place of frames
 } RemapMapper;
+
+/** The get_row() of a mapper that has frames. */
+void ff_remap_read_maps(const RemapMapper *mapper, float *xs, float *ys, int x0, int y, int count);
 
 /** Describe the map of x (0) or y (1). */
 RemapChannel ff_remap_mapper_channel(const RemapMapper *mapper, int c);
@@ -50,10 +56,7 @@ RemapChannel ff_remap_mapper_channel(const RemapMapper *mapper, int c);
 /** Whether the red, green and blue of a map are the same. True of a gray one. */
 int ff_remap_mapper_is_gray(const AVFrame *frame);
 
-/** Get a row of the map of x (0) or y (1), if both hold the output's coordinates as gray16, or else NULL. */
+/** Get a row of the map of x (0) or y (1) if both are gray16 coordinates, or else NULL. */
 const uint16_t *ff_remap_mapper_whole_row(const RemapMapper *mapper, int c, int y);
-
-/** Get the positions of up to REMAP_BATCH_W output pixels, from (x0, y) on. */
-void ff_remap_mapper_read(const RemapMapper *mapper, float *xs, float *ys, int x0, int y, int count);
 
 #endif /* AVFILTER_REMAP_COMPILE_MAPPER_H */

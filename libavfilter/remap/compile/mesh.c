@@ -23,7 +23,8 @@
 #include "libavutil/mathematics.h"
 #include "libavutil/mem.h"
 
-#include "block.h"
+#include "libavfilter/remap/plan/footprint.h"
+
 #include "mesh.h"
 
 #define DEGREE REMAP_PATCH_DEGREE
@@ -44,24 +45,36 @@
 
 typedef struct Fitter {
     RemapMesh *mesh;
-    const RemapMapper *mapper;
+    const RemapViewfinder *viewfinder;
+    RemapMapper mapper;
     const RemapGeometry *geometry;
     const RemapMapDSPContext *dsp;
     double seen_angle;
     int min_size;       ///< of a patch
 
     double nodes[NB_NODES];                 ///< from 1 to -1
-    double weights[NB_NODES][NB_NODES / 2]; ///< of the values there, in each term of a Chebyshev series
+    double weights[NB_NODES][NB_NODES / 2]; ///< of the values there, in each Chebyshev term
 
     RemapMap part;
 } Fitter;
 
-/** What the projection gives at the nodes of a patch, by x and then y. */
+/** What the viewfinder gives at the nodes of a patch, by x and then y. */
 typedef struct Nodes {
     double pos[2][NB_NODES][NB_NODES];      ///< x and y in the source
     double in_lens[NB_NODES][NB_NODES];     ///< positive where the lens model is valid
     double in_view[NB_NODES][NB_NODES];     ///< positive where the output's pixel has a ray
 } Nodes;
+
+void ff_remap_project_row(const RemapMapper *mapper, float *xs, float *ys, int x0, int y, int count)
+{
+    for (int i = 0; i < count; i++) {
+        double pos[2];
+
+        ff_remap_project(mapper->opaque, x0 + i, y, pos);
+        xs[i] = pos[0];
+        ys[i] = pos[1];
+    }
+}
 
 static void init_nodes(Fitter *f)
 {
@@ -70,7 +83,8 @@ static void init_nodes(Fitter *f)
     for (int k = 0; k <= last; k++) {
         f->nodes[k] = cos(M_PI * k / last);
         for (int i = 0; i < NB_NODES / 2; i++)
-            f->weights[k][i] = cos(M_PI * i * k / last) * 2 / last / (i ? 1 : 2) / (k % last ? 1 : 2);
+            f->weights[k][i] = cos(M_PI * i * k / last) * 2 / last /
+                               (i ? 1 : 2) / (k % last ? 1 : 2);
     }
 }
 
@@ -86,9 +100,9 @@ static void to_series(double out[][NB_NODES], const double in[][NB_NODES], const
             parts[1][i] = in[row][i] - in[row][NB_NODES - 1 - i];
         }
         for (int k = 0; k < NB_NODES; k++) {
-            const double *weights = f->weights[k], *part = parts[k % 2];
+            const double *w = f->weights[k], *part = parts[k % 2];
 
-            out[k][row] = weights[0] * part[0] + weights[1] * part[1] + (weights[2] * part[2] + weights[3] * part[3]);
+            out[k][row] = w[0] * part[0] + w[1] * part[1] + (w[2] * part[2] + w[3] * part[3]);
         }
     }
 }
@@ -167,15 +181,20 @@ static int fit_edge(RemapSurface *surface, const Fitter *f, double values[][NB_N
     if (surface->error > COSINE_TOLERANCE)
         return REMAP_PATCH_LISTED;
     surface->terms[0][0] = middle;
-    return middle + range < 0 ? REMAP_PATCH_BLIND : middle > range ? REMAP_PATCH_WHOLE : REMAP_PATCH_EDGED;
+    if (middle + range < 0)
+        return REMAP_PATCH_BLIND;
+    return middle > range ? REMAP_PATCH_WHOLE : REMAP_PATCH_EDGED;
 }
+
+enum Area { ANY_SHAPE, CONVEX };
 
 /**
  * The same for a chart's function, which need not be smooth where it is far from 0.
  *
- * @param is_convex so is the area in which it is positive, and the nodes at the corners tell all
+ * @param area in which it is positive. Of a convex one, the nodes at the corners tell all.
  */
-static int fit_chart_edge(RemapSurface *surface, const Fitter *f, double values[][NB_NODES], int half, int is_convex)
+static int fit_chart_edge(RemapSurface *surface, const Fitter *f, double values[][NB_NODES],
+                          int half, enum Area area)
 {
     double low = INFINITY, high = -INFINITY;
 
@@ -187,24 +206,27 @@ static int fit_chart_edge(RemapSurface *surface, const Fitter *f, double values[
             high = FFMAX(high, values[i][j]);
         }
     }
-    if (low > (is_convex ? 0 : (high - low) / 4))
+    if (low > (area == CONVEX ? 0 : (high - low) / 4))
         return REMAP_PATCH_WHOLE;
-    return -high > high - low && 2 * half <= f->min_size ? REMAP_PATCH_BLIND : fit_edge(surface, f, values, half);
+    if (-high > high - low && 2 * half <= f->min_size)
+        return REMAP_PATCH_BLIND;
+    return fit_edge(surface, f, values, half);
 }
 
 static void project_nodes(Nodes *nodes, const Fitter *f, const RemapPatch *patch,
-                          const RemapPlacedFace *sheet, int half)
+                          const RemapPlacedFace *face, int half)
 {
-    const RemapViewfinder *p = f->mapper->viewfinder;
-    const double period      = p->lens.chart ? p->lens.chart->period * p->lens.camera[REMAP_FX] : 0;
+    const RemapLens *lens = &f->viewfinder->lens;
+    const double period   = lens->chart ? lens->chart->period * lens->camera[REMAP_FX] : 0;
 
     for (int i = 0; i < NB_NODES; i++) {
         for (int j = 0; j < NB_NODES; j++) {
+            const double x = patch->center[0] + half * f->nodes[i];
+            const double y = patch->center[1] + half * f->nodes[j];
             double ray[3], pos[2];
 
-            nodes->in_view[i][j] = ff_remap_find_ray(p, sheet, patch->center[0] + half * f->nodes[i],
-                                                               patch->center[1] + half * f->nodes[j], ray);
-            nodes->in_lens[i][j] = ff_remap_lens_extrapolate(&p->lens, ray, pos);
+            nodes->in_view[i][j] = ff_remap_find_ray(f->viewfinder, face, x, y, ray);
+            nodes->in_lens[i][j] = ff_remap_lens_extrapolate(lens, ray, pos);
             nodes->pos[0][i][j]  = pos[0];
             nodes->pos[1][i][j]  = pos[1];
         }
@@ -254,30 +276,32 @@ static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, int h
 /** @return the patch's type */
 static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
 {
-    const RemapViewfinder *p = f->mapper->viewfinder;
-    const RemapPlacedFace *sheet  = ff_remap_find_sheet(p, patch->start[0], patch->start[1]);
+    const RemapViewfinder *v    = f->viewfinder;
+    const int *start            = patch->start, *size = patch->size;
+    const RemapPlacedFace *face = ff_remap_find_face(v, start[0], start[1]);
+    RemapSurface *edge          = &patch->surfaces[REMAP_EDGE_SURFACE];
     Nodes nodes;
     RemapAngles angles;
     int type = REMAP_PATCH_WHOLE;
 
-    if (sheet != ff_remap_find_sheet(p, patch->start[0] + patch->size[0] - 1, patch->start[1] + patch->size[1] - 1))
+    if (face != ff_remap_find_face(v, start[0] + size[0] - 1, start[1] + size[1] - 1))
         return REMAP_PATCH_LISTED;
-    angles = ff_remap_bound_angles(p, sheet, patch->center, half);
+    angles = ff_remap_bound_angles(v, face, patch->center, half);
     if (angles.min > f->seen_angle)
         return REMAP_PATCH_BLIND;
     if (angles.max - angles.min > WIDEST_FIT && 2 * half > f->min_size)
         return REMAP_PATCH_LISTED;
 
-    project_nodes(&nodes, f, patch, sheet, half);
-    if (sheet || p->bar_axis >= 0 || p->is_inverse)
-        type = fit_chart_edge(&patch->surfaces[REMAP_EDGE_SURFACE], f, nodes.in_view, half, 1);
+    project_nodes(&nodes, f, patch, face, half);
+    if (face || v->bar_axis >= 0 || v->is_inverse)
+        type = fit_chart_edge(edge, f, nodes.in_view, half, CONVEX);
     if (type == REMAP_PATCH_BLIND || type == REMAP_PATCH_LISTED)
         return type;
 
-    if (p->lens.max_sine || !(angles.max < p->lens.max_angle)) {
-        RemapSurface edge = { 0 };
-        const int other   = p->lens.chart ? fit_chart_edge(&edge, f, nodes.in_lens, half, 0) :
-                                            fit_edge(&edge, f, nodes.in_lens, half);
+    if (v->lens.max_sine || !(angles.max < v->lens.max_angle)) {
+        RemapSurface rim = { 0 };
+        const int other  = v->lens.chart ? fit_chart_edge(&rim, f, nodes.in_lens, half, ANY_SHAPE)
+                                         : fit_edge(&rim, f, nodes.in_lens, half);
 
         if (other == REMAP_PATCH_BLIND || other == REMAP_PATCH_LISTED)
             return other;
@@ -285,8 +309,8 @@ static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
         if (other == REMAP_PATCH_EDGED && type == REMAP_PATCH_EDGED)
             return REMAP_PATCH_LISTED;
         if (other == REMAP_PATCH_EDGED) {
-            patch->surfaces[REMAP_EDGE_SURFACE] = edge;
-            type                                = other;
+            *edge = rim;
+            type  = other;
         }
     }
 
@@ -297,10 +321,12 @@ static int list_tiles(Fitter *f, RemapPatch *patch)
 {
     RemapMesh *mesh = f->mesh;
     uint8_t *lists;
-    int ret;
+    int ret = ff_remap_map_lay_out_part(&f->part, patch->size, f->geometry);
 
-    if ((ret = ff_remap_map_lay_out(&f->part, patch->size, f->geometry, 1)) < 0 ||
-        (ret = ff_remap_map_fit(&f->part, f->mapper, patch->start[0], patch->start[1], f->dsp)) < 0)
+    if (ret < 0)
+        return ret;
+    ret = ff_remap_map_fit(&f->part, &f->mapper, patch->start[0], patch->start[1], f->dsp);
+    if (ret < 0)
         return ret;
 
     if (f->part.size > INT_MAX / 2 - mesh->lists_size)
@@ -340,7 +366,7 @@ static int add_patch(RemapMesh *mesh, const RemapPatch *patch)
     return 0;
 }
 
-/** Cover a square with one patch or, if that does not fit, each of its quarters in the same way. */
+/** Cover a square with one patch or, if that does not fit, each of its quarters likewise. */
 static int cover(Fitter *f, int x, int y, int size)
 {
     const int half   = size / 2;
@@ -348,12 +374,12 @@ static int cover(Fitter *f, int x, int y, int size)
     int ret = 0;
 
     for (int c = 0; c < 2; c++) {
-        const int end = FFALIGN(f->mapper->size[c], f->min_size);
+        const int end = FFALIGN(f->mapper.size[c], f->min_size);
 
-        patch.size[c] = FFMIN(f->mapper->size[c] - patch.start[c], size);
+        patch.size[c] = FFMIN(f->mapper.size[c] - patch.start[c], size);
         if (patch.size[c] <= 0)
             return 0;
-        /* What lies beyond the output may be harder to fit, so the square keeps within it if it can. */
+        /* The square keeps within the output if it can: what lies beyond may be harder to fit. */
         patch.center[c] = FFMIN(patch.start[c] + half, FFMAX(end - half, end / 2)) - 0.5;
     }
 
@@ -363,9 +389,9 @@ static int cover(Fitter *f, int x, int y, int size)
             ret = cover(f, x + i % 2 * half, y + i / 2 * half, half);
         return ret;
     }
-    if (patch.type == REMAP_PATCH_LISTED && (ret = list_tiles(f, &patch)) < 0)
-        return ret;
-    return add_patch(f->mesh, &patch);
+    if (patch.type == REMAP_PATCH_LISTED)
+        ret = list_tiles(f, &patch);
+    return ret < 0 ? ret : add_patch(f->mesh, &patch);
 }
 
 static void init_grid(RemapMeshGrid *grid, const RemapMap *map, int is_chroma)
@@ -386,10 +412,10 @@ static void init_grid(RemapMeshGrid *grid, const RemapMap *map, int is_chroma)
     ff_remap_siting_init(&grid->siting, g);
     for (int c = 0; c < 2 && g->border == REMAP_BORDER_FILL; c++) {
         const int site = grid->siting.site[c];
+        const int last = (grid->siting.chroma.max[c] << g->log2_chroma[c]) + site;
 
         grid->plain.min[c] = AV_CEIL_RSHIFT(site, REMAP_POINT_BITS);
-        grid->plain.max[c] = FFMIN(((grid->siting.chroma.max[c] << g->log2_chroma[c]) + site) >> REMAP_POINT_BITS,
-                                   remap_source_size(g, c) - 1);
+        grid->plain.max[c] = FFMIN(last >> REMAP_POINT_BITS, remap_source_size(g, c) - 1);
     }
 }
 
@@ -402,16 +428,18 @@ static double find_seen_angle(const RemapLens *lens, const RemapGeometry *g)
     return ff_remap_lens_seen_angle(lens, g->src_size, 1 + g->margin);
 }
 
-int ff_remap_mesh_fit(RemapMesh *mesh, const RemapMapper *mapper, const RemapMap *map,
+int ff_remap_mesh_fit(RemapMesh *mesh, const RemapViewfinder *viewfinder, const RemapMap *map,
                       const RemapMapDSPContext *dsp)
 {
     const RemapGeometry *g = &map->geometry;
+    const int w = map->grids[0].w, h = map->grids[0].h;
     Fitter f = {
         .mesh       = mesh,
-        .mapper     = mapper,
+        .viewfinder = viewfinder,
+        .mapper     = { .get_row = ff_remap_project_row, .opaque = viewfinder, .size = { w, h } },
         .geometry   = g,
         .dsp        = dsp,
-        .seen_angle = find_seen_angle(&mapper->viewfinder->lens, g),
+        .seen_angle = find_seen_angle(&viewfinder->lens, g),
         .min_size   = REMAP_TILE_W << FFMAX(remap_out_log2(g, 0), 1),
     };
     int ret = 0;
@@ -421,12 +449,61 @@ int ff_remap_mesh_fit(RemapMesh *mesh, const RemapMapper *mapper, const RemapMap
     init_grid(&mesh->grids[1], map, 1);
     mesh->lists_size = mesh->nb_patches = mesh->in_source = 0;
 
-    for (int y = 0; ret >= 0 && y < mapper->size[1]; y += LARGEST_FIT)
-        for (int x = 0; ret >= 0 && x < mapper->size[0]; x += LARGEST_FIT)
+    for (int y = 0; ret >= 0 && y < h; y += LARGEST_FIT)
+        for (int x = 0; ret >= 0 && x < w; x += LARGEST_FIT)
             ret = cover(&f, x, y, LARGEST_FIT);
 
     av_free(f.part.data);
     return ret;
+}
+
+/** Bound a surface's slope along x (0) or y (1), up to these distances from the center. */
+static float bound_slope(const RemapSurface *surface, int axis, const float distances[2])
+{
+    float sum = 0;
+
+    for (int i = DEGREE; i > 0; i--) {
+        float across = 0;
+
+        for (int j = DEGREE - i; j >= 0; j--)
+            across = across * distances[!axis] +
+                     fabsf(axis ? surface->terms[j][i] : surface->terms[i][j]);
+        sum = sum * distances[axis] + i * across;
+    }
+    return sum;
+}
+
+static int patch_may_shrink(const RemapPatch *patch, const RemapGeometry *g)
+{
+    float distances[2];
+
+    if (patch->type == REMAP_PATCH_BLIND || patch->type == REMAP_PATCH_LISTED)
+        return patch->type == REMAP_PATCH_LISTED;
+
+    for (int c = 0; c < 2; c++)
+        distances[c] = FFMAX(patch->center[c] - patch->start[c],
+                             patch->start[c] + patch->size[c] - patch->center[c]);
+    for (int axis = 0; axis < 2; axis++) {
+        float slopes[2];
+
+        for (int c = 0; c < 2; c++) {
+            slopes[c] = bound_slope(&patch->surfaces[c], axis, distances);
+            /* Chroma that is subsampled along one axis shrinks when it is turned. */
+            slopes[c] *= 1 << FFMAX(remap_out_log2(g, axis) - g->log2_chroma[c], 0);
+        }
+        /* The factor allows for remap_length(). */
+        if (hypotf(slopes[0], slopes[1]) * 1.01f * REMAP_FRAC_ONE > REMAP_ONSET)
+            return 1;
+    }
+    return 0;
+}
+
+int ff_remap_mesh_may_shrink(const RemapMesh *mesh)
+{
+    for (int i = 0; i < mesh->nb_patches; i++)
+        if (patch_may_shrink(&mesh->patches[i], &mesh->grids[0].geometry))
+            return 1;
+    return 0;
 }
 
 void ff_remap_mesh_uninit(RemapMesh *mesh)

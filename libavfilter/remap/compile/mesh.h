@@ -18,21 +18,71 @@
 
 /**
  * @file
- * Approximate a projection by a mesh. See patch.h.
+ * Approximate a view by a mesh, and turn that into tiles. See patch.h.
  */
 
 #ifndef AVFILTER_REMAP_COMPILE_MESH_H
 #define AVFILTER_REMAP_COMPILE_MESH_H
 
+#include "libavfilter/remap/geometry/view.h"
+
+#include "derive.h"
 #include "map.h"
 
+#define REMAP_PATCH_TILES (REMAP_PATCH_SIZE / REMAP_TILE_W)
+
+/** The fields of a RemapQuadratic, for a row of tiles in a patch. Assembly knows the layout. */
+typedef struct RemapQuadratics {
+    float middle[REMAP_PATCH_TILES], slopes[2][REMAP_PATCH_TILES];
+    float error[REMAP_PATCH_TILES], reach[REMAP_PATCH_TILES];
+    int poly[REMAP_NB_TERMS][REMAP_PATCH_TILES];
+} RemapQuadratics;
+
+/** Where a surface is evaluated for a tile, and what is added to it. Assembly knows the layout. */
+typedef struct RemapEvaluation {
+    float xs[REMAP_TILE_W], ys[REMAP_TILE_H];   ///< from the patch's center
+    float bias;         ///< added to its constant term
+    float offsets[2];   ///< added to its value, one after the other
+} RemapEvaluation;
+
+/** The inner loops that turn a mesh into tiles. */
+typedef struct RemapMeshDSPContext {
+    RemapMapDSPContext map;
+
+    /** remap_find_quadratic() for count tiles. It may do more, up to a multiple of 8. */
+    void (*quadratics)(RemapQuadratics *dst, const float *row, const RemapTileScale *scale,
+                       const float *xs, int count);
+
+    /** Evaluate a surface at each sample of a tile, row by row, as remap_write_sample() does. */
+    void (*evaluate)(float *dst, const RemapSurface *surface, const RemapEvaluation *at);
+} RemapMeshDSPContext;
+
+void ff_remap_mesh_dsp_init(RemapMeshDSPContext *dsp);
+void ff_remap_mesh_dsp_init_aarch64(RemapMeshDSPContext *dsp);
+void ff_remap_mesh_dsp_init_x86(RemapMeshDSPContext *dsp);
+
+/** The get_row() of a mapper whose opaque is a RemapViewfinder. */
+void ff_remap_project_row(const RemapMapper *mapper, float *xs, float *ys, int x0, int y,
+                          int count);
+
 /**
- * @param mesh   zeroed or used before
- * @param mapper with a viewfinder
- * @param map    laid out for the output; only its grids and geometry are used
+ * @param mesh zeroed or used before
+ * @param map  laid out for the output; only its grids and geometry are used
  */
-int ff_remap_mesh_fit(RemapMesh *mesh, const RemapMapper *mapper, const RemapMap *map,
+int ff_remap_mesh_fit(RemapMesh *mesh, const RemapViewfinder *viewfinder, const RemapMap *map,
                       const RemapMapDSPContext *dsp);
+
+/** Whether any tile that follows from a mesh may have to be averaged. It errs towards yes. */
+int ff_remap_mesh_may_shrink(const RemapMesh *mesh);
+
+/**
+ * Make the tiles of a map that has just been laid out, from a mesh.
+ *
+ * @param map has the output's width
+ * @param y   where it starts in the output, which is where a tile of each grid does
+ */
+int ff_remap_map_derive(RemapMap *map, const RemapMesh *mesh, int y,
+                        const RemapMeshDSPContext *dsp);
 
 void ff_remap_mesh_uninit(RemapMesh *mesh);
 

@@ -18,10 +18,56 @@
 
 #include <string.h>
 
+#include "config.h"
+
 #include "libavutil/common.h"
 
 #include "detail.h"
-#include "mesh_tiles.h"
+#include "mesh.h"
+
+static void quadratics_c(RemapQuadratics *restrict dst, const float *row,
+                         const RemapTileScale *scale, const float *xs, int count)
+{
+    const float (*orders)[REMAP_PATCH_DEGREE + 1] = (const void *)row;
+
+    for (int i = 0; i < count; i++) {
+        const RemapQuadratic q = remap_find_quadratic(orders, scale, xs[i]);
+
+        dst->middle[i]    = q.middle;
+        dst->slopes[0][i] = q.slopes[0];
+        dst->slopes[1][i] = q.slopes[1];
+        dst->error[i]     = q.error;
+        dst->reach[i]     = q.reach;
+        for (int j = 0; j < REMAP_NB_TERMS; j++)
+            dst->poly[j][i] = q.poly[j];
+    }
+}
+
+static void evaluate_c(float *restrict dst, const RemapSurface *surface, const RemapEvaluation *at)
+{
+    for (int x = 0; x < REMAP_TILE_W; x++) {
+        float terms[REMAP_PATCH_DEGREE + 1];
+
+        remap_cut_surface(terms, surface, at->xs[x]);
+        terms[0] += at->bias;
+        for (int y = 0; y < REMAP_TILE_H; y++)
+            dst[y * REMAP_TILE_W + x] = remap_evaluate(terms, at->ys[y]) +
+                                        at->offsets[0] + at->offsets[1];
+    }
+}
+
+av_cold void ff_remap_mesh_dsp_init(RemapMeshDSPContext *dsp)
+{
+    ff_remap_map_dsp_init(&dsp->map);
+    dsp->quadratics = quadratics_c;
+    dsp->evaluate   = evaluate_c;
+
+#if ARCH_AARCH64
+    ff_remap_mesh_dsp_init_aarch64(dsp);
+#elif ARCH_X86 && HAVE_X86ASM
+    ff_remap_mesh_dsp_init_x86(dsp);
+#endif
+}
 
 /**
  * Bring the points that are outside back across the date line. Any other border may change
@@ -29,7 +75,8 @@
  *
  * @return whether that is all that they need
  */
-static int wrap_points(RemapPoint *points, const float *xs, const float *ys, int h, const RemapGeometry *g)
+static int wrap_points(RemapPoint *points, const float *xs, const float *ys, int h,
+                       const RemapGeometry *g)
 {
     for (int i = 0; i < h * REMAP_TILE_W; i++) {
         RemapPoint *point = &points[i / REMAP_TILE_W * REMAP_POINT_STRIDE + i % REMAP_TILE_W];
@@ -50,41 +97,42 @@ static int wrap_points(RemapPoint *points, const float *xs, const float *ys, int
  * @param h its rows that lie in the output
  * @return 0 if it is at an edge, of the output or of what is seen, and has to go sample by sample
  */
-static int trace_points(RemapPoint *points, const RemapDetail *detail, const RemapPatch *patch,
-                        const RemapMeshGrid *grid, int h, const RemapMapDSPContext *dsp)
+static int evaluate_points(RemapPoint *points, const RemapDetail *detail, const RemapPatch *patch,
+                           const RemapMeshGrid *grid, int h, const RemapMeshDSPContext *dsp)
 {
     const RemapGeometry *g   = &grid->geometry;
     const RemapSiting siting = grid->siting;
     const int first[2] = { detail->column * REMAP_TILE_W, detail->row * REMAP_TILE_H };
     float positions[2][REMAP_TILE_H * REMAP_TILE_W], past[2];
     RemapBounds bounds;
-    RemapTrace trace;
+    RemapEvaluation at;
     int sum[2];
 
-    if (patch->type != REMAP_PATCH_WHOLE || remap_site(grid, 0, first[0] + REMAP_TILE_W - 1) >= grid->size[0] ||
+    if (patch->type != REMAP_PATCH_WHOLE ||
+        remap_site(grid, 0, first[0] + REMAP_TILE_W - 1) >= grid->size[0] ||
         remap_site(grid, 1, first[1] + h - 1) >= grid->size[1])
         return 0;
 
     for (int x = 0; x < REMAP_TILE_W; x++)
-        trace.xs[x] = remap_site(grid, 0, first[0] + x) - patch->center[0];
+        at.xs[x] = remap_site(grid, 0, first[0] + x) - patch->center[0];
     for (int y = 0; y < REMAP_TILE_H; y++)
-        trace.ys[y] = remap_site(grid, 1, first[1] + y) - patch->center[1];
+        at.ys[y] = remap_site(grid, 1, first[1] + y) - patch->center[1];
     for (int c = 0; c < 2; c++)
         past[c] = remap_past_pixel(grid, c, remap_site(grid, c, first[c]));
     for (int c = 0; c < 2; c++) {
         const float step = remap_find_step(detail, c, past);
 
-        sum[c]           = remap_roundf(remap_mulf(step, 4 * REMAP_POINT_ONE));
-        trace.bias       = remap_find_bias(&patch->surfaces[c], g->bits);
-        trace.offsets[0] = patch->origin[c];
-        trace.offsets[1] = -step;
-        dsp->trace(positions[c], &patch->surfaces[c], &trace);
+        sum[c]        = remap_roundf(remap_mulf(step, 4 * REMAP_POINT_ONE));
+        at.bias       = remap_find_bias(&patch->surfaces[c], g->bits);
+        at.offsets[0] = patch->origin[c];
+        at.offsets[1] = -step;
+        dsp->evaluate(positions[c], &patch->surfaces[c], &at);
     }
 
     for (int y = 0; y < h; y++)
-        dsp->quantize(points + y * REMAP_POINT_STRIDE, positions[0] + y * REMAP_TILE_W, positions[1] + y * REMAP_TILE_W,
-                      &grid->limits, REMAP_TILE_W);
-    dsp->bounds(&bounds, points, h);
+        dsp->map.quantize(points + y * REMAP_POINT_STRIDE, positions[0] + y * REMAP_TILE_W,
+                          positions[1] + y * REMAP_TILE_W, &grid->limits, REMAP_TILE_W);
+    dsp->map.bounds(&bounds, points, h);
     if (bounds.count < h * REMAP_TILE_W && !wrap_points(points, positions[0], positions[1], h, g))
         return 0;
 
@@ -95,25 +143,27 @@ static int trace_points(RemapPoint *points, const RemapDetail *detail, const Rem
 }
 
 /** Put the tile's data at the end of the map, which has room for it. */
-static av_noinline void add_detail(RemapMap *map, RemapTile *tile, RemapDetail detail, const RemapPatch *patch,
-                                   const RemapMeshGrid *mesh_grid, const RemapMapDSPContext *dsp)
+static av_noinline void add_detail(RemapMap *map, RemapTile *tile, RemapDetail detail,
+                                   const RemapPatch *patch, const RemapMeshGrid *mesh_grid,
+                                   const RemapMeshDSPContext *dsp)
 {
     /* Any byte that is written could be one of these, for all that the compiler knows. */
     const RemapMeshGrid grid = *mesh_grid;
     RemapTile copy           = *tile;
     uint8_t *data            = map->data + map->size;
-    const int h              = FFMIN(grid.grid.h - detail.row * REMAP_TILE_H, REMAP_TILE_H);
+    int h                    = FFMIN(grid.grid.h - detail.row * REMAP_TILE_H, REMAP_TILE_H);
     RemapPoint points[REMAP_TILE_H * REMAP_POINT_STRIDE];
     int magnitudes;
 
-    if (trace_points(points, &detail, patch, &grid, h, dsp)) {
-        if (copy.type == REMAP_TILE_DELTA)
-            remap_settle_type(&copy, dsp->deltas((int8_t *)data, points, &copy, h, grid.geometry.bits));
+    if (evaluate_points(points, &detail, patch, &grid, h, dsp)) {
+        if (copy.type == REMAP_TILE_DELTA) {
+            magnitudes = dsp->map.deltas((int8_t *)data, points, &copy, h, grid.geometry.bits);
+            remap_settle_type(&copy, magnitudes);
+        }
         if (copy.type == REMAP_TILE_RAW)
-            dsp->raw((int *)data, points, h, grid.geometry.bits);
-        memset(data + remap_data_size(copy.type) / REMAP_TILE_H * h, 0,
-               remap_data_size(copy.type) / REMAP_TILE_H * (REMAP_TILE_H - h));
+            dsp->map.raw((int *)data, points, h, grid.geometry.bits);
     } else {
+        h = REMAP_TILE_H;
         do {
             magnitudes = 0;
             for (int x = 0; x < REMAP_TILE_W && magnitudes <= 127; x++) {
@@ -128,9 +178,8 @@ static av_noinline void add_detail(RemapMap *map, RemapTile *tile, RemapDetail d
         } while (remap_settle_type(&copy, magnitudes));
     }
 
-    *tile        = copy;
-    tile->offset = map->size;
-    map->size   += remap_data_size(tile->type);
+    *tile = copy;
+    remap_append_data(map, tile, h);
 }
 
 /** The tiles of one grid in a patch that has surfaces. */
@@ -154,9 +203,9 @@ static av_always_inline RemapQuadratic pick_quadratic(const RemapQuadratics *q, 
     };
 }
 
-/** @param is_usual it is luma, with the fill color around it, interpolated, and from a whole patch */
-static av_always_inline void derive_row(RemapMap *map, RemapTile *tiles, const Columns *columns, int row,
-                                        const RemapMapDSPContext *dsp, int is_usual)
+/** @param is_usual it is luma from a whole patch, interpolated, and with the fill color around */
+static av_always_inline void derive_row(RemapMap *map, RemapTile *tiles, const Columns *columns,
+                                        int row, const RemapMeshDSPContext *dsp, int is_usual)
 {
     const RemapPatch *patch = columns->patch;
     RemapMeshGrid grid      = *columns->grid;
@@ -179,7 +228,8 @@ static av_always_inline void derive_row(RemapMap *map, RemapTile *tiles, const C
     }
 
     for (int i = 0; i < columns->count; i++) {
-        RemapQuadratic q[3] = { pick_quadratic(&all[0], i), pick_quadratic(&all[1], i), { .middle = 1 } };
+        RemapQuadratic q[3] = { pick_quadratic(&all[0], i), pick_quadratic(&all[1], i),
+                                { .middle = 1 } };
         RemapDetail detail  = { .column = columns->first + i, .row = row };
 
         if (!is_usual && patch->type == REMAP_PATCH_EDGED)
@@ -191,7 +241,8 @@ static av_always_inline void derive_row(RemapMap *map, RemapTile *tiles, const C
 }
 
 /** @param list the start of the compiled map that src is part of */
-static void copy_row(RemapMap *map, RemapTile *tiles, const RemapTile *src, const uint8_t *list, int count)
+static void copy_row(RemapMap *map, RemapTile *tiles, const RemapTile *src, const uint8_t *list,
+                     int count)
 {
     for (int i = 0; i < count; i++) {
         const int size = remap_data_size(src[i].type);
@@ -204,7 +255,7 @@ static void copy_row(RemapMap *map, RemapTile *tiles, const RemapTile *src, cons
 }
 
 static int derive_patch(RemapMap *map, const RemapMesh *mesh, const RemapPatch *patch, int y,
-                        const RemapMapDSPContext *dsp)
+                        const RemapMeshDSPContext *dsp)
 {
     const uint8_t *list = patch->type == REMAP_PATCH_LISTED ? mesh->lists + patch->list : NULL;
     int nb_earlier      = 0;    /* of the patch's tiles, in the other grid */
@@ -212,27 +263,32 @@ static int derive_patch(RemapMap *map, const RemapMesh *mesh, const RemapPatch *
     for (int i = 0; i < FF_ARRAY_ELEMS(map->grids); i++) {
         const RemapGrid *grid   = &map->grids[i];
         const RemapPatchTiles t = remap_patch_tiles(patch, &mesh->grids[i]);
-        const int top = (y >> mesh->grids[i].siting.out_log2[1]) / REMAP_TILE_H, count = t.count[0];
+        const int top      = (y >> mesh->grids[i].siting.out_log2[1]) / REMAP_TILE_H;
+        const int end      = FFMIN(t.first[1] + t.count[1], top + grid->tiles_y);
+        const int count    = t.count[0];
         const int is_usual = !i && patch->type == REMAP_PATCH_WHOLE && map->geometry.bits &&
                              map->geometry.border == REMAP_BORDER_FILL;
-        Columns columns = { .patch = patch, .grid = &mesh->grids[i], .first = t.first[0], .count = count };
+        Columns columns    = {
+            .patch = patch, .grid = &mesh->grids[i], .first = t.first[0], .count = count,
+        };
 
         for (int j = 0; j < count; j++)
             columns.middles[j] = remap_column_middle(patch, columns.grid, t.first[0] + j);
         for (int c = 0; c < 3; c++)
             columns.scales[c] = remap_find_tile_scale(&patch->surfaces[c], columns.grid, c);
 
-        for (int row = FFMAX(t.first[1], top); row < FFMIN(t.first[1] + t.count[1], top + grid->tiles_y); row++) {
-            const int ret = ff_remap_map_reserve(map, count * REMAP_TILE_MAX_DATA);
+        for (int row = FFMAX(t.first[1], top); row < end; row++) {
+            const int index = nb_earlier + (row - t.first[1]) * count;
+            const int ret   = ff_remap_map_reserve(map, count * REMAP_TILE_MAX_DATA);
             RemapTile *tiles;
 
             if (ret < 0)
                 return ret;
-            tiles = (RemapTile *)map->data + grid->first_tile + (row - top) * grid->tiles_x + t.first[0];
+            tiles = remap_find_tile(map, grid, t.first[0], row - top);
             if (patch->type == REMAP_PATCH_BLIND)
                 memset(tiles, 0, count * sizeof(*tiles));
             else if (patch->type == REMAP_PATCH_LISTED)
-                copy_row(map, tiles, (const RemapTile *)list + nb_earlier + (row - t.first[1]) * count, list, count);
+                copy_row(map, tiles, (const RemapTile *)list + index, list, count);
             else if (is_usual)
                 derive_row(map, tiles, &columns, row, dsp, 1);
             else
@@ -243,7 +299,7 @@ static int derive_patch(RemapMap *map, const RemapMesh *mesh, const RemapPatch *
     return 0;
 }
 
-int ff_remap_map_derive(RemapMap *map, const RemapMesh *mesh, int y, const RemapMapDSPContext *dsp)
+int ff_remap_map_derive(RemapMap *map, const RemapMesh *mesh, int y, const RemapMeshDSPContext *dsp)
 {
     int ret = 0;
 

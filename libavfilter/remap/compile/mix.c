@@ -21,8 +21,8 @@
 #include "libavutil/common.h"
 #include "libavutil/mem.h"
 
-#include "block.h"
 #include "mix.h"
+#include "weigh.h"
 
 void ff_remap_mix_lay_out(RemapPlan *plan)
 {
@@ -36,30 +36,6 @@ void ff_remap_mix_lay_out(RemapPlan *plan)
     }
     mix->size       = nb_tiles * sizeof(RemapMixTile);
     mix->nb_blended = mix->in_source = 0;
-}
-
-void ff_remap_mix_describe_grid(RemapMixGrid *grid, const RemapPlan *plan, int index)
-{
-    const RemapMap *map = &plan->layers->map;
-    RemapSiting siting  = { { 0 } };
-
-    *grid = (RemapMixGrid){
-        .grid       = map->grids[index],
-        .first_tile = plan->mix.first_tiles[index],
-        .present    = plan->present,
-        .bits       = map->geometry.bits,
-        .feather    = plan->mix.feathers[index],
-    };
-    if (index)
-        ff_remap_siting_init(&siting, &map->geometry);
-    for (int c = 0; c < 2; c++) {
-        grid->step[c] = (float)(1 << siting.log2_chroma[c]) / (1 << map->geometry.bits);
-        grid->site[c] = (float)siting.site[c] / REMAP_POINT_ONE;
-    }
-    for (int i = 0; i < plan->nb_layers; i++) {
-        grid->maps[i]     = plan->layers[i].map.data;
-        grid->outlines[i] = plan->layers[i].outline;
-    }
 }
 
 /** @param size of the tile, as far as it lies in the output */
@@ -115,7 +91,8 @@ static int reserve(RemapMix *mix, size_t size)
 
     if (size > INT_MAX - mix->size)
         return AVERROR(ERANGE);
-    if (!(data = av_fast_realloc(mix->data, &mix->allocated, mix->size + size)))
+    data = av_fast_realloc(mix->data, &mix->allocated, mix->size + size);
+    if (!data)
         return AVERROR(ENOMEM);
     mix->data = data;
     return 0;

@@ -26,8 +26,6 @@
 
 #include "libavfilter/remap/plan/plan.h"
 
-#include "weigh.h"
-
 /**
  * What a layer's map needs as its overhang. An outline may reach up to half as far
  * beyond the layer's rectangle.
@@ -36,9 +34,6 @@
 
 /** Start a plan's mix anew, once its maps are laid out. Its size is then that of its tiles. */
 void ff_remap_mix_lay_out(RemapPlan *plan);
-
-/** @param index of the grid */
-void ff_remap_mix_describe_grid(RemapMixGrid *grid, const RemapPlan *plan, int index);
 
 /** Make a mix that has just been laid out, from the layers that are present. */
 int ff_remap_compile_mix(RemapPlan *plan);

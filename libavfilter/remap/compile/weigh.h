@@ -31,25 +31,10 @@
 #ifndef AVFILTER_REMAP_COMPILE_WEIGH_H
 #define AVFILTER_REMAP_COMPILE_WEIGH_H
 
-#include "../plan/blend.h"
-#include "../plan/outline.h"
+#include "../plan/mix_grid.h"
 
 /** Goes with the bits of the layers that show, and says that the fill color does. */
 #define REMAP_FILL_SHOWS (1 << REMAP_MAX_LAYERS)
-
-/** What it takes to make the mix's tiles of one grid. */
-typedef struct RemapMixGrid {
-    RemapGrid grid;     ///< of any layer; the source's size is of no use
-    int first_tile;     ///< its index in the mix
-    int present;        ///< a bit for each layer that is mixed
-    int bits;           ///< as in RemapGeometry
-    /** A tile's position p, with its fraction, is at the pixel p * step + site of an outline. */
-    float step[2], site[2];
-    float feather;      ///< the width of the fade, as a depth
-
-    const unsigned char *maps[REMAP_MAX_LAYERS];
-    RemapOutline outlines[REMAP_MAX_LAYERS];
-} RemapMixGrid;
 
 /** @param index of the tile in its grid */
 REMAP_INLINE const RemapTile *remap_layer_tile(const RemapMixGrid *g, int layer, int index)

@@ -24,7 +24,7 @@
 #include "libavutil/mem.h"
 
 #include "libavfilter/cuda/load_helper.h"
-#include "libavfilter/remap/compile/map.h"
+#include "libavfilter/remap/plan/grids.h"
 
 #include "compiler.h"
 #include "derive_params.h"

@@ -27,8 +27,8 @@
 #include "libavutil/cuda_scope.h"
 #include "libavutil/mem.h"
 
-#include "libavfilter/remap/compile/map.h"
-#include "libavfilter/remap/compile/mix.h"
+#include "libavfilter/remap/plan/grids.h"
+#include "libavfilter/remap/plan/mix_grid.h"
 
 #include "compiler.h"
 #include "derive_params.h"

@@ -19,8 +19,7 @@
 #include "libavutil/avassert.h"
 #include "libavutil/cuda_scope.h"
 
-#include "libavfilter/remap/compile/block.h"
-#include "libavfilter/remap/compile/map.h"
+#include "libavfilter/remap/plan/grids.h"
 
 #include "compiler.h"
 #include "fit_params.h"

@@ -82,8 +82,8 @@ REMAP_INLINE bool read_plain_column(TileWork &t, const RemapCUDAMaps &m, int x, 
 }
 
 /** Blend the four values around a place. The loops keep the code to one read of any format. */
-REMAP_INLINE float read_stretched(const RemapChannel &map, const RemapPlace &across,
-                                  const RemapPlace &down)
+REMAP_INLINE float read_stretched(const RemapChannel &map, const RemapMapIndex &across,
+                                  const RemapMapIndex &down)
 {
     float left = 0, right = 0;
 
@@ -105,9 +105,9 @@ REMAP_INLINE float read_stretched(const RemapChannel &map, const RemapPlace &acr
 
 /** Get the two maps' values for an output pixel. */
 REMAP_INLINE void read_values(float &u, float &v, const RemapCUDAMaps &m, int x, int y,
-                              const RemapPlace &across)
+                              const RemapMapIndex &across)
 {
-    RemapPlace down = {};
+    RemapMapIndex down = {};
 
     if (m.is_plain) {
         u = *(const float *)remap_channel_address(&m.channels[0], x, y);
@@ -115,7 +115,7 @@ REMAP_INLINE void read_values(float &u, float &v, const RemapCUDAMaps &m, int x,
         return;
     }
     if (m.is_stretched)
-        down = remap_find_place(m.kind, y, m.channels[0].size[1], m.luma.h);
+        down = remap_find_index(m.kind, y, m.channels[0].size[1], m.luma.h);
 
     REMAP_ROLLED
     for (int c = 0; c < 2; c++) {
@@ -130,10 +130,10 @@ REMAP_INLINE void read_column(TileWork &t, const RemapCUDAMaps &m, int x, int to
 {
     const int h = x < m.luma.w ? m.luma.h - top : 0;
     const bool is_relative = m.kind == REMAP_KIND_RELATIVE;
-    RemapPlace across = {};
+    RemapMapIndex across = {};
 
     if (m.is_stretched)
-        across = remap_find_place(m.kind, x, m.channels[0].size[0], m.luma.w);
+        across = remap_find_index(m.kind, x, m.channels[0].size[0], m.luma.w);
 
     REMAP_ROLLED
     for (int y = 0; y < REMAP_TILE_H; y++) {

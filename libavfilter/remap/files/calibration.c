@@ -25,6 +25,7 @@
 #include "libavutil/mem.h"
 
 #include "libavfilter/remap/geometry/matrix.h"
+#include "libavfilter/remap/geometry/stereo.h"
 
 #include "calibration.h"
 #include "matrices.h"
@@ -194,7 +195,7 @@ static int read_pose(RemapCameras *pair, const RemapNode *r, const RemapNode *t,
         return REFUSE("A stereo pair's T must be 3 numbers that are not all 0.\n");
 
     memcpy(pair->translation, translation, sizeof(pair->translation));
-    pair->has_pose = 1;
+    pair->rectify = ff_remap_stereo_rectify;
     return 0;
 }
 

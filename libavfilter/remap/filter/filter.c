@@ -71,7 +71,7 @@ av_cold int ff_remap_init(AVFilterContext *ctx, const char *first_option)
     }
 
     s->last_pts = AV_NOPTS_VALUE;
-    ff_remap_map_dsp_init(&s->updater.compiler.dsp);
+    ff_remap_mesh_dsp_init(&s->updater.compiler.dsp);
 
     if ((ret = ff_remap_init_color(ctx)) < 0 || (ret = ff_remap_read_scene(ctx)) < 0 ||
         (ret = ff_remap_add_inputs(ctx)) < 0 ||

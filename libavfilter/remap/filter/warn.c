@@ -25,7 +25,7 @@
 #include "libavfilter/filters.h"
 
 #include "libavfilter/remap/scene/scene.h"
-#include "libavfilter/remap/compile/shrinkage.h"
+#include "libavfilter/remap/compile/map.h"
 #include "warn.h"
 
 enum Warning {

@@ -50,7 +50,7 @@ enum RemapChartType {
 
 /** Rays have any length. half_fov is in radians, and only the globe depends on it. */
 typedef struct RemapChart {
-    /** @return a function of the point that is positive in the convex area that has rays, and smooth at its edge */
+    /** @return a function that is positive in the convex area with rays, and smooth at its edge */
     double (*to_ray)(const double point[2], double ray[3], double half_fov);
     void (*to_point)(const double ray[3], double point[2], double half_fov);
     double max_angle;   ///< from straight ahead, up to which rays have a point

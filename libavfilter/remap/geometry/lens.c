@@ -33,7 +33,8 @@ static int grows(const RemapLens *lens, const double direction[2], double earlie
     const RemapLensModel *model = &ff_remap_lens_models[lens->model];
     const double r = model->radius(lens, direction, angle);
 
-    return r > model->radius(lens, direction, earlier) && model->radius(lens, direction, angle + 1e-7) > r;
+    return r > model->radius(lens, direction, earlier) &&
+           model->radius(lens, direction, angle + 1e-7) > r;
 }
 
 /**
@@ -95,7 +96,7 @@ void ff_remap_lens_prepare(RemapLens *lens)
     /* Tangential terms make a lens fold sooner on one side. */
     const int nb_directions = model->is_round ? 1 : 16;
 
-    lens->max_angle = lens->known_angle > 0 ? fmin(lens->known_angle, model->max_angle) : model->max_angle;
+    lens->max_angle = fmin(model->max_angle, lens->known_angle > 0 ? lens->known_angle : INFINITY);
     if (model->prepare)
         model->prepare(lens);
 
@@ -110,15 +111,15 @@ void ff_remap_lens_prepare(RemapLens *lens)
 
 double ff_remap_lens_extrapolate(const RemapLens *lens, const double ray[3], double pixel[2])
 {
-    const double length = remap_vector_length(ray);
+    const double *k = lens->camera, length = remap_vector_length(ray);
     double point[2];
 
     if (lens->chart)
         lens->chart->to_point(ray, point, lens->half_fov);
     else
         ff_remap_lens_models[lens->model].to_point(lens, ray, point);
-    pixel[0] = lens->camera[REMAP_FX] * point[0] + lens->camera[REMAP_SKEW] * point[1] + lens->camera[REMAP_CX];
-    pixel[1] = lens->camera[REMAP_FY] * point[1] + lens->camera[REMAP_CY];
+    pixel[0] = k[REMAP_FX] * point[0] + k[REMAP_SKEW] * point[1] + k[REMAP_CX];
+    pixel[1] = k[REMAP_FY] * point[1] + k[REMAP_CY];
 
     if (lens->max_sine)
         return lens->max_sine * lens->max_sine - ray[1] * ray[1] / (length * length);
@@ -138,7 +139,8 @@ double ff_remap_lens_seen_angle(const RemapLens *lens, const int size[2], int ri
     const double *k             = lens->camera;
     /* The point of the farthest corner, and some more for what lies between two directions. */
     const double y     = (fmax(k[REMAP_CY], size[1] - k[REMAP_CY]) + rim) / fabs(k[REMAP_FY]);
-    const double x     = (fmax(k[REMAP_CX], size[0] - k[REMAP_CX]) + rim + fabs(k[REMAP_SKEW]) * y) / fabs(k[REMAP_FX]);
+    const double x     = (fmax(k[REMAP_CX], size[0] - k[REMAP_CX]) + rim +
+                          fabs(k[REMAP_SKEW]) * y) / fabs(k[REMAP_FX]);
     const double limit = 1.1 * (x * x + y * y);
     double directions[16][2];
 
@@ -152,9 +154,10 @@ double ff_remap_lens_seen_angle(const RemapLens *lens, const int size[2], int ri
         const double sine = sin(angle), cosine = cos(angle);
 
         for (int i = 0; i < nb_directions; i++) {
+            const double ray[3] = { directions[i][0] * sine, directions[i][1] * sine, cosine };
             double point[2];
 
-            model->to_point(lens, (double[3]){ directions[i][0] * sine, directions[i][1] * sine, cosine }, point);
+            model->to_point(lens, ray, point);
             if (point[0] * point[0] + point[1] * point[1] < limit)
                 return fmin(angle + 4 * DEGREE, lens->max_angle);
         }
@@ -210,8 +213,9 @@ static int improve_guess(Guess *g, const RemapLens *lens, const double pixel[2])
     const double step[2] = { (by_y[0] * g->miss[1] - by_y[1] * g->miss[0]) / determinant,
                              (by_x[1] * g->miss[0] - by_x[0] * g->miss[1]) / determinant };
 
-    for (double part = 1; part > 1e-4; part /= 2) {
-        const Guess next = try_lean(lens, pixel, g->lean[0] + part * step[0], g->lean[1] + part * step[1]);
+    for (double t = 1; t > 1e-4; t /= 2) {
+        const Guess next = try_lean(lens, pixel, g->lean[0] + t * step[0],
+                                                 g->lean[1] + t * step[1]);
 
         if (next.distance < g->distance) {
             *g = next;

@@ -107,8 +107,8 @@ typedef struct RemapCameras {
     int nb_lenses;
     int index;          ///< of the one that took the video
 
-    /** If set, the pair is yet to be rectified from what follows. */
-    int has_pose;
+    /** If set, the pair is yet to be rectified by it, from what follows. See stereo.h. */
+    void (*rectify)(struct RemapCameras *pair, const int size[2]);
     /** A point p of the first camera is rotation * p + translation to the second. */
     double rotation[9], translation[3];
 } RemapCameras;

@@ -27,6 +27,9 @@
 #include <math.h>
 #include <string.h>
 
+/** The initializer of a matrix that scales x and y, and then adds cx and cy. */
+#define REMAP_CAMERA_MATRIX(fx, fy, cx, cy) { fx, 0, cx, 0, fy, cy, 0, 0, 1 }
+
 static inline void remap_matrix_identity(double m[9])
 {
     for (int i = 0; i < 9; i++)
@@ -44,7 +47,8 @@ static inline void remap_matrix_invert(double out[9], const double m[9])
     const double determinant = remap_matrix_determinant(m);
 
     for (int i = 0; i < 9; i++) {
-        const int r1 = (i + 1) % 3 * 3, r2 = (i + 2) % 3 * 3, c1 = (i / 3 + 1) % 3, c2 = (i / 3 + 2) % 3;
+        const int r1 = (i + 1) % 3 * 3, r2 = (i + 2) % 3 * 3;
+        const int c1 = (i / 3 + 1) % 3, c2 = (i / 3 + 2) % 3;
 
         out[i] = (m[r1 + c1] * m[r2 + c2] - m[r1 + c2] * m[r2 + c1]) / determinant;
     }
@@ -67,8 +71,9 @@ static inline void remap_matrix_apply(double m[9], const double a[9])
 {
     double product[9];
 
-    for (int i = 0; i < 9; i++)
-        product[i] = a[i / 3 * 3] * m[i % 3] + a[i / 3 * 3 + 1] * m[3 + i % 3] + a[i / 3 * 3 + 2] * m[6 + i % 3];
+    for (int i = 0; i < 9; i += 3)
+        for (int j = 0; j < 3; j++)
+            product[i + j] = a[i] * m[j] + a[i + 1] * m[3 + j] + a[i + 2] * m[6 + j];
     memcpy(m, product, sizeof(product));
 }
 

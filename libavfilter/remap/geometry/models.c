@@ -41,7 +41,8 @@ static Distortion distortion_at(const double *k, double x, double y)
     const double r2 = x * x + y * y;
 
     return (Distortion){
-        .gain  = (1 + r2 * (k[K1] + r2 * (k[K2] + r2 * k[K3]))) / (1 + r2 * (k[K4] + r2 * (k[K5] + r2 * k[K6]))),
+        .gain  = (1 + r2 * (k[K1] + r2 * (k[K2] + r2 * k[K3]))) /
+                 (1 + r2 * (k[K4] + r2 * (k[K5] + r2 * k[K6]))),
         .shift = { 2 * k[P1] * x * y + k[P2] * (r2 + 2 * x * x) + r2 * (k[S1] + r2 * k[S2]),
                    2 * k[P2] * x * y + k[P1] * (r2 + 2 * y * y) + r2 * (k[S3] + r2 * k[S4]) },
     };
@@ -79,7 +80,7 @@ static void pinhole_prepare(RemapLens *lens)
     remap_matrix_identity(t);
     remap_matrix_rotate(t, 0, -lens->coeffs[TAU_X]);
     remap_matrix_rotate(t, 1, -lens->coeffs[TAU_Y]);
-    remap_matrix_apply(t, (double[9]){ t[8], 0, -t[2], 0, t[8], -t[5], 0, 0, 1 });
+    remap_matrix_apply(t, (double[9])REMAP_CAMERA_MATRIX(t[8], t[8], -t[2], -t[5]));
 }
 
 static double pinhole_radius(const RemapLens *lens, const double direction[2], double angle)
@@ -128,9 +129,9 @@ static double theta_poly_radius(const RemapLens *lens, const double direction[2]
     return radius;
 }
 
-static const char *theta_poly_check(const double *coeffs)
+static const char *theta_poly_check(const double *k)
 {
-    return coeffs[0] > 0 ? NULL : "k1 must be positive";
+    return k[0] > 0 ? NULL : "k1 must be positive";
 }
 
 /** For a model that is round, and is defined by its radius. */
@@ -179,9 +180,9 @@ static void lift_to_sphere(double ray[3], double x, double y, double z, double x
 /** Its coefficients: xi, and then a pinhole's. */
 enum { MEI_XI, MEI_DISTORTION };
 
-static const char *mei_check(const double *coeffs)
+static const char *mei_check(const double *k)
 {
-    return coeffs[MEI_XI] > -1 ? NULL : "xi must be above -1";
+    return k[MEI_XI] > -1 ? NULL : "xi must be above -1";
 }
 
 static void mei_prepare(RemapLens *lens)
@@ -230,9 +231,9 @@ static double unproject_eucm(const double point[2], double alpha, double beta)
     return (1 - alpha * alpha * r2) / (alpha * sqrt(1 - (2 * alpha - 1) * r2) + 1 - alpha);
 }
 
-static const char *eucm_check(const double *coeffs)
+static const char *eucm_check(const double *k)
 {
-    return coeffs[EUCM_ALPHA] >= 0 && coeffs[EUCM_ALPHA] <= 1 && coeffs[EUCM_BETA] > 0 ? NULL :
+    return k[EUCM_ALPHA] >= 0 && k[EUCM_ALPHA] <= 1 && k[EUCM_BETA] > 0 ? NULL :
            "alpha must be from 0 to 1, and beta positive";
 }
 
@@ -252,9 +253,9 @@ static void eucm_to_ray(const RemapLens *lens, const double point[2], double ray
 
 enum { SPHERES_XI, SPHERES_ALPHA };
 
-static const char *double_sphere_check(const double *coeffs)
+static const char *double_sphere_check(const double *k)
 {
-    return coeffs[SPHERES_XI] > -1 && coeffs[SPHERES_ALPHA] >= 0 && coeffs[SPHERES_ALPHA] <= 1 ? NULL :
+    return k[SPHERES_XI] > -1 && k[SPHERES_ALPHA] >= 0 && k[SPHERES_ALPHA] <= 1 ? NULL :
            "xi must be above -1, and alpha from 0 to 1";
 }
 
@@ -268,8 +269,9 @@ static void double_sphere_prepare(RemapLens *lens)
 
 static void double_sphere_to_point(const RemapLens *lens, const double ray[3], double point[2])
 {
-    project_eucm(point, ray[0], ray[1], ray[2] + lens->coeffs[SPHERES_XI] * remap_vector_length(ray),
-                 lens->coeffs[SPHERES_ALPHA], 1);
+    const double z = ray[2] + lens->coeffs[SPHERES_XI] * remap_vector_length(ray);
+
+    project_eucm(point, ray[0], ray[1], z, lens->coeffs[SPHERES_ALPHA], 1);
 }
 
 static void double_sphere_to_ray(const RemapLens *lens, const double point[2], double ray[3])

@@ -31,7 +31,7 @@
 #define REMAP_MAX_FACES 6
 
 /** Expands F(name, TYPE, description) for each projection. */
-#define REMAP_PROJECTION_NAMES(F)                                           \
+#define REMAP_PROJECTION_NAMES(F)                                       \
     F("flat",          FLAT,          "regular video")                  \
     F("equirect",      EQUIRECT,      "equirectangular")                \
     F("hequirect",     HEQUIRECT,     "the front half of that")         \
@@ -59,7 +59,7 @@
     F("octahedron",    OCTAHEDRON,    "octahedron")
 
 /** The same for other names. "fisheye" is missing, since as a model it may also be OpenCV's. */
-#define REMAP_PROJECTION_ALIASES(F)                         \
+#define REMAP_PROJECTION_ALIASES(F)                     \
     F("rectilinear",   FLAT,      "same as flat")       \
     F("gnomonic",      FLAT,      "same as flat")       \
     F("e",             EQUIRECT,  "same as equirect")   \
@@ -91,7 +91,7 @@ typedef struct RemapFace {
     RemapEdges extent;
     /** The chart's radius beyond which the face shows nothing, or 0. */
     double radius;
-    /** How many pixels at those edges lie beyond the extent. If any do, the area is not rounded for it. */
+    /** How many pixels at those edges lie beyond the extent. If any do, it is not rounded. */
     RemapEdges padding;
 } RemapFace;
 
@@ -125,16 +125,18 @@ const RemapProjection *ff_remap_find_projection(const char *name);
 int ff_remap_projection_takes(const RemapProjection *projection, double fov);
 
 /**
- * @param size of the picture
- * @param fov  in degrees, across the face, which then has square pixels; 0 for the projection's own
+ * @param index of one of the projection's faces
+ * @param size  of the picture
+ * @param fov   in degrees, across the face, which then has square pixels; 0 for the projection's
  */
-void ff_remap_place_face(RemapPlacedFace *sheet, const RemapProjection *projection, int face, const int size[2], double fov);
+void ff_remap_place_face(RemapPlacedFace *face, const RemapProjection *projection, int index,
+                         const int size[2], double fov);
 
 /**
- * Find the ray of a pixel, which may lie beyond the sheet.
+ * Find the ray of a pixel, which may lie beyond the face.
  *
  * @return as RemapChart.to_ray
  */
-double ff_remap_sheet_to_ray(const RemapPlacedFace *sheet, double x, double y, double ray[3]);
+double ff_remap_face_to_ray(const RemapPlacedFace *face, double x, double y, double ray[3]);
 
 #endif /* AVFILTER_REMAP_GEOMETRY_PROJECTION_H */

@@ -99,16 +99,14 @@ static void frame_fisheye(Intrinsics *view, const RemapLens *lens, const int siz
 {
     const int w = size[0], h = size[1];
     const double aspect = lens->camera[REMAP_FX] / lens->camera[REMAP_FY];
-    double edges[4][2] = { { 0, h / 2 }, { w / 2, 0 }, { w, h / 2 }, { w / 2, h } }, mean[2], focal = 0;
+    double edges[4][2] = { { 0, h / 2 }, { w / 2, 0 }, { w, h / 2 }, { w / 2, h } };
+    double mean[2], focal = 0;
 
     /* No flat view reaches the edges of a lens that is 180 degrees wide. */
     if (!rectify_pixels(lens, edges, mean))
         return;
-    for (int i = 0; i < 4; i++) {
-        const double zoom = size[i % 2] / 2.0 / fabs(edges[i][i % 2] - mean[i % 2]);
-
-        focal = FFMAX(focal, zoom);
-    }
+    for (int i = 0; i < 4; i++)
+        focal = FFMAX(focal, size[i % 2] / 2.0 / fabs(edges[i][i % 2] - mean[i % 2]));
     view->focal = focal / aspect;
     for (int c = 0; c < 2; c++)
         view->center[c] = size[c] / 2.0 - focal * mean[c];
@@ -139,5 +137,5 @@ void ff_remap_stereo_rectify(RemapCameras *pair, const int size[2])
         p[2] = (views[0].center[0] + views[1].center[0]) / 2;
         p[5] = (views[0].center[1] + views[1].center[1]) / 2;
     }
-    pair->has_pose = 0;
+    pair->rectify = NULL;
 }

@@ -24,11 +24,42 @@
 #ifndef AVFILTER_REMAP_GEOMETRY_VIEW_H
 #define AVFILTER_REMAP_GEOMETRY_VIEW_H
 
-#include "canvas.h"
 #include "lens.h"
+#include "projection.h"
 
 #define REMAP_MIN_ZOOM 0.01
 #define REMAP_MAX_ZOOM 100.0
+
+enum RemapCanvasType {
+    REMAP_CANVAS_LENS,      ///< flat, as the calibration's projection matrix says
+    REMAP_CANVAS_FLAT,      ///< flat, as its own matrix says
+    REMAP_CANVAS_CORNERS,   ///< the same, but the rays are the lens's own, and not rectified
+    REMAP_CANVAS_FACES,     ///< those of a projection
+};
+
+/** How a source's own view goes into an output of another shape. */
+enum RemapFit {
+    REMAP_FIT_NONE,         ///< all of it, and whatever lies beside it
+    REMAP_FIT_STRETCH,
+    REMAP_FIT_CROP,
+    REMAP_FIT_LETTERBOX,
+};
+
+/** Which ray each pixel of the output shows, before the view is turned or zoomed. */
+typedef struct RemapCanvas {
+    enum RemapCanvasType type;
+    int size[2];
+    double matrix[9];       ///< takes a pixel to its ray
+    RemapPlacedFace faces[REMAP_MAX_FACES];
+    int nb_faces;
+    /** The camera looks down by this many radians. The view still turns about the vertical. */
+    double tilt;
+
+    /* For REMAP_CANVAS_LENS. */
+    enum RemapFit fit;
+    double pixel_aspect;    ///< of the source
+    int unit[2];            ///< a letterbox's edges lie at multiples of this many pixels
+} RemapCanvas;
 
 typedef struct RemapView {
     double alpha;   ///< 0 for no unmapped pixel, 1 for no lost one, negative for neither
@@ -37,26 +68,45 @@ typedef struct RemapView {
     double rotation[4];         ///< a quaternion w, x, y, z that follows those, or all 0
 } RemapView;
 
-typedef struct RemapSizes {
+typedef struct RemapViewSizes {
     int src[2], dst[2];
     /** Positions closer than this to the source's edge take some of the fill color. */
     int rim[2];
-} RemapSizes;
+} RemapViewSizes;
 
-/** Finds where each pixel of a view lies in a lens's picture, for one size of source and output. */
+/** Finds each pixel of a view in a lens's picture, for one size of source and output. */
 typedef struct RemapViewfinder {
     RemapLens lens;     ///< with its camera matrix scaled to the source
-    /** NULL unless the output is made of sheets. They are zoomed. */
+    /** NULL unless the output is made of faces. They are zoomed. */
     const RemapCanvas *canvas;
     double zoom;
-    /** If bar_axis is not negative, a flat output shows only what is within half_window of window along it. */
+    /** Unless bar_axis is negative, a flat output ends half_window from window along that axis. */
     int bar_axis;
     double window, half_window;
-    double to_ray[9];   ///< from an output pixel, or else from a ray of the canvas or of output_lens
+    double to_ray[9];   ///< from an output pixel, or from a ray of the canvas or output_lens
     /** The output is what output_lens sees, and the source is flat. */
     int is_inverse;
     RemapLens output_lens;
 } RemapViewfinder;
+
+/** @param fov as for ff_remap_place_face() */
+void ff_remap_canvas_init(RemapCanvas *canvas, const RemapProjection *projection,
+                          const int size[2], double fov);
+
+/**
+ * Make a flat canvas whose corner pixels show four rays, clockwise from the top left.
+ *
+ * @return 0 if they are not the corners of a convex quadrilateral
+ */
+int ff_remap_canvas_init_corners(RemapCanvas *canvas, const double rays[4][3], const int size[2]);
+
+/**
+ * Give the one face of a panorama square pixels, and move it up or down.
+ *
+ * @param latitude in radians below the horizon
+ * @param y        the row that is to show it
+ */
+void ff_remap_canvas_shift(RemapCanvas *canvas, double latitude, double y);
 
 /** Scale a lens's matrices to a picture of another size than was calibrated. */
 void ff_remap_resize_lens(RemapLens *lens, const int size[2]);
@@ -65,33 +115,35 @@ void ff_remap_resize_lens(RemapLens *lens, const int size[2]);
 void ff_remap_find_view_size(int size[2], const RemapLens *lens, const int src[2]);
 
 /**
- * @param canvas must outlive the viewfinder; NULL is as REMAP_CANVAS_LENS with no tilt
+ * @param canvas must outlive the viewfinder. A zeroed one is the lens's own view.
  * @return 0 if alpha had to be left out, because the view's middle is not in the source
  */
-int ff_remap_viewfinder_init(RemapViewfinder *p, const RemapCameras *cameras, const RemapCanvas *canvas,
-                             const RemapView *view, const RemapSizes *sizes);
+int ff_remap_viewfinder_init(RemapViewfinder *v, const RemapCameras *cameras,
+                             const RemapCanvas *canvas, const RemapView *view,
+                             const RemapViewSizes *sizes);
 
 /**
- * Make a viewfinder with a flat output lead the other way, from its source's pixels to its output's.
+ * Make a viewfinder with a flat output lead the other way, from its source to its output.
  *
  * @param size of the picture that was its output
  * @param rim  how many pixels around that are of use, or -1 for all
  */
-void ff_remap_viewfinder_invert(RemapViewfinder *p, const int size[2], int rim);
+void ff_remap_viewfinder_invert(RemapViewfinder *v, const int size[2], int rim);
 
-/** Find the sheet of an output pixel, or NULL if the output is flat. */
-const RemapPlacedFace *ff_remap_find_sheet(const RemapViewfinder *p, double x, double y);
+/** Find an output pixel's face, or NULL if the output is flat. The outer faces go on for ever. */
+const RemapPlacedFace *ff_remap_find_face(const RemapViewfinder *v, double x, double y);
 
 /**
  * Find the ray of an output pixel, as the lens sees it.
  *
- * @param sheet goes on beyond its edges
+ * @param face goes on beyond its edges
  * @return as RemapChart.to_ray, or NaN if an inverse viewfinder has no ray there
  */
-double ff_remap_find_ray(const RemapViewfinder *p, const RemapPlacedFace *sheet, double x, double y, double ray[3]);
+double ff_remap_find_ray(const RemapViewfinder *v, const RemapPlacedFace *face, double x, double y,
+                         double ray[3]);
 
 /** Find an output pixel in the source. It is NaN where the lens does not see. */
-void ff_remap_project(const RemapViewfinder *p, double x, double y, double pos[2]);
+void ff_remap_project(const RemapViewfinder *v, double x, double y, double pos[2]);
 
 typedef struct RemapAngles {
     double min, max;
@@ -100,9 +152,10 @@ typedef struct RemapAngles {
 /**
  * Bound the angles between the lens's axis and the rays of a square of the output.
  *
- * @param sheet that the square lies on
- * @param half  of the square's side
+ * @param face that the square lies on
+ * @param half of the square's side
  */
-RemapAngles ff_remap_bound_angles(const RemapViewfinder *p, const RemapPlacedFace *sheet, const float center[2], int half);
+RemapAngles ff_remap_bound_angles(const RemapViewfinder *v, const RemapPlacedFace *face,
+                                  const float center[2], int half);
 
 #endif /* AVFILTER_REMAP_GEOMETRY_VIEW_H */

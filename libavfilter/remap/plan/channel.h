@@ -61,7 +61,8 @@ REMAP_INLINE unsigned remap_channel_bits(const RemapChannel *map, int x, int y)
         return (map->is_swapped ? (bits & 0xFF) << 8 | bits >> 8 : bits) >> map->shift;
     }
     bits = REMAP_READ_32(p);
-    return map->is_swapped ? bits << 24 | (bits & 0xFF00) << 8 | (bits >> 8 & 0xFF00) | bits >> 24 : bits;
+    return map->is_swapped ? bits << 24 | (bits & 0xFF00) << 8 | (bits >> 8 & 0xFF00) | bits >> 24
+                           : bits;
 }
 
 REMAP_INLINE float remap_channel_value(const RemapChannel *map, int x, int y)
@@ -73,18 +74,18 @@ REMAP_INLINE float remap_channel_value(const RemapChannel *map, int x, int y)
     return map->depth == 32 ? remap_float_from_bits(bits) : remap_from_half(bits);
 }
 
-/** An output pixel lies rest / unit after the point index of a stretched map. */
-typedef struct RemapPlace {
+/** Where an output pixel lies along one axis of a stretched map: at index + rest / unit. */
+typedef struct RemapMapIndex {
     int index;
     int rest, unit;
     int step;           ///< what the next pixel adds to rest
-} RemapPlace;
+} RemapMapIndex;
 
 /** Find where pixel i, of a row or column of that size, lies in the map. */
-REMAP_INLINE RemapPlace remap_find_place(int kind, int i, int map_size, int size)
+REMAP_INLINE RemapMapIndex remap_find_index(int kind, int i, int map_size, int size)
 {
     const int edges = kind == REMAP_KIND_ST, whole = edges || kind == REMAP_KIND_ST_GYROFLOW;
-    RemapPlace p = { 0, 0, 1, 0 };
+    RemapMapIndex p = { 0, 0, 1, 0 };
     long long distance;
 
     if (map_size == 1)
@@ -97,14 +98,14 @@ REMAP_INLINE RemapPlace remap_find_place(int kind, int i, int map_size, int size
     return p;
 }
 
-/** How far a value rises from a place's index. Dividing last keeps whole numbers exact. */
-REMAP_INLINE float remap_part_of_rise(float rise, const RemapPlace *p)
+/** How far a value rises from p->index to p. Dividing last keeps whole numbers exact. */
+REMAP_INLINE float remap_part_of_rise(float rise, const RemapMapIndex *p)
 {
     return remap_mulf(rise, (float)p->rest) / (float)p->unit;
 }
 
-/** Interpolate from a at a place's index to b at the next. A point without weight may be NaN. */
-REMAP_INLINE float remap_blend(float a, float b, const RemapPlace *p)
+/** Interpolate from a at p->index to b at the next. A point without weight may be NaN. */
+REMAP_INLINE float remap_blend(float a, float b, const RemapMapIndex *p)
 {
     if (!p->rest || p->rest == p->unit)
         return p->rest ? b : a;

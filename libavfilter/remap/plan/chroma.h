@@ -26,9 +26,7 @@
 
 #include "point.h"
 
-/* Assembly knows the layout of this. */
-
-/** How chroma positions follow from those of luma. */
+/** Where chroma samples lie among those of luma. Assembly knows the layout. */
 typedef struct RemapSiting {
     int between[2];     ///< 1 if the output's chroma lies between two luma samples, otherwise 0
     int site[2];        ///< of the source's first chroma sample, as a luma position
@@ -42,7 +40,8 @@ typedef struct RemapSiting {
  * Add how far a point is from the first. One that is outside or across a seam is
  * taken to move along with the first, from which it is (x, y) away in the output.
  */
-REMAP_INLINE void remap_add_neighbor(int sum[2], const RemapPoint *point, const RemapPoint *first, int x, int y)
+REMAP_INLINE void remap_add_neighbor(int sum[2], const RemapPoint *point, const RemapPoint *first,
+                                     int x, int y)
 {
     const int dx = point->pos[0] - first->pos[0], dy = point->pos[1] - first->pos[1];
     const int usable = remap_abs(dx) < REMAP_SEAM_DISTANCE && remap_abs(dy) < REMAP_SEAM_DISTANCE;
@@ -52,12 +51,14 @@ REMAP_INLINE void remap_add_neighbor(int sum[2], const RemapPoint *point, const 
 }
 
 /** @param sum of the four luma points around the chroma sample, from remap_add_neighbor() */
-REMAP_INLINE RemapPoint remap_to_chroma(const RemapPoint *first, const int sum[2], const RemapSiting *s)
+REMAP_INLINE RemapPoint remap_to_chroma(const RemapPoint *first, const int sum[2],
+                                        const RemapSiting *s)
 {
     RemapPoint point;
 
     for (int c = 0; c < 2; c++) {
-        const int luma = first->pos[c], pos = (luma + (sum[c] >> 2) - s->site[c]) >> s->log2_chroma[c];
+        const int luma = first->pos[c];
+        const int pos  = (luma + (sum[c] >> 2) - s->site[c]) >> s->log2_chroma[c];
 
         point.pos[c] = remap_min(remap_max(pos, s->chroma.min[c]), s->chroma.max[c]) +
                        (luma - remap_min(remap_max(luma, s->luma.min[c]), s->luma.max[c]));

@@ -83,6 +83,13 @@ REMAP_INLINE void remap_extend_range(RemapRange *range, int x, int y)
     range->max[1] = remap_max(range->max[1], y);
 }
 
+REMAP_INLINE void remap_clear_tile(RemapTile *tile, unsigned short type, unsigned short inside)
+{
+    const RemapTile empty = { { 0, 0 }, { { 0 } }, 0, type, inside };
+
+    *tile = empty;
+}
+
 /** The tile's position, not relative to its origin. */
 REMAP_INLINE int remap_predict(const RemapTile *tile, int c, int x, int y, int bits)
 {
@@ -130,7 +137,7 @@ REMAP_INLINE int remap_position_border(const RemapGeometry *g, int c)
     return remap_axis_border(remap_min(g->border, REMAP_BORDER_RING), c);
 }
 
-/** A position that is clamped stops this far from the outermost pixel. All its taps then read that one. */
+/** A clamped position stops this far from the outermost pixel, which all its taps then read. */
 REMAP_INLINE int remap_clamp_distance(const RemapGeometry *g)
 {
     return 2 + 2 * g->margin + g->overhang;

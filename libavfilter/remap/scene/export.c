@@ -22,8 +22,8 @@
 
 #include "libavfilter/filters.h"
 
-#include "libavfilter/remap/compile/dsp.h"
-#include "libavfilter/remap/compile/mix.h"
+#include "libavfilter/remap/compile/mesh.h"
+#include "libavfilter/remap/compile/weigh.h"
 #include "export.h"
 #include "scene.h"
 
@@ -135,7 +135,7 @@ static void export_run(const Exporter *e, int x0, int y, int count)
     float xs[REMAP_MAX_LAYERS][REMAP_BATCH_W], ys[REMAP_MAX_LAYERS][REMAP_BATCH_W];
 
     for (int i = 0; i < s->plan.nb_layers; i++)
-        ff_remap_mapper_read(&e->mappers[i], xs[i], ys[i], x0, y, count);
+        e->mappers[i].get_row(&e->mappers[i], xs[i], ys[i], x0, y, count);
 
     for (int x = 0; x < count; x++) {
         float depths[REMAP_MAX_LAYERS] = { 0 }, weight = 1;
@@ -188,7 +188,8 @@ int ff_remap_export(AVFilterContext *ctx, AVFrame *out, AVFrame *const *inputs)
             .src_size   = { e.src_size[0], e.src_size[1] },
             .kind       = s->options.kind,
             .frames     = { frames[0], frames[s->nb_maps > 1] },
-            .viewfinder = s->nb_maps ? NULL : &e.viewfinders[i],
+            .get_row    = s->nb_maps ? ff_remap_read_maps : ff_remap_project_row,
+            .opaque     = &e.viewfinders[i],
         };
         if (!s->nb_maps)
             ff_remap_aim_part(&e.viewfinders[i], s, i, &s->plan.layers[i].map.geometry);

@@ -149,7 +149,7 @@ static av_cold void choose_size(int size[2], const RemapContext *s, double strip
 
     for (const RemapPlacedCamera *part = s->updater.parts; part < s->updater.parts + s->plan.nb_layers; part++) {
         area      += (double)part->size[0] * part->size[1];
-        resolution = fmax(resolution, ff_remap_part_resolution(part));
+        resolution = fmax(resolution, ff_remap_camera_resolution(part));
     }
     w = sqrt(area * aspect);
     if (projection->nb_faces == 1 && (strip || sheet.half_fov))
@@ -192,8 +192,8 @@ av_cold int ff_remap_frame_output(AVFilterContext *ctx)
         return frame_corners(ctx, size);
 
     ff_remap_canvas_init(&s->canvas, view_projection(o), size, o->view_fov);
-    for (int i = 0; i < s->canvas.nb_sheets; i++)
-        if (!(s->canvas.sheets[i].scale[0] > 0 && s->canvas.sheets[i].scale[1] > 0))
+    for (int i = 0; i < s->canvas.nb_faces; i++)
+        if (!(s->canvas.faces[i].scale[0] > 0 && s->canvas.faces[i].scale[1] > 0))
             return REFUSE("%dx%d is too small for view=%s.\n", size[0], size[1], ff_remap_projection_name(view_projection(o)));
     if (is_lens && !o->view_fov)
         s->canvas.type = REMAP_CANVAS_LENS;
@@ -225,12 +225,12 @@ int ff_remap_keeps_aspect(const RemapContext *s)
 /** @return the enum AVSphericalProjection of the output, or -1 if none describes it */
 static int find_projection(const RemapContext *s)
 {
-    const RemapPlacedFace *sheet = s->canvas.sheets;
+    const RemapPlacedFace *sheet = s->canvas.faces;
     const int *size         = s->canvas.size;
     double spans[2];
 
     /* v360's cube map has its top and bottom turned otherwise than AV_SPHERICAL_CUBEMAP. */
-    if (s->canvas.nb_sheets != 1 || sheet->chart != &ff_remap_charts[REMAP_CHART_EQUIRECT] ||
+    if (s->canvas.nb_faces != 1 || sheet->chart != &ff_remap_charts[REMAP_CHART_EQUIRECT] ||
         s->options.view.zoom != 1 || ff_remap_is_zoom_steered(&s->steering))
         return -1;
     for (int c = 0; c < 2; c++)

@@ -27,7 +27,6 @@
 #include "layers.h"
 #include "libavfilter/remap/filter/metadata.h"
 #include "scene.h"
-#include "libavfilter/remap/compile/shrinkage.h"
 
 int ff_remap_defers(const RemapContext *s, int is_changing)
 {
@@ -42,11 +41,6 @@ static int fit_layer(RemapContext *s, int index)
     const RemapPlacedCamera *part  = &s->updater.parts[index];
     RemapGeometry geometry = s->updater.geometry;
     RemapViewfinder viewfinder;
-    const RemapMapper mapper = {
-        .size       = { s->canvas.size[0], s->canvas.size[1] },
-        .src_size   = { part->size[0], part->size[1] },
-        .viewfinder = &viewfinder,
-    };
     int ret;
 
     memcpy(geometry.src_size, part->size,   sizeof(part->size));
@@ -58,9 +52,9 @@ static int fit_layer(RemapContext *s, int index)
     if (!index)
         ff_remap_note_viewfinder(s, &viewfinder);
 
-    if ((ret = ff_remap_map_lay_out(&layer->map, mapper.size, &geometry, 0)) < 0)
+    if ((ret = ff_remap_map_lay_out(&layer->map, s->canvas.size, &geometry)) < 0)
         return ret;
-    return ff_remap_mesh_fit(&layer->mesh, &mapper, &layer->map, &s->updater.compiler.dsp);
+    return ff_remap_mesh_fit(&layer->mesh, &viewfinder, &layer->map, &s->updater.compiler.dsp.map);
 }
 
 /** Make the meshes, and the maps unless that is left to the engine. */

@@ -1,5 +1,5 @@
 /*
- * This file is part of FFmpeg.
+ * This file is placed of FFmpeg.
  *
  * FFmpeg is free software; you can redistribute it and/or
  * modify it under the terms of the GNU Lesser General Public
@@ -24,23 +24,24 @@
 #include "libavutil/log.h"
 #include "libavutil/mathematics.h"
 
-#include "placement.h"
 #include "libavfilter/remap/geometry/matrix.h"
 #include "libavfilter/remap/geometry/view.h"
 
-/* In pixels. An outline reaches this far beyond its picture, so that rounding leaves no gap to the next. */
+#include "placement.h"
+
+/* An outline reaches this many pixels beyond its picture, so that rounding leaves no gap. */
 #define CAMERA_RIM (1.0 / 16)
 #define FACE_RIM   1.5
 /* No tap of a position that is this far beyond an outline matters. */
 #define USEFUL_RIM 8
 
-double ff_remap_part_resolution(const RemapPlacedCamera *part)
+double ff_remap_camera_resolution(const RemapPlacedCamera *placed)
 {
     const double angle = 1e-4;
     double pixels[2][2];
 
     for (int i = 0; i < 2; i++)
-        ff_remap_lens_extrapolate(&part->lens, (double[3]){ i * angle, 0, 1 }, pixels[i]);
+        ff_remap_lens_extrapolate(&placed->lens, (double[3]){ i * angle, 0, 1 }, pixels[i]);
     return hypot(pixels[1][0] - pixels[0][0], pixels[1][1] - pixels[0][1]) / angle;
 }
 
@@ -52,17 +53,10 @@ static void set_circle(RemapOutline *outline, double x, double y, double radius_
     outline->radius[1] = radius_y;
 }
 
-/** Follow a lens by a move of the picture. */
-static void shift_lens(RemapLens *lens, double x, double y)
-{
-    lens->camera[REMAP_CX] += x;
-    lens->camera[REMAP_CY] += y;
-}
-
 /** Set the lens and the outline, in the coordinates of the camera's picture. */
-static void place_lens(RemapPlacedCamera *part, const RemapCamera *camera, const int size[2])
+static void place_lens(RemapPlacedCamera *placed, const RemapCamera *camera, const int size[2])
 {
-    RemapLens *lens = &part->lens;
+    RemapLens *lens = &placed->lens;
     double angle, radius;
 
     *lens = camera->lens;
@@ -72,129 +66,139 @@ static void place_lens(RemapPlacedCamera *part, const RemapCamera *camera, const
     angle  = camera->fov ? fmin(camera->fov * M_PI / 360, lens->max_angle) : lens->max_angle;
     radius = ff_remap_lens_models[lens->model].radius(lens, (double[2]){ 1, 0 }, angle);
     if (camera->circle.radius)
-        set_circle(&part->outline, camera->circle.center[0], camera->circle.center[1],
+        set_circle(&placed->outline, camera->circle.center[0], camera->circle.center[1],
                    camera->circle.radius, camera->circle.radius);
     else if (radius > 0 && radius < 1000)
-        set_circle(&part->outline, lens->camera[REMAP_CX], lens->camera[REMAP_CY],
+        set_circle(&placed->outline, lens->camera[REMAP_CX], lens->camera[REMAP_CY],
                    radius * lens->camera[REMAP_FX], radius * lens->camera[REMAP_FY]);
 
     for (int c = 0; c < 2; c++) {
-        part->outline.box.min[c] = -0.5;
-        part->outline.box.max[c] = size[c] - 0.5;
+        placed->outline.box.min[c] = -0.5;
+        placed->outline.box.max[c] = size[c] - 0.5;
     }
 }
 
 /** @return whether a lens's circle is known, which the field of view is then across */
-static int fit_circle(RemapPlacedFace *sheet, const RemapCamera *camera, double pixel_aspect)
+static int fit_circle(RemapPlacedFace *face, const RemapCamera *camera, double pixel_aspect)
 {
-    const double w = sheet->max[0] - sheet->min[0], h = sheet->max[1] - sheet->min[1];
+    const double w = face->max[0] - face->min[0], h = face->max[1] - face->min[1];
 
-    if (sheet->half_fov)
-        sheet->scale[1] *= pixel_aspect;
+    if (face->half_fov)
+        face->scale[1] *= pixel_aspect;
     if (!camera->projection->is_round)
         return 0;
-    sheet->radius = w / 2 / sheet->scale[0];
+    face->radius = w / 2 / face->scale[0];
 
     for (int c = 0; c < 2 && camera->circle.radius; c++) {
-        sheet->center[c] = sheet->min[c] + 0.5 + camera->circle.center[c];
-        sheet->scale[c] *= camera->circle.radius / (w / 2);
+        face->center[c] = face->min[c] + 0.5 + camera->circle.center[c];
+        face->scale[c] *= camera->circle.radius / (w / 2);
     }
-    if (camera->circle.radius || camera->projection->nb_faces > 1 || fabs(w * pixel_aspect / h - 1) < 0.01)
+    if (camera->circle.radius || camera->projection->nb_faces > 1 ||
+        fabs(w * pixel_aspect / h - 1) < 0.01)
         return 1;
-    sheet->radius = 0;
+    face->radius = 0;
     return 0;
 }
 
-/** @return an angle from a sheet's axis that all of it lies within, or 0 */
-static double find_useful_angle(const RemapPlacedFace *sheet, int has_circle)
+/** @return an angle from a face's axis that all of it lies within, or 0 */
+static double find_useful_angle(const RemapPlacedFace *face, int has_circle)
 {
-    const double *min = sheet->min, *max = sheet->max;
-    RemapPlacedFace plain  = *sheet;
-    double angle      = 0;
+    const double *min = face->min, *max = face->max;
+    RemapPlacedFace plain = *face;
+    double angle = 0;
 
     if (has_circle)
-        return sheet->half_fov * (1 + 4 * USEFUL_RIM / (sheet->radius * sheet->scale[0]));
+        return face->half_fov * (1 + 4 * USEFUL_RIM / (face->radius * face->scale[0]));
 
     plain.radius = 0;
     remap_matrix_identity(plain.axes);
     for (int i = 0; i < 9; i++) {
+        const double x = min[0] - USEFUL_RIM + i % 3 * ((max[0] - min[0]) / 2 + USEFUL_RIM);
+        const double y = min[1] - USEFUL_RIM + i / 3 * ((max[1] - min[1]) / 2 + USEFUL_RIM);
         double ray[3];
 
-        if (!(ff_remap_sheet_to_ray(&plain, min[0] - USEFUL_RIM + i % 3 * ((max[0] - min[0]) / 2 + USEFUL_RIM),
-                                            min[1] - USEFUL_RIM + i / 3 * ((max[1] - min[1]) / 2 + USEFUL_RIM),
-                                    ray) > 0))
+        if (!(ff_remap_face_to_ray(&plain, x, y, ray) > 0))
             return 0;
         angle = fmax(angle, acos(ray[2] / remap_vector_length(ray)));
     }
     /* Beyond that, a rim may have gone round the back. */
-    return angle < 2.5 && (max[0] - min[0] + 2 * USEFUL_RIM) / sheet->scale[0] < 5 ? angle + 0.05 : 0;
+    if (angle < 2.5 && (max[0] - min[0] + 2 * USEFUL_RIM) / face->scale[0] < 5)
+        return angle + 0.05;
+    return 0;
 }
 
 /** Find out whether a picture that has one face goes on beyond its edges, and how. */
-static void choose_border(RemapPlacedCamera *part, const RemapPlacedFace *sheet, const RemapProjection *projection)
+static void choose_border(RemapPlacedCamera *placed, const RemapPlacedFace *face,
+                          const RemapProjection *projection)
 {
-    const double w = sheet->max[0] - sheet->min[0], top = (sheet->min[1] - sheet->center[1]) / sheet->scale[1];
+    const double w   = face->max[0] - face->min[0];
+    const double top = (face->min[1] - face->center[1]) / face->scale[1];
     double ray[3];
 
     if (!projection->max_fov)
-        part->border = REMAP_BORDER_CLAMP;
-    if (fabs(sheet->chart->period * sheet->scale[0] - w) > 0.01)
+        placed->border = REMAP_BORDER_CLAMP;
+    if (fabs(face->chart->period * face->scale[0] - w) > 0.01)
         return;
 
-    part->outline.box.min[0] = -INFINITY;
-    part->outline.box.max[0] =  INFINITY;
-    part->border             = REMAP_BORDER_RING;
-    if (sheet->chart == &ff_remap_charts[REMAP_CHART_EQUIRECT] && top < 1e-9 - M_PI_2) {
-        part->outline.box.min[1] = -w;
-        part->outline.box.max[1] = 2 * w;
+    placed->outline.box.min[0] = -INFINITY;
+    placed->outline.box.max[0] =  INFINITY;
+    placed->border             = REMAP_BORDER_RING;
+    if (face->chart == &ff_remap_charts[REMAP_CHART_EQUIRECT] && top < 1e-9 - M_PI_2) {
+        placed->outline.box.min[1] = -w;
+        placed->outline.box.max[1] = 2 * w;
         if (top > -1e-9 - M_PI_2)
-            part->border = REMAP_BORDER_SPHERE;
-    } else if (sheet->chart->to_ray((double[2]){ 0, top }, ray, sheet->half_fov) > 1e-9) {
-        part->lens.max_sine = fabs(ray[1]) / remap_vector_length(ray);
+            placed->border = REMAP_BORDER_SPHERE;
+    } else if (face->chart->to_ray((double[2]){ 0, top }, ray, face->half_fov) > 1e-9) {
+        placed->lens.max_sine = fabs(ray[1]) / remap_vector_length(ray);
     }
 }
 
 /** As place_lens(). The outline's edges are those of the face. */
-static void place_face(RemapPlacedCamera *part, const RemapCamera *camera, const int size[2], const RemapPicture *picture)
+static void place_face(RemapPlacedCamera *placed, const RemapCamera *camera, const int size[2],
+                       const RemapPicture *picture)
 {
     RemapProjection projection = *camera->projection;
-    RemapLens *lens    = &part->lens;
-    RemapPlacedFace sheet;
+    RemapLens *lens            = &placed->lens;
+    RemapPlacedFace face;
     int has_circle;
 
     if (camera->is_apart)
         projection.faces[camera->face].area = (RemapEdges){ .max = { 1, 1 } };
-    ff_remap_place_face(&sheet, &projection, camera->face, size, camera->fov);
-    has_circle = fit_circle(&sheet, camera, picture->pixel_aspect);
+    ff_remap_place_face(&face, &projection, camera->face, size, camera->fov);
+    has_circle = fit_circle(&face, camera, picture->pixel_aspect);
 
     *lens = (RemapLens){
-        .camera    = { sheet.scale[0], 0, sheet.center[0], 0, sheet.scale[1], sheet.center[1], 0, 0, 1 },
-        .chart     = sheet.chart,
-        .half_fov  = sheet.half_fov,
-        .max_angle = has_circle && !picture->is_mixed ? sheet.half_fov : sheet.chart->max_angle,
+        .camera    = REMAP_CAMERA_MATRIX(face.scale[0],  face.scale[1],
+                                         face.center[0], face.center[1]),
+        .chart     = face.chart,
+        .half_fov  = face.half_fov,
+        .max_angle = has_circle && !picture->is_mixed ? face.half_fov : face.chart->max_angle,
     };
     lens->min_cosine = lens->max_angle < M_PI ? cos(lens->max_angle) : -2;
     lens->max_angle  = lens->max_angle < M_PI ? lens->max_angle : INFINITY;
     memcpy(lens->projection,    lens->camera, sizeof(lens->camera));
-    memcpy(lens->rectification, sheet.axes,   sizeof(sheet.axes));
+    memcpy(lens->rectification, face.axes,    sizeof(face.axes));
 
     for (int c = 0; c < 2; c++) {
-        part->outline.box.min[c] = sheet.min[c];
-        part->outline.box.max[c] = sheet.max[c];
+        placed->outline.box.min[c] = face.min[c];
+        placed->outline.box.max[c] = face.max[c];
     }
-    if (sheet.radius)
-        set_circle(&part->outline, sheet.center[0], sheet.center[1],
-                   sheet.radius * sheet.scale[0], sheet.radius * sheet.scale[1]);
+    if (face.radius)
+        set_circle(&placed->outline, face.center[0], face.center[1],
+                   face.radius * face.scale[0], face.radius * face.scale[1]);
     if (projection.nb_faces == 1)
-        choose_border(part, &sheet, &projection);
-    if (part->border < REMAP_BORDER_RING && (picture->is_mixed || part->border == REMAP_BORDER_FILL))
-        lens->useful_angle = find_useful_angle(&sheet, has_circle);
+        choose_border(placed, &face, &projection);
+    if (placed->border < REMAP_BORDER_RING &&
+        (picture->is_mixed || placed->border == REMAP_BORDER_FILL))
+        lens->useful_angle = find_useful_angle(&face, has_circle);
 }
 
 /** Make a lens's rectification take its rays to the rig's. */
 static void apply_pose(RemapLens *lens, const RemapCamera *camera, const int plane[2])
 {
-    const double focal = plane[0] / 2.0;
+    const double focal       = plane[0] / 2.0;
+    const double to_plane[9] = REMAP_CAMERA_MATRIX(focal, focal, (plane[0] - 1) / 2.0,
+                                                                 (plane[1] - 1) / 2.0);
     double *m = lens->rectification, from_plane[9], facing;
 
     if (!plane[0]) {
@@ -204,7 +208,7 @@ static void apply_pose(RemapLens *lens, const RemapCamera *camera, const int pla
         return;
     }
 
-    remap_matrix_invert(from_plane, (double[9]){ focal, 0, (plane[0] - 1) / 2.0, 0, focal, (plane[1] - 1) / 2.0, 0, 0, 1 });
+    remap_matrix_invert(from_plane, to_plane);
     /* A homography is for the size that was calibrated. */
     remap_matrix_apply(m, camera->projection ? lens->projection : camera->lens.projection);
     remap_matrix_apply(m, camera->pose);
@@ -220,18 +224,22 @@ static void apply_pose(RemapLens *lens, const RemapCamera *camera, const int pla
 }
 
 /** How many degrees a pixel makes at the side of the outline, which is where cameras overlap. */
-static double find_edge_scale(const RemapPlacedCamera *part)
+static double find_edge_scale(const RemapPlacedCamera *placed)
 {
-    const RemapOutline *o = &part->outline;
-    const double *k       = part->lens.camera;
-    const double reach    = fmin(part->size[0] / 2.0, o->radius[0] ? o->radius[0] : INFINITY) * 0.9;
-    double rays[2][3], chord[3];
+    const RemapOutline *o = &placed->outline;
+    const double *k       = placed->lens.camera;
+    const double radius   = fmin(placed->size[0] / 2.0, o->radius[0] ? o->radius[0] : INFINITY);
+    double chord[3]       = { 0 };
 
-    for (int i = 0; i < 2; i++)
-        if (!ff_remap_lens_find_ray(&part->lens, (double[2]){ k[REMAP_CX] + reach - i, k[REMAP_CY] }, rays[i]))
+    for (int i = 0; i < 2; i++) {
+        const double pixel[2] = { k[REMAP_CX] + radius * 0.9 - i, k[REMAP_CY] };
+        double ray[3];
+
+        if (!ff_remap_lens_find_ray(&placed->lens, pixel, ray))
             return 180 / M_PI / k[REMAP_FX];
-    for (int c = 0; c < 3; c++)
-        chord[c] = rays[0][c] / remap_vector_length(rays[0]) - rays[1][c] / remap_vector_length(rays[1]);
+        for (int c = 0; c < 3; c++)
+            chord[c] += (i ? -ray[c] : ray[c]) / remap_vector_length(ray);
+    }
     return remap_vector_length(chord) * 180 / M_PI;
 }
 
@@ -240,29 +248,33 @@ static double find_edge_scale(const RemapPlacedCamera *part)
  *
  * @param region of the camera's picture
  */
-static void cut_rectangle(RemapPlacedCamera *part, const RemapRegion *region, const RemapPicture *picture, double rim)
+static void cut_rectangle(RemapPlacedCamera *placed, const RemapRegion *region,
+                          const RemapPicture *picture, double rim)
 {
-    RemapOutline *o = &part->outline;
+    RemapOutline *o = &placed->outline;
 
     for (int c = 0; c < 2; c++) {
         const int unit  = 1 << picture->log2_chroma[c];
         const int start = region->origin[c] + lrint(fmax(o->box.min[c] + 0.5, 0));
         const int end   = region->origin[c] + lrint(fmin(o->box.max[c] + 0.5, region->size[c]));
+        const int limit = end == picture->size[c] ? end : end / unit * unit;
 
-        part->origin[c] = FFALIGN(start, unit);
-        part->size[c]   = part->lens.size[c] = (end == picture->size[c] ? end : end / unit * unit) - part->origin[c];
+        placed->origin[c] = FFALIGN(start, unit);
+        placed->size[c]   = placed->lens.size[c] = limit - placed->origin[c];
 
-        o->shift[c]       = part->origin[c] - region->origin[c];
+        o->shift[c]       = placed->origin[c] - region->origin[c];
         o->center[c]     -= o->shift[c];
         o->box.min[c]    -= o->shift[c] + rim;
         o->box.max[c]    -= o->shift[c] - rim;
         o->radius[c]     += o->radius[c] ? rim : 0;
         o->reciprocals[c] = o->radius[c] ? 1 / o->radius[c] : 0;
     }
-    shift_lens(&part->lens, -o->shift[0], -o->shift[1]);
+    placed->lens.camera[REMAP_CX] -= o->shift[0];
+    placed->lens.camera[REMAP_CY] -= o->shift[1];
 }
 
-int ff_remap_place_camera(RemapPlacedCamera *part, const RemapRig *rig, int index, const RemapPicture *picture, void *logctx)
+int ff_remap_place_camera(RemapPlacedCamera *placed, const RemapRig *rig, int index,
+                          const RemapPicture *picture, void *logctx)
 {
     const RemapCamera *camera = &rig->cameras[index];
     const RemapRegion whole   = { .size = { picture->size[0], picture->size[1] } };
@@ -271,27 +283,30 @@ int ff_remap_place_camera(RemapPlacedCamera *part, const RemapRig *rig, int inde
 
     if (region->origin[0] + region->size[0] > whole.size[0] ||
         region->origin[1] + region->size[1] > whole.size[1]) {
-        av_log(logctx, AV_LOG_ERROR, "%s: the region %dx%d at %d, %d does not fit into input %d, which is %dx%d.\n",
+        av_log(logctx, AV_LOG_ERROR,
+               "%s: the region %dx%d at %d, %d does not fit into input %d, which is %dx%d.\n",
                camera->name, region->size[0], region->size[1], region->origin[0], region->origin[1],
                camera->input, whole.size[0], whole.size[1]);
         return AVERROR(EINVAL);
     }
 
-    *part = (RemapPlacedCamera){ .border = picture->is_mixed ? REMAP_BORDER_CLAMP : picture->border };
+    *placed = (RemapPlacedCamera){ .border = picture->border };
+    if (picture->is_mixed)
+        placed->border = REMAP_BORDER_CLAMP;
     if (camera->projection)
-        place_face(part, camera, region->size, picture);
+        place_face(placed, camera, region->size, picture);
     else
-        place_lens(part, camera, region->size);
-    apply_pose(&part->lens, camera, rig->plane);
-    cut_rectangle(part, region, picture, is_face ? FACE_RIM : CAMERA_RIM);
+        place_lens(placed, camera, region->size);
+    apply_pose(&placed->lens, camera, rig->plane);
+    cut_rectangle(placed, region, picture, is_face ? FACE_RIM : CAMERA_RIM);
 
-    if (part->size[0] <= 0 || part->size[1] <= 0 ||
-        !(part->lens.camera[REMAP_FX] > 0 && part->lens.camera[REMAP_FY] > 0)) {
+    if (placed->size[0] <= 0 || placed->size[1] <= 0 ||
+        !(placed->lens.camera[REMAP_FX] > 0 && placed->lens.camera[REMAP_FY] > 0)) {
         av_log(logctx, AV_LOG_ERROR, "%s: a picture of %dx%d is too small.\n",
                camera->name, region->size[0], region->size[1]);
         return AVERROR(EINVAL);
     }
-    part->outline.mask  = camera->mask.nb_polygons ? &camera->mask : NULL;
-    part->outline.scale = ff_remap_camera_abuts(camera) ? 1 : find_edge_scale(part);
+    placed->outline.mask  = camera->mask.nb_polygons ? &camera->mask : NULL;
+    placed->outline.scale = ff_remap_camera_abuts(camera) ? 1 : find_edge_scale(placed);
     return 0;
 }

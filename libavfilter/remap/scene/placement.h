@@ -26,7 +26,7 @@
 
 #include "libavfilter/remap/files/camera.h"
 
-/** A camera in a frame of a certain size. Its coordinates count from the top left of its rectangle. */
+/** A camera in a frame of a certain size. Coordinates count from the top left of its rectangle. */
 typedef struct RemapPlacedCamera {
     int origin[2], size[2];     ///< of the rectangle
     RemapLens lens;             ///< its rectification takes its rays to those of the rig
@@ -43,9 +43,10 @@ typedef struct RemapPicture {
     int is_mixed;   ///< the outline takes the place of that
 } RemapPicture;
 
-int ff_remap_place_camera(RemapPlacedCamera *part, const RemapRig *rig, int index, const RemapPicture *picture, void *logctx);
+int ff_remap_place_camera(RemapPlacedCamera *placed, const RemapRig *rig, int index,
+                          const RemapPicture *picture, void *logctx);
 
-/** How many pixels of a part's middle make a radian. */
-double ff_remap_part_resolution(const RemapPlacedCamera *part);
+/** How many pixels of a camera's middle make a radian. */
+double ff_remap_camera_resolution(const RemapPlacedCamera *camera);
 
 #endif /* AVFILTER_REMAP_SCENE_PLACEMENT_H */

@@ -1,5 +1,5 @@
 /*
- * This file is part of FFmpeg.
+ * This file is camera of FFmpeg.
  *
  * FFmpeg is free software; you can redistribute it and/or
  * modify it under the terms of the GNU Lesser General Public
@@ -27,11 +27,11 @@
 
 #include "probes.h"
 
-/* A lattice of this many points in each direction is tried in each layer, or in the picture of a plane. */
+/* So many points in each direction are tried in each layer, or in the picture of a plane. */
 #define SIDE 96
 /* In pixels. The rim of a picture is often dark. */
 #define LEAST_DEPTH 2
-/* In degrees. Lenses darken towards their rims, so only what lies along a seam tells what shows there. */
+/* In degrees. Lenses darken towards their rims, so only what lies along a seam is compared. */
 #define SEAM_WIDTH 10
 
 typedef struct Candidate {
@@ -39,52 +39,58 @@ typedef struct Candidate {
     int pixels[REMAP_MAX_LAYERS][2];
 } Candidate;
 
-/** @return the depth of a ray of the rig in a part, or 0 if it has no pixel there that is of use */
-static float find_pixel(int found[2], const RemapPlacedCamera *part, const double rig_ray[3])
+/** @return the depth of a ray of the rig in a camera, or 0 if it has no useful pixel there */
+static float find_pixel(int found[2], const RemapPlacedCamera *camera, const double rig_ray[3])
 {
     double ray[3] = { rig_ray[0], rig_ray[1], rig_ray[2] }, from_rig[9], pixel[2];
     float depth;
 
-    remap_matrix_invert(from_rig, part->lens.rectification);
+    remap_matrix_invert(from_rig, camera->lens.rectification);
     remap_matrix_transform(ray, from_rig);
-    ff_remap_lens_to_pixel(&part->lens, ray, pixel);
+    ff_remap_lens_to_pixel(&camera->lens, ray, pixel);
     for (int c = 0; c < 2; c++) {
-        if (!(pixel[c] >= 0 && pixel[c] <= part->size[c] - 1))
+        if (!(pixel[c] >= 0 && pixel[c] <= camera->size[c] - 1))
             return 0;
         found[c] = lrint(pixel[c]);
     }
-    depth = remap_outline_depth(&part->outline, pixel[0], pixel[1]);
-    return depth > LEAST_DEPTH * part->outline.scale ? depth : 0;
+    depth = remap_outline_depth(&camera->outline, pixel[0], pixel[1]);
+    return depth > LEAST_DEPTH * camera->outline.scale ? depth : 0;
 }
 
 /**
  * @param x,y from 0 to 1
  * @return whether there is a ray
  */
-static int find_ray(double ray[3], const RemapRig *rig, const RemapPlacedCamera *part, double x, double y)
+static int find_ray(double ray[3], const RemapRig *rig, const RemapPlacedCamera *camera,
+                    double x, double y)
 {
-    /* Much of what a camera shows of a plane is right under it, and may be the vehicle that it is on. */
+    const double pixel[2] = { floor(x * camera->size[0]), floor(y * camera->size[1]) };
+
+    /* Much of what a camera shows of a plane is right under it, and may be its own vehicle. */
     if (rig->plane[0]) {
-        memcpy(ray, (double[3]){ 2 * x - 1, (2 * y - 1) * rig->plane[1] / rig->plane[0], 1 }, 3 * sizeof(*ray));
+        ray[0] = 2 * x - 1;
+        ray[1] = (2 * y - 1) * rig->plane[1] / rig->plane[0];
+        ray[2] = 1;
         return 1;
     }
-    if (!ff_remap_lens_find_ray(&part->lens, (double[2]){ floor(x * part->size[0]), floor(y * part->size[1]) }, ray))
+    if (!ff_remap_lens_find_ray(&camera->lens, pixel, ray))
         return 0;
-    remap_matrix_transform(ray, part->lens.rectification);
+    remap_matrix_transform(ray, camera->lens.rectification);
     return 1;
 }
 
-static void find_candidates(Candidate *c, const RemapRig *rig, const RemapPlacedCamera *parts, int index)
+static void find_candidates(Candidate *c, const RemapRig *rig, const RemapPlacedCamera *cameras,
+                            int index)
 {
     for (int i = 0; i < SIDE * SIDE; i++, c++) {
         float depths[REMAP_MAX_LAYERS], deepest = 0;
         double ray[3];
 
         c->layers = 0;
-        if (!find_ray(ray, rig, &parts[index], (i % SIDE + 0.5) / SIDE, (i / SIDE + 0.5) / SIDE))
+        if (!find_ray(ray, rig, &cameras[index], (i % SIDE + 0.5) / SIDE, (i / SIDE + 0.5) / SIDE))
             continue;
         for (int j = 0; j < rig->nb_cameras; j++) {
-            depths[j] = find_pixel(c->pixels[j], &parts[j], ray);
+            depths[j] = find_pixel(c->pixels[j], &cameras[j], ray);
             deepest   = FFMAX(deepest, depths[j]);
         }
         for (int j = 0; j < rig->nb_cameras; j++)
@@ -109,12 +115,13 @@ static void fill_pair(RemapPair *pair, const Candidate *candidates)
         if (seen++ * REMAP_MAX_PROBES / count < pair->nb_probes)
             continue;
         for (int i = 0; i < 2; i++)
-            memcpy(pair->probes[pair->nb_probes][i], c->pixels[pair->layers[i]], sizeof(*c->pixels));
+            memcpy(pair->probes[pair->nb_probes][i], c->pixels[pair->layers[i]],
+                   sizeof(*c->pixels));
         pair->nb_probes++;
     }
 }
 
-int ff_remap_find_probes(RemapMeter *meter, const RemapRig *rig, const RemapPlacedCamera *parts)
+int ff_remap_find_probes(RemapMeter *meter, const RemapRig *rig, const RemapPlacedCamera *cameras)
 {
     Candidate *candidates = av_malloc_array(SIDE * SIDE, sizeof(*candidates));
     RemapPair *pair       = meter->pairs;
@@ -123,7 +130,7 @@ int ff_remap_find_probes(RemapMeter *meter, const RemapRig *rig, const RemapPlac
         return AVERROR(ENOMEM);
 
     for (int a = 0; a < rig->nb_cameras - 1; a++) {
-        find_candidates(candidates, rig, parts, a);
+        find_candidates(candidates, rig, cameras, a);
         for (int b = a + 1; b < rig->nb_cameras; b++) {
             pair->layers[0] = a;
             pair->layers[1] = b;

@@ -24,15 +24,16 @@
 #ifndef AVFILTER_REMAP_SCENE_PROBES_H
 #define AVFILTER_REMAP_SCENE_PROBES_H
 
-#include "placement.h"
 #include "libavfilter/remap/plan/meter.h"
+
+#include "placement.h"
 
 /**
  * They do not depend on the view, so the gains do not change as that moves.
  *
- * @param parts one for each camera
+ * @param cameras those of the rig
  * @return the number of the meter's pairs, or an error
  */
-int ff_remap_find_probes(RemapMeter *meter, const RemapRig *rig, const RemapPlacedCamera *parts);
+int ff_remap_find_probes(RemapMeter *meter, const RemapRig *rig, const RemapPlacedCamera *cameras);
 
 #endif /* AVFILTER_REMAP_SCENE_PROBES_H */

@@ -213,7 +213,7 @@ int ff_remap_place_cameras(AVFilterContext *ctx)
 int ff_remap_aim_part(RemapViewfinder *viewfinder, const RemapContext *s, int index, const RemapGeometry *g)
 {
     const RemapCameras own = { { s->updater.parts[index].lens }, 1 };
-    RemapSizes sizes;
+    RemapViewSizes sizes;
     int is_framed;
 
     for (int c = 0; c < 2; c++) {

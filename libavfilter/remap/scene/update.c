@@ -30,7 +30,6 @@
 #include "layers.h"
 #include "libavfilter/remap/filter/metadata.h"
 #include "scene.h"
-#include "libavfilter/remap/compile/shrinkage.h"
 #include "update.h"
 #include "libavfilter/remap/filter/warn.h"
 
@@ -78,14 +77,14 @@ static int make_map(AVFilterContext *ctx, const RemapMapper *mapper, int is_movi
     RemapContext *s = ctx->priv;
     RemapPlan *plan = &s->plan;
     RemapMesh *mesh = &plan->layers->mesh;
-    int ret = ff_remap_map_lay_out(&plan->layers->map, mapper->size, &s->updater.geometry, 0);
+    int ret = ff_remap_map_lay_out(&plan->layers->map, mapper->size, &s->updater.geometry);
 
-    if (ret >= 0 && mapper->viewfinder)
-        ret = ff_remap_mesh_fit(mesh, mapper, &plan->layers->map, &s->updater.compiler.dsp);
+    if (ret >= 0 && mapper->opaque)
+        ret = ff_remap_mesh_fit(mesh, mapper->opaque, &plan->layers->map, &s->updater.compiler.dsp.map);
     if (ret < 0)
         return ret;
 
-    plan->may_shrink  = plan->antialias && (!mapper->viewfinder || ff_remap_mesh_may_shrink(mesh));
+    plan->may_shrink  = plan->antialias && (!mapper->opaque || ff_remap_mesh_may_shrink(mesh));
     plan->is_deferred = ff_remap_defers(s, is_moving || s->has_hw_maps);
     if (plan->is_deferred) {
         plan->layers->map.in_source = s->has_hw_maps || mesh->in_source;
@@ -107,6 +106,7 @@ static int compile(AVFilterContext *ctx, AVFrame *const *frames, int is_moving)
     RemapGeometry *g = &s->updater.geometry;
     RemapViewfinder viewfinder;
     RemapMapper mapper = {
+        .get_row  = s->nb_maps ? ff_remap_read_maps : ff_remap_project_row,
         .size     = { ctx->outputs[0]->w, ctx->outputs[0]->h },
         .src_size = { s->updater.sizes[0][0], s->updater.sizes[0][1] },
         .kind     = s->options.kind,
@@ -128,7 +128,7 @@ static int compile(AVFilterContext *ctx, AVFrame *const *frames, int is_moving)
     if (!s->nb_maps) {
         g->border         = s->options.inverse ? s->options.border : s->updater.parts->border;
         framed            = ff_remap_aim_part(&viewfinder, s, 0, g);
-        mapper.viewfinder = &viewfinder;
+        mapper.opaque     = &viewfinder;
         ff_remap_note_viewfinder(s, &viewfinder);
     }
 

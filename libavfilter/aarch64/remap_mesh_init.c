@@ -16,23 +16,23 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-/**
- * @file
- * Tell whether a picture shrinks anywhere. See footprint.h.
- */
+#include <assert.h>
 
-#ifndef AVFILTER_REMAP_COMPILE_SHRINKAGE_H
-#define AVFILTER_REMAP_COMPILE_SHRINKAGE_H
+#include "libavutil/aarch64/cpu.h"
+#include "libavutil/attributes.h"
+#include "libavutil/cpu.h"
+#include "libavfilter/remap/compile/mesh.h"
 
-#include "libavfilter/remap/plan/plan.h"
+static_assert(REMAP_PATCH_DEGREE == 6 && REMAP_PATCH_TILES == 16, "see remap_mesh_neon.S");
 
-/** Whether any tile that follows from a mesh may have to be averaged. It errs towards yes. */
-int ff_remap_mesh_may_shrink(const RemapMesh *mesh);
+void ff_remap_quadratics_neon(RemapQuadratics *dst, const float *row, const RemapTileScale *scale,
+                              const float *xs, int count);
+void ff_remap_evaluate_neon(float *dst, const RemapSurface *surface, const RemapEvaluation *at);
 
-/** Whether any tile of a map has to be averaged. */
-int ff_remap_map_shrinks(const RemapMap *map);
-
-/** Whether at least a tenth of what a map takes from the source shrinks over 2 times. */
-int ff_remap_map_aliases(const RemapMap *map);
-
-#endif /* AVFILTER_REMAP_COMPILE_SHRINKAGE_H */
+av_cold void ff_remap_mesh_dsp_init_aarch64(RemapMeshDSPContext *dsp)
+{
+    if (have_neon(av_get_cpu_flags())) {
+        dsp->quadratics = ff_remap_quadratics_neon;
+        dsp->evaluate   = ff_remap_evaluate_neon;
+    }
+}

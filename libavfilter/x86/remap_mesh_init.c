@@ -16,22 +16,23 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-/**
- * @file
- * Turn a mesh into tiles on the CPU.
- */
+#include "config.h"
 
-#ifndef AVFILTER_REMAP_COMPILE_MESH_TILES_H
-#define AVFILTER_REMAP_COMPILE_MESH_TILES_H
+#include "libavutil/attributes.h"
+#include "libavutil/cpu.h"
+#include "libavutil/x86/cpu.h"
+#include "libavfilter/remap/compile/mesh.h"
 
-#include "map.h"
+void ff_remap_quadratics_avx2(RemapQuadratics *dst, const float *row, const RemapTileScale *scale,
+                              const float *xs, int count);
+void ff_remap_evaluate_avx2(float *dst, const RemapSurface *surface, const RemapEvaluation *at);
 
-/**
- * Make the tiles of a map that has just been laid out, from a mesh.
- *
- * @param map has the output's width
- * @param y   where it starts in the output, which is where a tile of each grid does
- */
-int ff_remap_map_derive(RemapMap *map, const RemapMesh *mesh, int y, const RemapMapDSPContext *dsp);
-
-#endif /* AVFILTER_REMAP_COMPILE_MESH_TILES_H */
+av_cold void ff_remap_mesh_dsp_init_x86(RemapMeshDSPContext *dsp)
+{
+#if ARCH_X86_64 && HAVE_AVX2_EXTERNAL
+    if (EXTERNAL_AVX2_FAST(av_get_cpu_flags())) {
+        dsp->quadratics = ff_remap_quadratics_avx2;
+        dsp->evaluate   = ff_remap_evaluate_avx2;
+    }
+#endif
+}
