@@ -3,6 +3,7 @@
 #include "libavfilter/remap/files/calibration.h"
 #include "libavfilter/remap/files/rig.h"
 #include "libavfilter/remap/geometry/view.h"
+#include "libavfilter/remap/scene/placement.h"
 #include "libavutil/log.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -19,7 +19,7 @@
 /**
  * @file
  * Get the points of a block's tiles into shared memory: luma's from the maps, and chroma's from
- * those. They are the same as block.c finds on the CPU.
+ * those. They are the same as compile/fit.c finds on the CPU.
  */
 
 #ifndef AVFILTER_REMAP_CUDA_FIT_POINTS_CUH
