@@ -53,7 +53,7 @@ static void compile_band(void *arg, int jobnr, int nb_jobs)
     RemapBand *band      = &td->bands[jobnr];
 
     band->y      = start;
-    band->result = ff_remap_map_lay_out(&band->part, size, &map->geometry, 1);
+    band->result = ff_remap_map_lay_out_part(&band->part, size, &map->geometry);
     if (band->result >= 0)
         band->result = td->make_tiles(td->opaque, &band->part, start);
 }

@@ -20,7 +20,7 @@
 
 #include "libavutil/common.h"
 
-#include "libavfilter/remap/compile/map.h"
+#include "libavfilter/remap/plan/grids.h"
 
 #include "compiler.h"
 #include "derive_params.h"

@@ -26,8 +26,8 @@
 #include "libavutil/common.h"
 #include "libavutil/mem.h"
 
-#include "libavfilter/remap/compile/map.h"
-#include "libavfilter/remap/compile/mix.h"
+#include "libavfilter/remap/plan/grids.h"
+#include "libavfilter/remap/plan/mix_grid.h"
 
 #include "compiler.h"
 #include "derive_params.h"

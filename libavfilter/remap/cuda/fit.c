@@ -23,8 +23,7 @@
 
 #include "libavutil/avassert.h"
 
-#include "libavfilter/remap/compile/block.h"
-#include "libavfilter/remap/compile/map.h"
+#include "libavfilter/remap/plan/grids.h"
 
 #include "compiler.h"
 #include "fit_params.h"

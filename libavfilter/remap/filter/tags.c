@@ -30,11 +30,11 @@
 /** @return the enum AVSphericalProjection of a canvas, or -1 if none describes it */
 static int find_projection(const RemapCanvas *canvas)
 {
-    const RemapPlacedFace *face = canvas->sheets;
+    const RemapPlacedFace *face = canvas->faces;
     double spans[2];
 
     /* v360's cube map has its top and bottom turned otherwise than AV_SPHERICAL_CUBEMAP. */
-    if (canvas->nb_sheets != 1 || face->chart != &ff_remap_charts[REMAP_CHART_EQUIRECT])
+    if (canvas->nb_faces != 1 || face->chart != &ff_remap_charts[REMAP_CHART_EQUIRECT])
         return -1;
     for (int c = 0; c < 2; c++)
         spans[c] = canvas->size[c] / face->scale[c] / M_PI;

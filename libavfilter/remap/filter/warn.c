@@ -22,7 +22,6 @@
 #include "libavutil/pixdesc.h"
 
 #include "libavfilter/filters.h"
-#include "libavfilter/remap/compile/shrinkage.h"
 
 #include "warn.h"
 

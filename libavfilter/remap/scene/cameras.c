@@ -26,10 +26,7 @@
 
 #include "libavutil/mem.h"
 
-#include "libavfilter/remap/compile/mesh.h"
-#include "libavfilter/remap/compile/mesh_tiles.h"
 #include "libavfilter/remap/compile/mix.h"
-#include "libavfilter/remap/compile/shrinkage.h"
 
 #include "probes.h"
 #include "scene.h"
@@ -101,6 +98,7 @@ av_cold int ff_remap_init_cameras(RemapScene *scene)
     if (job->type == REMAP_JOB_CAMERAS)
         plan->deferrable = REMAP_DEFER_MESHES;
 
+    ff_remap_mesh_dsp_init(&scene->mesh_dsp);
     scene->rig = job->rig;
     if (job->framing.is_inverse && !job->size[0])
         size_inverse(scene);
@@ -129,7 +127,7 @@ static void aim_camera(RemapScene *scene, int index, const RemapGeometry *g)
     const int is_inverse        = scene->job->framing.is_inverse;
     const int has_fill          = g->border == REMAP_BORDER_FILL;
     RemapViewfinder *viewfinder = &scene->viewfinders[index];
-    RemapSizes sizes;
+    RemapViewSizes sizes;
 
     for (int c = 0; c < 2; c++) {
         /* Subsampled chroma has wider taps, which its siting moves by up to one more. */
@@ -156,11 +154,6 @@ static int fit_layer(RemapScene *scene, int index)
     RemapLayer *layer  = &plan->layers[index];
     RemapGeometry g    = scene->geometry;
     const int *size    = plan->is_mixed ? placed->size : scene->params.sources->size;
-    const RemapMapper mapper = {
-        .size       = { plan->size[0], plan->size[1] },
-        .src_size   = { size[0], size[1] },
-        .viewfinder = &scene->viewfinders[index],
-    };
     int ret;
 
     memcpy(g.src_size, size, sizeof(g.src_size));
@@ -173,15 +166,15 @@ static int fit_layer(RemapScene *scene, int index)
     }
     aim_camera(scene, index, &g);
 
-    ret = ff_remap_map_lay_out(&layer->map, plan->size, &g, 0);
+    ret = ff_remap_map_lay_out(&layer->map, plan->size, &g);
     if (ret < 0)
         return ret;
-    return ff_remap_mesh_fit(&layer->mesh, &mapper, &layer->map, &scene->dsp);
+    return ff_remap_mesh_fit(&layer->mesh, &scene->viewfinders[index], &layer->map, &scene->dsp);
 }
 
 typedef struct MeshTiler {
     const RemapMesh *mesh;
-    const RemapMapDSPContext *dsp;
+    const RemapMeshDSPContext *dsp;
 } MeshTiler;
 
 static int derive_tiles(const void *opaque, RemapMap *band, int y)
@@ -206,7 +199,7 @@ static int make_layers(RemapScene *scene)
     plan->may_shrink  = 0;
 
     for (RemapLayer *layer = plan->layers; layer < plan->layers + plan->nb_layers; layer++) {
-        const MeshTiler tiler = { .mesh = &layer->mesh, .dsp = &scene->dsp };
+        const MeshTiler tiler = { .mesh = &layer->mesh, .dsp = &scene->mesh_dsp };
         int ret = 0;
 
         if (plan->is_deferred)

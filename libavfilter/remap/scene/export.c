@@ -26,6 +26,7 @@
 #include "libavutil/common.h"
 
 #include "libavfilter/remap/compile/mix.h"
+#include "libavfilter/remap/compile/weigh.h"
 
 #include "scene.h"
 
@@ -105,7 +106,7 @@ static void export_run(const Exporter *e, int x0, int y, int count)
     float xs[REMAP_MAX_LAYERS][REMAP_BATCH_W], ys[REMAP_MAX_LAYERS][REMAP_BATCH_W];
 
     for (int i = 0; i < plan->nb_layers; i++)
-        ff_remap_mapper_read(&e->mappers[i], xs[i], ys[i], x0, y, count);
+        e->mappers[i].get_row(&e->mappers[i], xs[i], ys[i], x0, y, count);
 
     for (int x = 0; x < count; x++) {
         float depths[REMAP_MAX_LAYERS] = { 0 }, weight = 1;
@@ -154,8 +155,11 @@ void ff_remap_export(const RemapScene *scene, AVFrame *out)
         .nowhere  = has_fill ? FAR_OUTSIDE : NAN,
     };
 
-    for (int i = 0; i < scene->plan.nb_layers; i++)
-        e.mappers[i] = scene->job->type == REMAP_JOB_MAPS ? ff_remap_describe_maps(scene) :
-                       (RemapMapper){ .viewfinder = &scene->viewfinders[i] };
+    for (int i = 0; i < scene->rig.nb_cameras; i++) {
+        e.mappers[i].get_row = ff_remap_project_row;
+        e.mappers[i].opaque  = &scene->viewfinders[i];
+    }
+    if (scene->job->type == REMAP_JOB_MAPS)
+        e.mappers[0] = ff_remap_describe_maps(scene);
     threads->run(threads->opaque, export_slice, &e, FFMIN(out->height, threads->count));
 }

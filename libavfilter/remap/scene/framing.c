@@ -101,7 +101,7 @@ static void choose_size(int size[2], const RemapScene *scene, double strip)
 
     for (int i = 0; i < scene->plan.nb_layers; i++) {
         area      += (double)scene->placed[i].size[0] * scene->placed[i].size[1];
-        resolution = fmax(resolution, ff_remap_part_resolution(&scene->placed[i]));
+        resolution = fmax(resolution, ff_remap_camera_resolution(&scene->placed[i]));
     }
     w = sqrt(area * aspect);
     if (projection->nb_faces == 1 && (strip || face.half_fov))
@@ -164,8 +164,8 @@ int ff_remap_frame_view(RemapScene *scene)
         return frame_corners(scene, size);
 
     ff_remap_canvas_init(canvas, framing->projection, size, framing->fov);
-    for (int i = 0; i < canvas->nb_sheets; i++)
-        if (!(canvas->sheets[i].scale[0] > 0 && canvas->sheets[i].scale[1] > 0))
+    for (int i = 0; i < canvas->nb_faces; i++)
+        if (!(canvas->faces[i].scale[0] > 0 && canvas->faces[i].scale[1] > 0))
             return REMAP_REFUSE(scene->params.logctx, "%dx%d is too small for view=%s.\n",
                                 size[0], size[1], ff_remap_projection_name(framing->projection));
     scene->keeps_aspect = 0;

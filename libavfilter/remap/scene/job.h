@@ -30,7 +30,7 @@
 #include "libavfilter/remap/files/calibration.h"
 #include "libavfilter/remap/files/camera.h"
 #include "libavfilter/remap/files/motion.h"
-#include "libavfilter/remap/geometry/canvas.h"
+#include "libavfilter/remap/geometry/view.h"
 #include "libavfilter/remap/plan/plan.h"
 
 /** Where the positions in the source come from. */

@@ -26,8 +26,6 @@
 #include "libavutil/imgutils.h"
 #include "libavutil/pixdesc.h"
 
-#include "libavfilter/remap/compile/shrinkage.h"
-
 #include "scene.h"
 
 static int same_buffers(const AVFrame *a, const AVFrame *b)
@@ -82,6 +80,7 @@ RemapMapper ff_remap_describe_maps(const RemapScene *scene)
     const int *size = scene->plan.size, *src_size = scene->params.sources->size;
 
     return (RemapMapper){
+        .get_row     = ff_remap_read_maps,
         .size        = { size[0], size[1] },
         .src_size    = { src_size[0], src_size[1] },
         .kind        = scene->job->map_kind,
@@ -149,7 +148,7 @@ int ff_remap_update_maps(RemapScene *scene, const RemapFrames *frames, int chang
         return 0;
 
     memcpy(g->src_size, scene->params.sources->size, sizeof(g->src_size));
-    ret = ff_remap_map_lay_out(&scene->plan.layers->map, scene->plan.size, g, 0);
+    ret = ff_remap_map_lay_out(&scene->plan.layers->map, scene->plan.size, g);
     if (ret >= 0)
         ret = scene->params.has_hw_maps ? defer(scene) : compile(scene);
     return ret < 0 ? ret : 1;

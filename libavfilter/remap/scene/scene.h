@@ -26,7 +26,7 @@
 
 #include "libavfilter/remap/compile/compiler.h"
 #include "libavfilter/remap/compile/map.h"
-#include "libavfilter/remap/geometry/view.h"
+#include "libavfilter/remap/compile/mesh.h"
 
 #include "job.h"
 #include "placement.h"
@@ -81,6 +81,7 @@ typedef struct RemapScene {
     int is_turned;              ///< the view has changed since the plan was made
     int is_moving;              ///< it is likely to change again
     RemapViewfinder viewfinders[REMAP_MAX_LAYERS];
+    RemapMeshDSPContext mesh_dsp;
     int is_unframed;            ///< alpha has had no effect on this view
 } RemapScene;
 

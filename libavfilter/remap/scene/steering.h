@@ -28,8 +28,6 @@
 
 #include "libavutil/eval.h"
 
-#include "libavfilter/remap/geometry/view.h"
-
 #include "job.h"
 
 enum RemapExpr {
