@@ -65,19 +65,21 @@ bench: build/venv/ready
 	@$(TOOL) tree
 	@PYTHONPATH=tools build/venv/bin/python -B -m bench
 
-SECONDS ?= 60
+SECONDS    ?= 60
+FUZZ_FLAGS  = -g -O1 -w -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. -I../check
+FUZZ_AVUTIL = $(patsubst %,libavutil/%.c,avsscanf avstring base64 bprint error file file_open \
+                intmath log log2_tab mathematics mem rational reverse time)
 fuzz: simulator build/venv/ready
 	@mkdir -p build/fuzz/corpus
 	@cd tests && PYTHONPATH=../tools ../build/venv/bin/python -Bc 'from test_calibration import FILES; \
 	    [open(f"../build/fuzz/corpus/{n}", "w").write(f[0]) for n, f in FILES.items()]'
 	@cp tests/stored/rig-* tests/calibrations/*.*ml tests/calibrations/*.json build/fuzz/corpus
 	@mkdir -p build/fuzz/motion-corpus && cp tests/stored/motion-* build/fuzz/motion-corpus
-	@cd build/ffmpeg && for reader in calibration motion; do \
-	    clang -g -O1 -w -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. -I../check \
-	        $$(pkg-config --cflags libxml-2.0) -o ../fuzz/$$reader ../../tests/fuzz_$$reader.c \
-	        libavfilter/remap/$$reader/*.c libavfilter/remap/geometry/*.c -lxml2 -lyaml -lm \
-	        $(patsubst %,libavutil/%.c,avsscanf avstring base64 bprint error eval file_open intmath log log2_tab mathematics mem rational reverse time) || exit; \
-	done
+	@cd build/ffmpeg && clang $(FUZZ_FLAGS) -o ../fuzz/motion ../../tests/fuzz_motion.c \
+	    $(patsubst %,libavfilter/remap/files/%.c,csv motion numbers text) $(FUZZ_AVUTIL) -lm
+	@cd build/ffmpeg && clang $(FUZZ_FLAGS) -o ../fuzz/calibration ../../tests/fuzz_calibration.c \
+	    $(patsubst %,libavfilter/remap/%.c,files/* geometry/* plan/outline scene/placement) \
+	    $(FUZZ_AVUTIL) -lm $$(pkg-config --cflags --libs libxml-2.0 yaml-0.1)
 	@cd build/fuzz && ./calibration -max_total_time=$(SECONDS) -timeout=5 corpus
 	@cd build/fuzz && ./motion -max_total_time=$(SECONDS) -timeout=5 motion-corpus
 

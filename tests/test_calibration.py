@@ -137,7 +137,9 @@ SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "windows-1252": lambda text: re.sub("Made|Cam(?=.u00e9)", "Caméra’s", text).encode("cp1252"),
+    "typeset minus": lambda text: text.replace("-0.", "\u22120."),
     "tabs": lambda text: text.replace("\n   ", "\n\t"),
     "blank lines": lambda text: f"\n\n{text}\n\n",
     "upper case": lambda text: re.sub("(camera_matrix|distortion_.)", lambda m: m[0].upper(), text),
@@ -173,7 +175,11 @@ LAUGHS = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n
         (GOOD, ":yaw=nan", "option 'yaw'"),
         (GOOD[:100] + "[", "", "not valid YAML or JSON, at line"),
         ("<a><b></a>", "", "not valid XML, at line 1"),
-        ("", "", "no camera matrix"),
+        ("", "", "is empty"),
+        ("# nothing yet\n", "", "no camera matrix"),
+        (GOOD.encode("utf-16-le").decode(), "", "is not text. Save it in UTF-8"),
+        (GOOD.replace("250.0", "5k"), "", "camera_matrix has '5k', which is not a finite"),
+        (GOOD, ":camera=1-1", "no camera 1-1"),
         (GOOD + "#" * 2**22, "", "larger than 4 MiB"),
         ("[" * 10**6, "", "nested more than 32"),
         ("<a>" * 40 + "</a>" * 40, "", "nested more than 32"),
@@ -227,6 +233,26 @@ def test_values_as_options(tmp_path):
     assert_near(positions(tmp_path, graph, SIZE)[0], *opencv(D[:5], False, R, P), SIZE)
 
 
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ("distortion=0|0|0|0|0", "no camera matrix"),
+        ("camera_matrix=1k|1k|9|9", "camera_matrix has '1k', which is not a finite number"),
+        ("camera_matrix=9|9|9", "camera_matrix has 3 numbers"),
+        ("camera_matrix=9|-9|9|9", "with positive fx and fy"),
+        ("camera_matrix=9|9|9|9:distortion=2i|0|0|0|0", "distortion has '2i'"),
+        ("camera_matrix=9|9|9|9:distortion=1|0|0|0", "ambiguous. Give the option model="),
+        ("camera_matrix=9|9|9|9:distortion=1|2|3", "has 3 coefficients"),
+        ("camera_matrix=9|9|9|9:model=mei", "A mei has 1, 5 or 6, of xi"),
+        ("camera_matrix=9|9|9|9:model=eucm:distortion=2|1", "alpha must be from 0 to 1"),
+        ("camera_matrix=9|9|9|9:projection=0|1|1|1", "projection cannot be inverted"),
+    ],
+)
+def test_bad_options_are_refused_by_name(options, message):
+    done = ffmpeg(["-lavfi", f"nullsrc=d=0.04,remap={options}"], "-f null -", check=False)
+    assert done.returncode > 1 and message in done.log
+
+
 def test_skew(tmp_path):
     # OpenCV's maps leave it out, but its projection of points does not.
     skewed = K + [[0, 7, 0], [0, 0, 0], [0, 0, 0]]
@@ -258,6 +284,11 @@ def test_numbers_are_read_alike_in_a_german_host_program(tmp_path):
     german = {"LD_PRELOAD": tmp_path / "host.so", "LOCPATH": tmp_path, "build": PLAIN}
     found = positions(tmp_path, graph_for(tmp_path, GOOD), SIZE, **german)
     assert_near(found[0], *FILES["plumb_bob"][2], SIZE)
+
+    (tmp_path / "motion.csv").write_text("time;zoom\n0;1,5\n")
+    graph = by_options(f":motion={tmp_path}/motion.csv")
+    found = [positions(tmp_path, graph, SIZE, **how) for how in (german, {})]
+    assert np.array_equal(*found, equal_nan=True)
 
 
 @pytest.mark.parametrize("coefficients", [[-0.28, 0.09, 0, 0, 0], [0.2, 0, 0, 0, 0]])

@@ -317,6 +317,7 @@ def test_gyroflows_stretch_widens_the_view(tmp_path, width):
         (MONO | {"xi": 1.1}, ":model=pinhole", "has xi, which is no coefficient"),
         (APART | TERMS | {"b1": 0.3}, "", "has b1, which is no coefficient"),
         (APART | TERMS | {"model": "fisheye"}, "", "has p1, which is no coefficient"),
+        (APART | {f"d{n}": 0.1 for n in range(5)}, ":model=fisheye", "has d4, which is no coeff"),
         (APART | TERMS | {"k4": 0.1}, "", "k4 but neither k5 nor k6"),
         (APART | {"k1": 0.1, "k4": 0.1}, "", "ambiguous. Give the option model="),
         (APART | TERMS | {"k1": "-0,2"}, "", "k1 must be one number"),

@@ -63,6 +63,7 @@ SAVED = {
         '"a ""b"",\nc",1,7,2,nan,-4.5,,0\n5" lens,1.5,7,-6,,11.5,,2\n'
     ),
     "units": "time_ms,yaw [deg],Pitch in degrees,zoom (%)\n0,-4.5,2,100\n2000,11.5,-6,150\n",
+    "Greek mu": CLEAN.replace("time", "time (\u03bcs)").replace("\n2,", "\n2000000,"),
     "microseconds": CLEAN.replace("time", "time (µs)").replace("\n2,", "\n2000000,"),
 }
 
@@ -130,6 +131,8 @@ def log_of(folder, content):
         ("time,yaw\r\n1,1\r\n\r\n1,2\r\n", 4, "not after the 1 s before it"),
         ('time,yaw,note\n0,1,"a\nb"\n1,NaN,\n', 4, "'NaN' as yaw, in column 2"),
         ("time,yaw\n0,1\n#REF!,2\n", 3, "'#REF!' as time, in column 1"),
+        ("time,yaw\n0,1\n5k,2\n", 3, "'5k' as time, in column 1"),
+        ("time,yaw\n0,1e999\n", 2, "'1e999' as yaw, in column 2"),
         ("time,yaw,roll\n0,,1\n", 2, "no yaw, in column 2"),
         ("time,yaw\n0,1\n0,5,2\n", 3, "decimal comma must be in quotes"),
         ("time_ms;yaw\n0;1,5\n1.000;2\n", 3, "Use one decimal mark"),

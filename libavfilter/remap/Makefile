@@ -29,19 +29,20 @@ REMAP_SHARED += remap/compile/whole.o
 
 REMAP_SHARED += remap/files/calibration.o
 REMAP_SHARED += remap/files/camera.o
-REMAP_SHARED += remap/files/columns.o
 REMAP_SHARED += remap/files/conventions.o
 REMAP_SHARED += remap/files/csv.o
 REMAP_SHARED += remap/files/distortion.o
 REMAP_SHARED += remap/files/document.o
 REMAP_SHARED += remap/files/keys.o
+REMAP_SHARED += remap/files/lens_options.o
 REMAP_SHARED += remap/files/matrices.o
 REMAP_SHARED += remap/files/motion.o
-REMAP_SHARED += remap/files/names.o
+REMAP_SHARED += remap/files/nodes.o
 REMAP_SHARED += remap/files/numbers.o
 REMAP_SHARED += remap/files/picture.o
 REMAP_SHARED += remap/files/rig.o
 REMAP_SHARED += remap/files/search.o
+REMAP_SHARED += remap/files/text.o
 
 REMAP_SHARED += remap/scene/framing.o
 REMAP_SHARED += remap/scene/layers.o

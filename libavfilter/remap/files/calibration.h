@@ -18,16 +18,14 @@
 
 /**
  * @file
- * Read a camera, or a stereo pair, from calibration files and options.
+ * Read a camera or a stereo pair from calibration files.
  */
 
 #ifndef AVFILTER_REMAP_FILES_CALIBRATION_H
 #define AVFILTER_REMAP_FILES_CALIBRATION_H
 
-#include "libavfilter/remap/geometry/lens.h"
-
 #include "document.h"
-#include "numbers.h"
+#include "lens_options.h"
 
 /** A mode is a way to read out the sensor, with a size and a calibration of its own. */
 #define REMAP_MAX_MODES 8
@@ -39,30 +37,24 @@ enum RemapFile {
     REMAP_NB_FILES,
 };
 
-/** The user's options. Those that are set override the file. */
 typedef struct RemapCalibration {
-    char *camera;   ///< a number or a name
-    int model;      ///< enum RemapModel
-    int size[2];
-    char *camera_matrix, *distortion, *rectification, *projection;
-    char *paths[REMAP_NB_FILES];
+    const char *paths[REMAP_NB_FILES];  ///< NULL for each that is not given
+    const char *camera;                 ///< a number or a name; NULL is as "0"
+    RemapLensOptions lens;              ///< those that are given override the file
 } RemapCalibration;
 
-/**
- * Read any files that the options name, and find the cameras.
- *
- * @return how many modes there are, which is usually 1, or an error
- */
-int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibration *options, void *logctx);
+/** @return how many modes the files have, which is usually 1, or an error */
+int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibration *options,
+                          void *logctx);
 
 /** @return the index of the only mode, or of the one that has the size, or an error */
 int ff_remap_pick_mode(const RemapCameras *modes, int count, const int size[2], void *logctx);
 
-/** Say how to convert a file that could not be used, unless its name shows that it needs no converting. */
-void ff_remap_suggest_converter(const char *path, void *logctx);
-
-/** @param roots of the files, with NULL for each that is not given */
+/** @param roots of the documents that take the place of the options' paths */
 int ff_remap_find_cameras(RemapCameras *cameras, const RemapNode *const roots[REMAP_NB_FILES],
                           const RemapCalibration *options, void *logctx);
+
+/** Say how to convert a file that could not be used, unless it is YAML, JSON or XML. */
+void ff_remap_suggest_converter(const char *path, void *logctx);
 
 #endif /* AVFILTER_REMAP_FILES_CALIBRATION_H */

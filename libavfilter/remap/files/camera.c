@@ -21,24 +21,24 @@
 
 #include "camera.h"
 
+#define REFUSE(...) (av_log(logctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR(EINVAL))
+
 int ff_remap_check_camera(const RemapCamera *camera, void *logctx)
 {
     const RemapProjection *projection = camera->projection;
-    const char *model         = ff_remap_projection_name(projection);
+    const char *name = camera->name, *model = ff_remap_projection_name(projection);
 
     /* A guess would bend straight lines, and nothing would tell. */
     if (!camera->fov && projection->usual_fov && projection->usual_fov < 360)
-        av_log(logctx, AV_LOG_ERROR, "%s: the model %s needs fov, its field of view in degrees.\n", camera->name, model);
-    else if (camera->fov && !projection->max_fov)
-        av_log(logctx, AV_LOG_ERROR, "%s: the model %s shows all directions, and takes no fov.\n", camera->name, model);
-    else if (camera->fov && !ff_remap_projection_takes(projection, camera->fov))
-        av_log(logctx, AV_LOG_ERROR, "%s: fov is %g, but the model %s takes 1 to %g degrees.\n",
-               camera->name, camera->fov, model, projection->max_fov);
-    else if (camera->circle.radius && !projection->is_round)
-        av_log(logctx, AV_LOG_ERROR, "%s: circle is for a fisheye, and the model is %s.\n", camera->name, model);
-    else
-        return 0;
-    return AVERROR(EINVAL);
+        return REFUSE("%s: the model %s needs fov, its field of view in degrees.\n", name, model);
+    if (camera->fov && !projection->max_fov)
+        return REFUSE("%s: the model %s shows all directions, and takes no fov.\n", name, model);
+    if (camera->fov && !ff_remap_projection_takes(projection, camera->fov))
+        return REFUSE("%s: fov is %g, but the model %s takes 1 to %g degrees.\n",
+                      name, camera->fov, model, projection->max_fov);
+    if (camera->circle.radius && !projection->is_round)
+        return REFUSE("%s: circle is for a fisheye, and the model is %s.\n", name, model);
+    return 0;
 }
 
 int ff_remap_camera_abuts(const RemapCamera *camera)

@@ -31,7 +31,7 @@
 #include "libavfilter/remap/plan/blend.h"
 #include "libavfilter/remap/plan/outline.h"
 
-/** The field of view of a flat picture that is only resized or warped. Any other would give the same result. */
+/** The field of view of a flat picture that is only resized or warped. Any other would do. */
 #define REMAP_NOMINAL_FOV 60
 
 typedef struct RemapRegion {
@@ -56,7 +56,7 @@ typedef struct RemapCamera {
     RemapCircle circle; ///< what its lens shows, from the top left of its face; or all 0
     RemapMask mask;
 
-    /** Takes a ray of the camera to one of the rig, or else a pixel of its undistorted picture to one of the plane. */
+    /** Takes its rays to the rig's, or else the pixels of its undistorted picture to the plane. */
     double pose[9];
     double gain;
 } RemapCamera;
@@ -71,7 +71,7 @@ typedef struct RemapRig {
     int plane[2];
 } RemapRig;
 
-/** Fail, saying why, unless a camera that has a projection has the fov and the circle that go with it. */
+/** Fail, saying why, unless the camera's fov and circle go with its projection. */
 int ff_remap_check_camera(const RemapCamera *camera, void *logctx);
 
 /** Whether a camera is a face that meets its neighbors edge to edge. */

@@ -40,7 +40,7 @@ enum RemapField {
 
     REMAP_FIELD_MODEL,              ///< its value must be known
     REMAP_FIELD_MAYBE_MODEL,        ///< its value may as well be a product's name
-    REMAP_FIELD_DESCRIPTION,        ///< the same, and it may describe the lens and not its calibration
+    REMAP_FIELD_DESCRIPTION,        ///< the same, or it may say what the lens is sold as
     REMAP_FIELD_IS_FISHEYE,
     REMAP_FIELD_DISTORTION,
     REMAP_FIELD_RADIAL,
@@ -88,10 +88,10 @@ enum RemapOrigin {
     REMAP_ORIGIN_MIDDLE,        ///< of the picture
 };
 
-/** A layout of keys. The first whose signs a camera has is the one that it is read by. */
+/** How a program arranges its keys. A camera is read by the first layout whose signs it has. */
 typedef struct RemapKeyLayout {
     const char *name;
-    /** Lists of names, as in names.h. The camera has a key from each. */
+    /** Lists of names, as in document.h. The camera has a key from each. */
     const char *signs[2];
     const char *unless;     ///< and none from this, if it is set
     int is_foreign;         ///< it only happens to be valid YAML, and has to be converted
@@ -108,27 +108,18 @@ typedef struct RemapKeyLayout {
 /** The last has no signs, and so fits any camera. */
 extern const RemapKeyLayout ff_remap_key_layouts[];
 
-/** @param layout or NULL for the usual names */
-const char *ff_remap_field_names(const RemapKeyLayout *layout, enum RemapField field);
+extern const char *const ff_remap_usual_names[REMAP_NB_FIELDS];
 
 /** Whether a mapping with this key only groups some keys of the camera that it is in. */
 int ff_remap_is_group(const char *key);
-
-/** Whether a mapping with this key may say something of the cameras beside it, such as their size. */
-int ff_remap_is_background(const char *key);
-
-enum RemapSupport {
-    REMAP_SUPPORTED,
-    REMAP_SUPPORTED_IF_ZERO,    ///< only while it has no distortion
-    REMAP_UNSUPPORTED,
-};
 
 /** What the name of a model says. */
 typedef struct RemapModelName {
     const char *names;
     enum RemapModel model;  ///< REMAP_MODEL_AUTO if it leaves the kind of distortion open
-    enum RemapSupport support;
     int may_lack_distortion;
+    int must_lack_distortion;   ///< since its kind of distortion is not supported
+    int is_unsupported;
 } RemapModelName;
 
 /** @return NULL if the name is not known */

@@ -17,18 +17,20 @@
  */
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
-#include "libavutil/common.h"
-#include "libavutil/intreadwrite.h"
-#include "libavutil/mem.h"
 
 #include "csv.h"
+#include "numbers.h"
 
-#define REFUSE(...) REMAP_CSV_REFUSE(csv, __VA_ARGS__)
+#define REFUSE(...) ff_remap_csv_log(csv, AV_LOG_ERROR, __VA_ARGS__)
 
-void ff_remap_csv_log(const RemapCSV *csv, int level, const char *format, ...)
+#define MAX_LINES 40000000
+#define DIGITS    "0123456789"
+
+int ff_remap_csv_log(const RemapCSV *csv, int level, const char *format, ...)
 {
     char message[512];
     va_list args;
@@ -36,123 +38,26 @@ void ff_remap_csv_log(const RemapCSV *csv, int level, const char *format, ...)
     va_start(args, format);
     vsnprintf(message, sizeof(message), format, args);
     va_end(args);
-    av_log(csv->logctx, level, "Line %d of the motion file %s\n", csv->line, message);
+    av_log(csv->file.logctx, level, "Line %d of the motion file %s\n", csv->line, message);
+    return AVERROR_INVALIDDATA;
 }
 
-static void refill(RemapCSV *csv)
-{
-    const int left = csv->input_size - csv->input_pos;
-
-    memmove(csv->input, csv->input + csv->input_pos, left);
-    csv->input_pos  = 0;
-    csv->input_size = left + fread(csv->input + left, 1, sizeof(csv->input) - left, csv->file);
-}
-
-RemapCSV *ff_remap_csv_alloc(FILE *file, void *logctx)
-{
-    RemapCSV *csv = av_mallocz(sizeof(*csv));
-
-    if (!csv)
-        return NULL;
-    csv->file   = file;
-    csv->logctx = logctx;
-    strcpy(csv->separators, ",;\t");
-    refill(csv);
-    csv->big_endian = AV_RB16(csv->input) == 0xfeff;
-    csv->utf16      = AV_RL16(csv->input) == 0xfeff || csv->big_endian;
-    return csv;
-}
-
-static int get_16_bits(RemapCSV *csv)
-{
-    const uint8_t *p = csv->input + csv->input_pos;
-
-    if (csv->input_size - csv->input_pos < 2)
-        return 0;
-    csv->input_pos += 2;
-    return csv->big_endian ? AV_RB16(p) : AV_RL16(p);
-}
-
-/** @return a code point, 0 for what is not text, or EOF */
-static av_always_inline int get_character(RemapCSV *csv)
-{
-    const uint8_t *p;
-    int32_t code;
-
-    if (csv->input_size - csv->input_pos < 4 && !feof(csv->file) && !ferror(csv->file))
-        refill(csv);
-    if (csv->input_pos == csv->input_size)
-        return EOF;
-    if (csv->utf16) {
-        GET_UTF16(code, get_16_bits(csv), { return 0; });
-        return code;
-    }
-    /* A byte that starts no character of UTF-8 is one of Latin-1. */
-    p = csv->input + csv->input_pos;
-    if (*p < 0x80 || av_utf8_decode(&code, &p, csv->input + csv->input_size, 0) < 0)
-        return csv->input[csv->input_pos++];
-    csv->input_pos = p - csv->input;
-    return code;
-}
-
-static int plain_form(int code)
-{
-    switch (code) {
-    case 0x00a0:                    /* no-break spaces */
-    case 0x202f:
-    case 0xfeff: return ' ';        /* also the byte order mark */
-    case 0x2212: return '-';
-    case 0x03bc: return 0xb5;       /* mu, for the micro sign */
-    default:     return code;
-    }
-}
-
-static av_always_inline int append(RemapCSV *csv, int code)
-{
-    uint8_t byte;
-
-    if (++csv->length > REMAP_CSV_MAX_LENGTH)
-        return REFUSE("%s %d characters.", csv->nb_lines < csv->line ? "has more than" :
-                      "has a quote that is not closed within", REMAP_CSV_MAX_LENGTH);
-    PUT_UTF8(code, byte, { csv->text[csv->size++] = byte; });
-    return 0;
-}
-
-/** Add a line to the row's text. @return 1, 0 at the end of the file, or an error */
+/** Add a line to the row. @return 1, 0 at the end of the file, or an error */
 static int read_line(RemapCSV *csv)
 {
-    const int start = csv->size;
-    int code, ret;
+    const int ret = ff_remap_text_read_line(&csv->file, &csv->row);
 
-    while ((code = get_character(csv)) != EOF) {
-        const int ends_crlf = csv->after_cr && code == '\n';
-
-        csv->after_cr = code == '\r';
-        if (ends_crlf)
-            continue;
-        if (code == '\r' || code == '\n')
-            break;
-        if (!code)
-            return REFUSE("is not text. Save it as CSV in UTF-8.");
-        if ((ret = append(csv, plain_form(code))) < 0)
-            return ret;
-    }
-    csv->text[csv->size] = 0;
-    if (code == EOF && ferror(csv->file)) {
-        ret = AVERROR(errno ? errno : EIO);
-        ff_remap_csv_log(csv, AV_LOG_ERROR, "cannot be read: %s.", av_err2str(ret));
-        return ret;
-    }
-    if (code == EOF && csv->size == start)
-        return 0;
-    if (++csv->nb_lines > REMAP_CSV_MAX_LINES)
-        return REFUSE("is beyond the limit of %d lines.", REMAP_CSV_MAX_LINES);
-    return 1;
+    if (!av_bprint_is_complete(&csv->row))
+        return REFUSE("is longer than %d bytes, or has a quote that is not closed.",
+                      REMAP_CSV_MAX_SIZE);
+    if (csv->file.nb_lines > MAX_LINES)
+        return REFUSE("is beyond the limit of %d lines.", MAX_LINES);
+    return ret;
 }
 
 static int ends_cell(const RemapCSV *csv, char c)
 {
-    return !c || c == csv->separators[0] || c == csv->separators[1] || c == csv->separators[2];
+    return !c || (csv->separator ? c == csv->separator : !!strchr(REMAP_CSV_SEPARATORS, c));
 }
 
 static const char *skip_space(const RemapCSV *csv, const char *p)
@@ -168,7 +73,7 @@ static const char *skip_space(const RemapCSV *csv, const char *p)
  */
 static int unquote(RemapCSV *csv, const char **in, char **out, int may_read)
 {
-    const int nb_lines = csv->nb_lines;
+    const int nb_lines = csv->file.nb_lines;
     const char *p = *in + 1;
     char *q = *out;
 
@@ -178,10 +83,10 @@ static int unquote(RemapCSV *csv, const char **in, char **out, int may_read)
 
             if (!may_read)
                 return 0;
-            if ((ret = append(csv, ' ')) < 0 || (ret = read_line(csv)) < 0)
-                return ret;
-            if (!ret)
-                return REFUSE("has a quote that is not closed.");
+            av_bprint_chars(&csv->row, ' ', 1);
+            ret = read_line(csv);
+            if (ret <= 0)
+                return ret ? ret : REFUSE("has a quote that is not closed.");
         }
         p   += *p == '"';
         *q++ = *p++;
@@ -190,25 +95,30 @@ static int unquote(RemapCSV *csv, const char **in, char **out, int may_read)
     if (ends_cell(csv, *p)) {
         *in  = p;
         *out = q;
-    } else if (csv->nb_lines > nb_lines) {
+    } else if (csv->file.nb_lines > nb_lines) {
         return REFUSE("has a quote that is not closed at the end of a cell.");
     }
     return 0;
 }
 
-/** @return the number of cells that are not empty, or an error */
+/**
+ * @param may_read whether an open quote goes on in the next line
+ * @return the number of cells that are not empty, or an error
+ */
 static int split(RemapCSV *csv, int may_read)
 {
-    const char *p = csv->text;
+    const char *p = csv->row_text;
     char *q = csv->cell_text;
-    int ret, count = 0;
+    int count = 0;
 
     csv->nb_cells = 0;
     do {
         char *cell = q;
+        int ret;
 
-        p = skip_space(csv, p);
-        if (*p == '"' && (ret = unquote(csv, &p, &q, may_read)) < 0)
+        p   = skip_space(csv, p);
+        ret = *p == '"' ? unquote(csv, &p, &q, may_read) : 0;
+        if (ret < 0)
             return ret;
         while (!ends_cell(csv, *p))
             *q++ = *p++;
@@ -225,7 +135,7 @@ static int split(RemapCSV *csv, int may_read)
 
 void ff_remap_csv_set_separator(RemapCSV *csv, char separator)
 {
-    memcpy(csv->separators, (char[sizeof(csv->separators)]){ separator }, sizeof(csv->separators));
+    csv->separator = separator;
     split(csv, 0);
 }
 
@@ -251,16 +161,19 @@ int ff_remap_csv_next(RemapCSV *csv)
         const char *p;
         int ret;
 
-        csv->size = csv->length = 0;
-        csv->line = csv->nb_lines + 1;
-        if ((ret = read_line(csv)) <= 0)
+        av_bprint_init_for_buffer(&csv->row, csv->row_text, sizeof(csv->row_text));
+        csv->line = csv->file.nb_lines + 1;
+        ret       = read_line(csv);
+        if (ret <= 0)
             return ret;
 
-        p = skip_space(csv, csv->text);
-        if (csv->line == 1 && av_stristart(p + (*p == '"'), "sep=", &p) && *p > 0 && *p < 0x7f && *p != '"') {
-            ff_remap_csv_set_separator(csv, *p);
+        p = skip_space(csv, csv->row_text);
+        if (csv->line == 1 && av_stristart(p + (*p == '"'), "sep=", &p) &&
+            *p > 0 && *p < 0x7f && *p != '"') {
+            csv->separator = *p;
         } else if (!is_comment(csv, p)) {
-            if ((ret = split(csv, 1)) < 0)
+            ret = split(csv, 1);
+            if (ret < 0)
                 return ret;
             if (ret && !is_comment(csv, csv->cells[0]))
                 return 1;
@@ -268,84 +181,76 @@ int ff_remap_csv_next(RemapCSV *csv)
     }
 }
 
-typedef struct Number {
-    uint64_t digits;    ///< without the mark, and valid if there are at most 19
-    int nb_digits, nb_decimals, has_exponent, may_be_grouped;
-    const char *mark;
-} Number;
-
-static int scan_number(Number *n, const char *p)
+/** @return whether a cell is a number, with either decimal mark */
+static int parse_cell(double *value, char *cell)
 {
-    const char *first = p += *p == '-' || *p == '+';
+    char *comma = strchr(cell, ',');
+    int is_number;
 
-    *n = (Number){ 0 };
-    for (; av_isdigit(*p) || (!n->mark && (*p == '.' || *p == ',')); p++) {
-        if (av_isdigit(*p)) {
-            n->digits = n->digits * 10 + (*p - '0');
-            n->nb_digits++;
-            n->nb_decimals += !!n->mark;
-        } else {
-            n->mark = p;
-        }
-    }
-    n->may_be_grouped = !*p && n->nb_decimals == 3 && n->nb_digits > 3 && n->nb_digits <= 6 && *first != '0';
-    n->has_exponent   = av_tolower(*p) == 'e';
-    if (n->has_exponent) {
-        p += 1 + (p[1] == '-' || p[1] == '+');
-        if (!av_isdigit(*p))
-            return 0;
-        p += strspn(p, "0123456789");
-    }
-    return n->nb_digits && !*p;
+    if (comma)
+        *comma = '.';
+    is_number = ff_remap_parse_number(value, cell, strlen(cell));
+    if (comma)
+        *comma = ',';
+    return is_number;
 }
 
-int ff_remap_csv_is_number(const char *cell)
+int ff_remap_csv_has_only_numbers(RemapCSV *csv)
 {
-    Number n;
+    int count = 0;
+    double value;
 
-    return scan_number(&n, cell);
+    for (int i = 0; i < csv->nb_cells; i++) {
+        if (*csv->cells[i] && !parse_cell(&value, csv->cells[i]))
+            return 0;
+        count += !!*csv->cells[i];
+    }
+    return count > 1;
+}
+
+/** Whether the mark in a number may as well set off thousands. */
+static int may_be_grouped(const RemapCSV *csv, const char *cell, const char *mark)
+{
+    const char *first = cell + strspn(cell, "+-");
+
+    /* Where a point groups digits, a comma does not separate cells. */
+    if (*mark == '.' && csv->separator == ',')
+        return 0;
+    return *first != '0' && mark > first && mark <= first + 3 &&
+           strspn(mark + 1, DIGITS) == 3 && !mark[4];
 }
 
 int ff_remap_csv_number(RemapCSV *csv, int column, const char *name, double *value)
 {
-    static const double tens[] = { 1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
     char *cell = column < csv->nb_cells ? csv->cells[column] : NULL;
-    Number n;
+    const char *mark;
 
     if (!cell || !*cell)
         return REFUSE("has no %s, in column %d.", name, column + 1);
-    if (!scan_number(&n, cell))
-        return REFUSE("has '%.40s' as %s, in column %d. That must be a plain number, such as -1234.5.",
-                      cell, name, column + 1);
-    if (n.mark) {
-        if (!csv->mark) {
-            csv->mark      = *n.mark;
-            csv->mark_line = csv->line;
-            av_strlcpy(csv->marked, cell, sizeof(csv->marked));
-        }
-        if (*n.mark != csv->mark)
-            return REFUSE("has '%.40s' in column %d, but line %d has '%s'. Use one decimal mark, "
-                          "and do not group digits.", cell, column + 1, csv->mark_line, csv->marked);
-        /* Where a point groups digits, a comma does not separate cells. */
-        csv->mark_is_certain |= !n.may_be_grouped || (csv->mark == '.' && csv->separators[0] == ',');
-    }
+    if (!parse_cell(value, cell))
+        return REFUSE("has '%.40s' as %s, in column %d. That must be a plain number, "
+                      "such as -1234.5.", cell, name, column + 1);
 
-    /* Dividing two exact doubles rounds as av_sscanf() does, and is much faster. */
-    if (n.nb_digits < FF_ARRAY_ELEMS(tens) && !n.has_exponent) {
-        *value = (*cell == '-' ? -1.0 : 1.0) * n.digits / tens[n.nb_decimals];
+    mark = strpbrk(cell, ".,");
+    if (!mark)
         return 0;
+    if (!csv->mark) {
+        csv->mark      = *mark;
+        csv->mark_line = csv->line;
+        av_strlcpy(csv->marked, cell, sizeof(csv->marked));
     }
-    if (n.mark)
-        cell[n.mark - cell] = '.';
-    return av_sscanf(cell, "%lf", value) == 1 ? 0 : AVERROR_BUG;
+    if (*mark != csv->mark)
+        return REFUSE("has '%.40s' in column %d, but line %d has '%s'. Use one decimal mark, "
+                      "and do not group digits.", cell, column + 1, csv->mark_line, csv->marked);
+    csv->mark_is_certain |= !may_be_grouped(csv, cell, mark);
+    return 0;
 }
 
 int ff_remap_csv_check_mark(const RemapCSV *csv)
 {
     if (!csv->mark || csv->mark_is_certain)
         return 0;
-    av_log(csv->logctx, AV_LOG_ERROR, "Line %d of the motion file has '%s', which may mean decimals or "
-           "thousands. Add a 0 to it for decimals, or do not group digits.\n", csv->mark_line, csv->marked);
-    return AVERROR_INVALIDDATA;
+    return REMAP_INVALID(csv->file.logctx, "Line %d of the motion file has '%s', which may mean "
+                         "decimals or thousands. Add a 0 to it for decimals, or do not group "
+                         "digits.\n", csv->mark_line, csv->marked);
 }

@@ -19,42 +19,29 @@
 /**
  * @file
  * Read the rows and numbers of a CSV file, as spreadsheets and people write it.
- * The text is UTF-8, Latin-1, or UTF-16 with a byte order mark.
  */
 
 #ifndef AVFILTER_REMAP_FILES_CSV_H
 #define AVFILTER_REMAP_FILES_CSV_H
 
-#include <stdint.h>
-#include <stdio.h>
-
 #include "libavutil/attributes.h"
-#include "libavutil/error.h"
-#include "libavutil/log.h"
 
-#define REMAP_CSV_MAX_LINES  40000000
-#define REMAP_CSV_MAX_LENGTH 65536      ///< of a row, in characters
+#include "text.h"
 
-#define REMAP_CSV_REFUSE(csv, ...) (ff_remap_csv_log(csv, AV_LOG_ERROR, __VA_ARGS__), AVERROR_INVALIDDATA)
+/** Of a row, in bytes. That is room for 65536 characters of any kind. */
+#define REMAP_CSV_MAX_SIZE (4 * 65536)
 
+/** Starts zeroed, but for an open file. */
 typedef struct RemapCSV {
-    void *logctx;
+    RemapTextFile file;
     int line;                               ///< on which the row starts, from 1
-    char *cells[REMAP_CSV_MAX_LENGTH + 1];  ///< in UTF-8, without quotes and the space around them
+    char *cells[REMAP_CSV_MAX_SIZE + 1];    ///< without quotes and the space around them
     int nb_cells;
-    /** Any of these ends a cell. There are several until the caller or a line "sep=" picks one. */
-    char separators[4];
+    char separator;                         ///< 0 while it may be any of the usual ones
 
     /* The rest is private. */
-    FILE *file;
-    uint8_t input[4096];
-    int input_pos, input_size;
-    int utf16, big_endian, after_cr;
-
-    char text[4 * REMAP_CSV_MAX_LENGTH + 1];///< the row as it is written
-    char cell_text[4 * REMAP_CSV_MAX_LENGTH + 1];
-    int size, length;                       ///< of text, in bytes and in characters
-    int nb_lines;
+    AVBPrint row;                           ///< as it is written
+    char row_text[REMAP_CSV_MAX_SIZE + 1], cell_text[REMAP_CSV_MAX_SIZE + 1];
 
     char mark;                              ///< the decimal mark, once a number has had one
     char marked[32];                        ///< that number
@@ -62,28 +49,30 @@ typedef struct RemapCSV {
     int mark_is_certain;                    ///< some number cannot be read as thousands
 } RemapCSV;
 
-/** @return a reader to be freed with av_free(), which leaves the file open, or NULL */
-RemapCSV *ff_remap_csv_alloc(FILE *file, void *logctx);
+#define REMAP_CSV_SEPARATORS ",;\t"
 
-/** Log a sentence that goes on from "Line 3 of the motion file". */
-void ff_remap_csv_log(const RemapCSV *csv, int level, const char *format, ...) av_printf_format(3, 4);
+/**
+ * Log a sentence that goes on from "Line 3 of the motion file".
+ *
+ * @return AVERROR_INVALIDDATA
+ */
+int ff_remap_csv_log(const RemapCSV *csv, int level, const char *format, ...)
+    av_printf_format(3, 4);
 
 /**
  * Read the next row that is neither blank nor a comment.
- * @return 1, 0 at the end of the file, or an error, which has been logged
+ *
+ * @return 1, 0 at the end of the file, or an error
  */
 int ff_remap_csv_next(RemapCSV *csv);
 
-/** Make this the only separator, and cut the current row into cells again. */
+/** Set the separator, and cut the current row into cells again. */
 void ff_remap_csv_set_separator(RemapCSV *csv, char separator);
 
-/** Whether a cell is a decimal number, with either mark. */
-int ff_remap_csv_is_number(const char *cell);
+/** Whether the row has two or more numbers, and nothing else. */
+int ff_remap_csv_has_only_numbers(RemapCSV *csv);
 
-/**
- * Read a cell of the current row as a number, whatever the locale is.
- * One that is too large for a double is infinite. The name is for messages.
- */
+/** Read a cell of the current row as a number, with either mark. The name is for messages. */
 int ff_remap_csv_number(RemapCSV *csv, int column, const char *name, double *value);
 
 /** Fail if the mark in every number so far might as well set off thousands, as in 1,500. */

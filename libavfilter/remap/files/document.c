@@ -16,7 +16,6 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <stdio.h>
 #include <string.h>
 
 #include "config.h"
@@ -31,20 +30,23 @@
 #include "libavutil/attributes.h"
 #include "libavutil/avstring.h"
 #include "libavutil/bprint.h"
-#include "libavutil/error.h"
-#include "libavutil/file_open.h"
-#include "libavutil/log.h"
 #include "libavutil/macros.h"
 #include "libavutil/mem.h"
 
 #include "document.h"
+#include "text.h"
 
-#define REFUSE(...) (av_log(logctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR_INVALIDDATA)
-#define TOO_DEEP() REFUSE("The calibration is nested more than %d deep.\n", REMAP_DOCUMENT_MAX_DEPTH)
+#define REFUSE(...) REMAP_INVALID(doc->logctx, __VA_ARGS__)
 
-#define BLOCK_SIZE (64 << 10)
+#define MAX_SIZE    (4 << 20)
+#define MAX_DEPTH   32
+#define MAX_ALIASES 64
+/* Keys, values, lists and anchors together. Numbers as OpenCV writes them fill the size first. */
+#define MAX_ITEMS   500000
 
-/** Get zeroed memory that is freed with the document. */
+#define BLOCK_SIZE  (64 << 10)
+
+/** Get zeroed memory that is freed with the document, or else set the document's error. */
 static void *allocate(RemapDocument *doc, size_t size)
 {
     size = FFALIGN(size, sizeof(void *));
@@ -53,6 +55,7 @@ static void *allocate(RemapDocument *doc, size_t size)
 
         if (!block || av_dynarray_add_nofree(&doc->blocks, &doc->nb_blocks, block) < 0) {
             av_free(block);
+            doc->error = AVERROR(ENOMEM);
             return NULL;
         }
         doc->unused      = block;
@@ -65,16 +68,16 @@ static void *allocate(RemapDocument *doc, size_t size)
 
 av_unused static const char *keep_string(RemapDocument *doc, const void *string)
 {
-    char *copy = allocate(doc, strlen(string) + 1);
+    char *copy = string ? allocate(doc, strlen(string) + 1) : NULL;
 
     return copy ? strcpy(copy, string) : NULL;
 }
 
-av_unused static int count_items(RemapDocument *doc, int count, void *logctx)
+av_unused static int count_items(RemapDocument *doc, int count)
 {
     doc->nb_items += count;
-    if (doc->nb_items > REMAP_DOCUMENT_MAX_ITEMS)
-        return REFUSE("The calibration has more than %d keys and values.\n", REMAP_DOCUMENT_MAX_ITEMS);
+    if (doc->nb_items > MAX_ITEMS)
+        return REFUSE("The calibration has more than %d keys and values.\n", MAX_ITEMS);
     return 0;
 }
 
@@ -85,52 +88,6 @@ void ff_remap_document_free(RemapDocument *doc)
     av_freep(&doc->blocks);
 }
 
-/** @return the bytes of the letter or sign that is there in UTF-8, or 0 for ASCII, a space or anything else */
-static int measure_letter(const uint8_t *data, const uint8_t *end)
-{
-    const uint8_t *next = data;
-    int32_t code;
-
-    if (av_utf8_decode(&code, &next, end, 0) < 0 || code <= 0xa0 || code == 0xfeff || code == 0x2028 || code == 0x2029)
-        return 0;
-    return next - data;
-}
-
-/**
- * Keys and numbers are ASCII, so the encoding of the rest need not be known.
- *
- * @param keep_utf8 for the sake of the paths in a rig
- */
-static void to_ascii(char *text, const uint8_t *data, size_t size, int keep_utf8)
-{
-    const int big    = size > 1 && (!data[0] || !memcmp(data, "\xfe\xff", 2));
-    const int little = size > 1 && !big && (!data[1] || !memcmp(data, "\xff\xfe", 2));
-    const int step   = 1 + (big || little);
-
-    if (size > 2 && !memcmp(data, "\xef\xbb\xbf", 3)) {
-        data += 3;
-        size -= 3;
-    }
-    for (size_t i = 0; i + step <= size; i += step) {
-        int c = step == 1 ? data[i] : data[i + big] | data[i + little] << 8;
-        const int length = keep_utf8 && step == 1 && c >= 0x80 ? measure_letter(data + i, data + size) : 0;
-
-        if (length) {
-            memcpy(text, data + i, length);
-            text += length;
-            i    += length - 1;
-            continue;
-        }
-        /* A byte order mark, or the first half of a no-break space in UTF-8. */
-        if (c == 0xfeff || (step == 1 && c == 0xc2 && i + 1 < size && data[i + 1] == 0xa0))
-            continue;
-        if (c == 0xa0 || c == 0x7f || (c < ' ' && c != '\t' && c != '\n' && c != '\r'))
-            c = ' ';
-        *text++ = c < 0x80 ? c : '_';
-    }
-    *text = 0;
-}
-
 #if CONFIG_LIBXML2
 /* libxml2 compares each attribute of an element with all others, and each name with
  * all namespaces. Its table of names stops growing, and then gets slower with each. */
@@ -138,92 +95,84 @@ static void to_ascii(char *text, const uint8_t *data, size_t size, int keep_utf8
 #define MAX_NAMESPACES 64
 #define MAX_NAMES      20000
 
+/** An element whose end tag has not come yet. */
+typedef struct Element {
+    RemapNode *node, *attributes;
+    int nb_namespaces;  ///< in force there
+} Element;
+
 /* libxml2's own tree would take many times the memory of ours. */
 typedef struct XML {
     RemapDocument *doc;
-    void *logctx;
     xmlParserCtxt *parser;
-    RemapNode *open[REMAP_DOCUMENT_MAX_DEPTH + 1];  ///< the element at each depth
-    int nb_namespaces[REMAP_DOCUMENT_MAX_DEPTH + 1];///< in force there
-    RemapNode *attributes[REMAP_DOCUMENT_MAX_DEPTH + 1];    ///< of that element
-    RemapNode **link;                               ///< where the next one goes
-    AVBPrint text;                                  ///< since the last start tag
+    Element open[MAX_DEPTH + 1];
     int depth;
-    int ret;
+    RemapNode **link;   ///< where the next node goes
+    AVBPrint text;      ///< since the last start tag
 } XML;
-
-static void stop_on_error(XML *x, int ret)
-{
-    if (ret < 0) {
-        x->ret = ret;
-        xmlStopParser(x->parser);
-    }
-}
-
-static int check_names(XML *x)
-{
-    void *logctx = x->logctx;
-
-    if (xmlDictSize(x->parser->dict) > MAX_NAMES)
-        return REFUSE("The calibration has more than %d different names.\n", MAX_NAMES);
-    return 0;
-}
-
-static int open_element(XML *x, const xmlChar *name, int nb_namespaces, int nb_attributes)
-{
-    void *logctx = x->logctx;
-    RemapNode *node;
-
-    if (x->depth == REMAP_DOCUMENT_MAX_DEPTH)
-        return TOO_DEEP();
-    x->nb_namespaces[x->depth + 1] = x->nb_namespaces[x->depth] + nb_namespaces;
-    if (x->nb_namespaces[x->depth + 1] > MAX_NAMESPACES)
-        return REFUSE("The calibration has an element with more than %d namespaces.\n", MAX_NAMESPACES);
-    if (check_names(x) < 0)
-        return AVERROR_INVALIDDATA;
-    if (!(node = allocate(x->doc, sizeof(*node))) || !(node->key = keep_string(x->doc, name)))
-        return AVERROR(ENOMEM);
-
-    x->open[++x->depth] = *x->link = node;
-    x->attributes[x->depth] = NULL;
-    x->link = &node->child;
-    av_bprint_clear(&x->text);
-    return count_items(x->doc, 1 + nb_namespaces + nb_attributes, logctx);
-}
 
 /** The pointers that libxml2 passes for each attribute. */
 enum { ATTR_NAME, ATTR_PREFIX, ATTR_URI, ATTR_VALUE, ATTR_END, NB_ATTR_FIELDS };
 
-static int keep_attributes(XML *x, int count, const xmlChar **attributes)
+/** End a callback, and the parsing too if there is an error. */
+static void stop_on_error(XML *x, int ret)
 {
-    RemapNode **link = &x->attributes[x->depth];
+    RemapDocument *doc = x->doc;
 
-    *link = NULL;
-    for (const xmlChar **a = attributes; a < attributes + NB_ATTR_FIELDS * count; a += NB_ATTR_FIELDS) {
-        const size_t length = a[ATTR_END] - a[ATTR_VALUE];
-        char *text          = allocate(x->doc, length + 1);
+    if (ret >= 0 && xmlDictSize(x->parser->dict) > MAX_NAMES)
+        ret = REFUSE("The calibration has more than %d different names.\n", MAX_NAMES);
+    if (ret < 0)
+        doc->error = ret;
+    if (doc->error)
+        xmlStopParser(x->parser);
+}
 
-        if (!text || !(*link = allocate(x->doc, sizeof(**link))) ||
-            !((*link)->key = keep_string(x->doc, a[ATTR_NAME])))
-            return AVERROR(ENOMEM);
-        (*link)->text = memcpy(text, a[ATTR_VALUE], length);
-        link          = &(*link)->next;
+static int open_element(XML *x, const xmlChar *name, int nb_namespaces,
+                        int nb_attributes, const xmlChar **attributes)
+{
+    RemapDocument *doc = x->doc;
+    Element element    = { .nb_namespaces = x->open[x->depth].nb_namespaces + nb_namespaces };
+
+    if (x->depth == MAX_DEPTH)
+        return REFUSE("The calibration is nested more than %d deep.\n", MAX_DEPTH);
+    if (element.nb_namespaces > MAX_NAMESPACES)
+        return REFUSE("The calibration has an element with more than %d namespaces.\n",
+                      MAX_NAMESPACES);
+    element.node = allocate(doc, (1 + nb_attributes) * sizeof(*element.node));
+    if (!element.node)
+        return AVERROR(ENOMEM);
+    element.node->key = keep_string(doc, name);
+
+    for (int i = nb_attributes - 1; i >= 0; i--) {
+        const xmlChar **fields = attributes + NB_ATTR_FIELDS * i;
+        const size_t length    = fields[ATTR_END] - fields[ATTR_VALUE];
+        RemapNode *attribute   = element.node + 1 + i;
+        char *text             = allocate(doc, length + 1);
+
+        attribute->key     = keep_string(doc, fields[ATTR_NAME]);
+        attribute->text    = text ? memcpy(text, fields[ATTR_VALUE], length) : NULL;
+        attribute->next    = element.attributes;
+        element.attributes = attribute;
     }
-    return 0;
+
+    x->open[++x->depth] = element;
+    *x->link = element.node;
+    x->link  = &element.node->child;
+    av_bprint_clear(&x->text);
+    return count_items(doc, 1 + nb_namespaces + nb_attributes);
 }
 
 static void on_start(void *opaque, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                      int nb_namespaces, const xmlChar **namespaces,
                      int nb_attributes, int nb_defaulted, const xmlChar **attributes)
 {
-    const int ret = open_element(opaque, name, nb_namespaces, nb_attributes);
-
-    stop_on_error(opaque, ret < 0 || !nb_attributes ? ret : keep_attributes(opaque, nb_attributes, attributes));
+    stop_on_error(opaque, open_element(opaque, name, nb_namespaces, nb_attributes, attributes));
 }
 
+/* Its target is one more name. */
 static void on_instruction(void *opaque, const xmlChar *target, const xmlChar *data)
 {
-    stop_on_error(opaque, check_names(opaque));
+    stop_on_error(opaque, 0);
 }
 
 static void on_text(void *opaque, const xmlChar *text, int length)
@@ -234,25 +183,27 @@ static void on_text(void *opaque, const xmlChar *text, int length)
 static void on_end(void *opaque, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
     XML *x = opaque;
-    RemapNode *attributes = x->attributes[x->depth], *node = x->open[x->depth--];
+    const Element *element = &x->open[x->depth--];
+    RemapNode *node        = element->node;
+    const char *text       = x->text.str;
 
-    /* Attributes are keys like any others, unless the element is a scalar or OpenCV's kind of list. */
-    if (node->child ? strcmp(node->child->key, "_") : !x->text.str[strspn(x->text.str, " \t\r\n")])
-        *x->link = attributes;
+    /* Attributes are keys too, unless the element is a scalar or OpenCV's kind of list. */
+    if (node->child ? strcmp(node->child->key, "_") : !text[strspn(text, REMAP_SPACES)])
+        *x->link = element->attributes;
     x->link = &node->next;
-    if (!node->child && (!av_bprint_is_complete(&x->text) || !(node->text = keep_string(x->doc, x->text.str))))
-        stop_on_error(x, AVERROR(ENOMEM));
+    if (!node->child)
+        node->text = keep_string(x->doc, text);
+    stop_on_error(x, av_bprint_is_complete(&x->text) ? 0 : AVERROR(ENOMEM));
 }
 
 /* The error is const from libxml2 2.12 on, and not before. */
 static void on_error(void *opaque, const xmlError *error)
 {
-    XML *x = opaque;
-    void *logctx = x->logctx;
+    RemapDocument *doc = ((XML *)opaque)->doc;
 
-    if (error->level == XML_ERR_FATAL && x->ret >= 0)
-        stop_on_error(x, REFUSE("The calibration is not valid XML, at line %d: %s", error->line,
-                                error->message ? error->message : "\n"));
+    if (error->level == XML_ERR_FATAL && !doc->error)
+        stop_on_error(opaque, REFUSE("The calibration is not valid XML, at line %d: %s",
+                                     error->line, error->message ? error->message : "\n"));
 }
 
 /** An attribute's value follows an equals sign in quotes, and has no '<' in it. */
@@ -262,7 +213,7 @@ static int has_crowded_tag(const char *text)
         if (*text == '<') {
             count = 0;
         } else if (*text == '=') {
-            const char next = text[1 + strspn(text + 1, " \t\r\n")];
+            const char next = text[1 + strspn(text + 1, REMAP_SPACES)];
 
             if ((next == '"' || next == '\'') && ++count > MAX_ATTRIBUTES)
                 return 1;
@@ -271,17 +222,19 @@ static int has_crowded_tag(const char *text)
     return 0;
 }
 
-static int parse_xml(RemapDocument *doc, const char *text, void *logctx)
+static int parse_xml(RemapDocument *doc, const char *text)
 {
-    XML x = { .doc = doc, .logctx = logctx, .link = &doc->root };
+    XML x = { .doc = doc, .link = &doc->root };
 
     /* That is where entities, which can expand without limit, are declared. */
     if (strstr(text, "<!DOCTYPE"))
         return REFUSE("The calibration must not have a DOCTYPE.\n");
     if (has_crowded_tag(text))
-        return REFUSE("The calibration has an element with more than %d attributes.\n", MAX_ATTRIBUTES);
+        return REFUSE("The calibration has an element with more than %d attributes.\n",
+                      MAX_ATTRIBUTES);
 
-    if (!(x.parser = xmlNewParserCtxt()))
+    x.parser = xmlNewParserCtxt();
+    if (!x.parser)
         return AVERROR(ENOMEM);
     x.parser->userData = &x;
     *x.parser->sax = (xmlSAXHandler){
@@ -293,16 +246,18 @@ static int parse_xml(RemapDocument *doc, const char *text, void *logctx)
         .serror                = (xmlStructuredErrorFunc)on_error,
     };
     av_bprint_init(&x.text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    xmlCtxtReadMemory(x.parser, text, strlen(text), NULL, "UTF-8", XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
-    if (x.ret >= 0 && !x.parser->wellFormed)
-        x.ret = REFUSE("The calibration is not valid XML.\n");
+    xmlCtxtReadMemory(x.parser, text, strlen(text), NULL, "UTF-8",
+                      XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
+    if (!doc->error && !x.parser->wellFormed)
+        doc->error = REFUSE("The calibration is not valid XML.\n");
     av_bprint_finalize(&x.text, NULL);
     xmlFreeParserCtxt(x.parser);
-    return x.ret;
+    return doc->error;
 }
 #endif
 
 #if CONFIG_LIBYAML
+/** A list or a mapping whose end has not come yet. */
 typedef struct Level {
     RemapNode *node, **link;
     const char *anchor;
@@ -312,7 +267,7 @@ typedef struct Level {
 
 typedef struct YAML {
     RemapDocument *doc;
-    Level levels[REMAP_DOCUMENT_MAX_DEPTH + 1];
+    Level levels[MAX_DEPTH + 1];
     int depth, nb_aliases;
     RemapNode *anchors;     ///< of finished nodes only, so that there are no cycles
 } YAML;
@@ -344,17 +299,17 @@ static void tidy_opencv(char *text)
 /* Blank what OpenCV and editors write but YAML does not allow. */
 static void tidy(char *text)
 {
-    char *start = text + strspn(text, " \t\r\n");
+    char *start = text + strspn(text, REMAP_SPACES);
     /* The parameters of ROS 2 start with a node's path, which may be a slash and two stars. */
-    const int json = *start == '{' || av_strstart(start, "//", NULL) ||
-                     (av_strstart(start, "/*", NULL) && start[strcspn(start, ":\r\n \t")] != ':');
+    const int has_key = start[strcspn(start, ":" REMAP_SPACES)] == ':';
+    const int json    = *start == '{' || av_strstart(start, "//", NULL) ||
+                        (av_strstart(start, "/*", NULL) && !has_key);
 
     if (!json && strstr(text, "%YAML"))
         tidy_opencv(text);
-    for (char *p = text; (p = strstr(p, "%YAML")); )
-        memset(p, ' ', strcspn(p, "\r\n"));
-
-    for (char *p = text; (p = strchr(p, '\t')); )
+    for (char *p = strstr(text, "%YAML"); p; p = strstr(p, "%YAML"))
+        memset(p, ' ', strcspn(p, "\n"));
+    for (char *p = strchr(text, '\t'); p; p = strchr(p, '\t'))
         *p = ' ';
 
     for (int quoted = 0; json && *text; text++) {
@@ -364,7 +319,7 @@ static void tidy(char *text)
         } else if (*text == '"') {
             quoted = !quoted;
         } else if (!quoted && av_strstart(text, "//", NULL)) {
-            memset(text, ' ', strcspn(text, "\r\n"));
+            memset(text, ' ', strcspn(text, "\n"));
         } else if (!quoted && av_strstart(text, "/*", NULL)) {
             const char *end = strstr(text + 2, "*/");
 
@@ -374,24 +329,17 @@ static void tidy(char *text)
     }
 }
 
-static int add_anchor(YAML *y, const char *name, const RemapNode *node)
+static void add_anchor(YAML *y, const char *name, const RemapNode *node)
 {
-    RemapNode *anchor;
+    RemapNode *anchor = name && node ? allocate(y->doc, sizeof(*anchor)) : NULL;
 
-    if (!name)
-        return 0;
-    if (!(anchor = allocate(y->doc, sizeof(*anchor))))
-        return AVERROR(ENOMEM);
-    *anchor    = (RemapNode){ name, node->text, node->child, y->anchors };
+    if (!anchor)
+        return;
+    *anchor = (RemapNode){
+        .key = name, .text = node->text, .child = node->child, .next = y->anchors,
+    };
     y->anchors = anchor;
     y->doc->nb_items++;
-    return 0;
-}
-
-static int copy_string(YAML *y, const char **copy, const yaml_char_t *string)
-{
-    *copy = string ? keep_string(y->doc, string) : NULL;
-    return string && !*copy ? AVERROR(ENOMEM) : 0;
 }
 
 /** A node that is a key is returned too, but not put into the tree. */
@@ -402,7 +350,7 @@ static RemapNode *add_node(YAML *y, const char *text, RemapNode *child)
 
     if (!node)
         return NULL;
-    *node = (RemapNode){ level->key, text, child };
+    *node = (RemapNode){ .key = level->key, .text = text, .child = child };
     if (level->is_mapping && !level->key) {
         level->key = text ? text : "";
     } else {
@@ -413,40 +361,56 @@ static RemapNode *add_node(YAML *y, const char *text, RemapNode *child)
     return node;
 }
 
-static int add_event(YAML *y, const yaml_event_t *event, void *logctx)
+static int add_alias(YAML *y, const yaml_event_t *event)
 {
-    const int is_mapping = event->type == YAML_MAPPING_START_EVENT;
-    const char *anchor, *text;
+    RemapDocument *doc      = y->doc;
+    const RemapNode *anchor = y->anchors;
+
+    if (++y->nb_aliases > MAX_ALIASES)
+        return REFUSE("The calibration has more than %d aliases.\n", MAX_ALIASES);
+    while (anchor && strcmp(anchor->key, (const char *)event->data.alias.anchor))
+        anchor = anchor->next;
+    if (!anchor)
+        return REFUSE("The alias at line %zu of the calibration refers to nothing before it.\n",
+                      event->start_mark.line + 1);
+    add_node(y, anchor->text, anchor->child);
+    return count_items(doc, 1);
+}
+
+static int add_event(YAML *y, const yaml_event_t *event)
+{
+    RemapDocument *doc = y->doc;
+    Level *level       = &y->levels[y->depth];
     RemapNode *node;
 
     switch (event->type) {
+    case YAML_DOCUMENT_START_EVENT:
+        level->link = &doc->root;
+        return count_items(doc, 1);
     case YAML_SCALAR_EVENT:
-        if (copy_string(y, &text, event->data.scalar.value) < 0 ||
-            copy_string(y, &anchor, event->data.scalar.anchor) < 0 || !(node = add_node(y, text, NULL)))
-            return AVERROR(ENOMEM);
-        return add_anchor(y, anchor, node);
+        node = add_node(y, keep_string(doc, event->data.scalar.value), NULL);
+        add_anchor(y, keep_string(doc, event->data.scalar.anchor), node);
+        return count_items(doc, 1);
     case YAML_ALIAS_EVENT:
-        if (++y->nb_aliases > REMAP_DOCUMENT_MAX_ALIASES)
-            return REFUSE("The calibration has more than %d aliases.\n", REMAP_DOCUMENT_MAX_ALIASES);
-        for (node = y->anchors; node; node = node->next)
-            if (!strcmp(node->key, (const char *)event->data.alias.anchor))
-                return add_node(y, node->text, node->child) ? 0 : AVERROR(ENOMEM);
-        return REFUSE("The alias at line %zu of the calibration refers to nothing before it.\n",
-                      event->start_mark.line + 1);
+        return add_alias(y, event);
     case YAML_MAPPING_START_EVENT:
     case YAML_SEQUENCE_START_EVENT:
-        if (y->depth == REMAP_DOCUMENT_MAX_DEPTH)
-            return TOO_DEEP();
-        if (copy_string(y, &anchor, is_mapping ? event->data.mapping_start.anchor
-                                               : event->data.sequence_start.anchor) < 0 ||
-            !(node = add_node(y, NULL, NULL)))
+        if (y->depth == MAX_DEPTH)
+            return REFUSE("The calibration is nested more than %d deep.\n", MAX_DEPTH);
+        node = add_node(y, NULL, NULL);
+        if (!node)
             return AVERROR(ENOMEM);
-        y->levels[++y->depth] = (Level){ node, &node->child, anchor, NULL, is_mapping };
-        return 0;
+        level  = &y->levels[++y->depth];
+        *level = (Level){ .node = node, .link = &node->child };
+        level->is_mapping = event->type == YAML_MAPPING_START_EVENT;
+        level->anchor     = keep_string(doc, level->is_mapping ? event->data.mapping_start.anchor :
+                                                                 event->data.sequence_start.anchor);
+        return count_items(doc, 1);
     case YAML_MAPPING_END_EVENT:
     case YAML_SEQUENCE_END_EVENT:
+        add_anchor(y, level->anchor, level->node);
         y->depth--;
-        return add_anchor(y, y->levels[y->depth + 1].anchor, y->levels[y->depth + 1].node);
+        return 0;
     default:
         return 0;
     }
@@ -458,7 +422,7 @@ static int has_long_tag_directives(const char *text)
     size_t total = 0;
 
     while ((text = strstr(text, "%TAG "))) {
-        const size_t length = strcspn(text, "\r\n");
+        const size_t length = strcspn(text, "\n");
 
         total += length;
         text  += length;
@@ -466,7 +430,7 @@ static int has_long_tag_directives(const char *text)
     return total > 1024;
 }
 
-static int parse_yaml(RemapDocument *doc, char *text, void *logctx)
+static int parse_yaml(RemapDocument *doc, char *text)
 {
     YAML y = { .doc = doc, .levels[0].link = &doc->root };
     yaml_parser_t parser;
@@ -480,68 +444,58 @@ static int parse_yaml(RemapDocument *doc, char *text, void *logctx)
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
 
     /* The first document that has any structure. */
-    while (ret >= 0 && !done) {
+    while (ret >= 0 && !done && !doc->error) {
         yaml_event_t event;
 
         if (!yaml_parser_parse(&parser, &event)) {
             ret = REFUSE("The calibration is not valid YAML or JSON, at line %zu: %s.\n",
-                         parser.problem_mark.line + 1, parser.problem ? parser.problem : "no memory");
+                         parser.problem_mark.line + 1,
+                         parser.problem ? parser.problem : "no memory");
             break;
         }
-        if (event.type == YAML_DOCUMENT_START_EVENT)
-            y.levels[0].link = &doc->root;
-        ret = count_items(doc, event.type != YAML_MAPPING_END_EVENT && event.type != YAML_SEQUENCE_END_EVENT,
-                          logctx);
-        if (ret >= 0)
-            ret = add_event(&y, &event, logctx);
+        ret  = add_event(&y, &event);
         done = event.type == YAML_STREAM_END_EVENT || (!y.depth && doc->root && doc->root->child);
         yaml_event_delete(&event);
     }
     yaml_parser_delete(&parser);
-    return ret;
+    return ret < 0 ? ret : doc->error;
 }
 #endif
 
-int ff_remap_document_parse(RemapDocument *doc, const uint8_t *data, size_t size, void *logctx)
+static int parse(RemapDocument *doc, char *text)
 {
-    char *text;
-    int xml;
-
-    if (size > REMAP_DOCUMENT_MAX_SIZE)
-        return REFUSE("The calibration is larger than %d MiB.\n", REMAP_DOCUMENT_MAX_SIZE >> 20);
-    if (!(text = allocate(doc, size + 1)))
-        return AVERROR(ENOMEM);
-    to_ascii(text, data, size, 0);
-    xml = text[strspn(text, " \t\r\n")] == '<';
-    if (!xml)
-        to_ascii(text, data, size, 1);
+    const int is_xml = text[strspn(text, REMAP_SPACES)] == '<';
 
 #if CONFIG_LIBXML2
-    if (xml)
-        return parse_xml(doc, strchr(text, '<'), logctx);
+    if (is_xml)
+        return parse_xml(doc, strchr(text, '<'));
 #endif
 #if CONFIG_LIBYAML
-    if (!xml)
-        return parse_yaml(doc, text, logctx);
+    if (!is_xml)
+        return parse_yaml(doc, text);
 #endif
-    av_log(logctx, AV_LOG_ERROR, "Reading this calibration needs a build with --enable-%s. Its values "
-           "can be given as the options camera_matrix and distortion instead.\n", xml ? "libxml2" : "libyaml");
+    av_log(doc->logctx, AV_LOG_ERROR, "Reading this calibration needs a build with --enable-%s. "
+           "Its values can be given as the options camera_matrix and distortion instead.\n",
+           is_xml ? "libxml2" : "libyaml");
     return AVERROR(ENOSYS);
 }
 
 int ff_remap_document_read(RemapDocument *doc, const char *path, void *logctx)
 {
-    uint8_t *data = av_malloc(REMAP_DOCUMENT_MAX_SIZE + 1);
-    FILE *file    = data ? avpriv_fopen_utf8(path, "rb") : NULL;
-    size_t size   = file ? fread(data, 1, REMAP_DOCUMENT_MAX_SIZE + 1, file) : 0;
-    int ret       = !data ? AVERROR(ENOMEM) : !file || ferror(file) ? AVERROR(errno ? errno : EIO) : 0;
+    RemapTextFile file;
+    AVBPrint text;
+    int ret = ff_remap_text_open(&file, path, logctx);
 
-    if (ret < 0)
-        av_log(logctx, AV_LOG_ERROR, "Cannot read the calibration '%s': %s.\n", path, av_err2str(ret));
-    else
-        ret = ff_remap_document_parse(doc, data, size, logctx);
-    if (file)
-        fclose(file);
-    av_free(data);
+    doc->logctx = logctx;
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    if (ret >= 0 && file.size > MAX_SIZE)
+        ret = REFUSE("The calibration is larger than %d MiB.\n", MAX_SIZE >> 20);
+    if (ret >= 0)
+        while ((ret = ff_remap_text_read_line(&file, &text)) > 0)
+            av_bprint_chars(&text, '\n', 1);
+    if (ret >= 0)
+        ret = av_bprint_is_complete(&text) ? parse(doc, text.str) : AVERROR(ENOMEM);
+    av_bprint_finalize(&text, NULL);
+    ff_remap_text_close(&file);
     return ret;
 }

@@ -18,20 +18,20 @@
 
 /**
  * @file
- * Read a YAML, JSON or XML file into one kind of tree.
+ * Read a YAML, JSON or XML file into one kind of tree, and find names and numbers in that.
+ *
+ * Keys are matched with names regardless of case and punctuation. A list of names is one
+ * string, with commas between them. In a name, * stands for any text.
  */
 
 #ifndef AVFILTER_REMAP_FILES_DOCUMENT_H
 #define AVFILTER_REMAP_FILES_DOCUMENT_H
 
 #include <stddef.h>
-#include <stdint.h>
 
-#define REMAP_DOCUMENT_MAX_SIZE    (4 << 20)
-#define REMAP_DOCUMENT_MAX_DEPTH   32
-#define REMAP_DOCUMENT_MAX_ALIASES 64
-/** Keys, values, lists and anchors together. Numbers as OpenCV writes them fill the size first. */
-#define REMAP_DOCUMENT_MAX_ITEMS   500000
+#include "numbers.h"
+
+#define REMAP_KEY_SIZE 48
 
 /** Aliases share children, so a walk of the whole tree may take very long. */
 typedef struct RemapNode {
@@ -43,7 +43,8 @@ typedef struct RemapNode {
 /** Starts zeroed, and must be freed even after a failure. */
 typedef struct RemapDocument {
     RemapNode *root;
-    int nb_items;
+    void *logctx;
+    int nb_items, error;
 
     /* The memory that the nodes and their strings are cut from. */
     char **blocks;
@@ -53,7 +54,40 @@ typedef struct RemapDocument {
 } RemapDocument;
 
 int ff_remap_document_read(RemapDocument *doc, const char *path, void *logctx);
-int ff_remap_document_parse(RemapDocument *doc, const uint8_t *data, size_t size, void *logctx);
 void ff_remap_document_free(RemapDocument *doc);
+
+/** Keep only a key's letters, in lower case, and its digits. It is empty if they do not fit. */
+void ff_remap_plain_key(char plain[REMAP_KEY_SIZE], const char *key);
+
+/** @return the place of the first name that matches a plain key, from 1, or 0 */
+int ff_remap_match_names(const char *plain, const char *names);
+
+/** The same for a key or a value as it is written, or NULL. */
+int ff_remap_is_named(const char *text, const char *names);
+
+/** Whether a node says that there is no value. */
+int ff_remap_is_null(const RemapNode *node);
+
+/** Find the first child of a mapping that has one of the names, and a value. */
+const RemapNode *ff_remap_find_child(const RemapNode *parent, const char *names);
+
+/**
+ * Read a number, a list or a matrix. A node that is NULL has no numbers.
+ *
+ * @return as ff_remap_parse_numbers()
+ */
+int ff_remap_read_numbers(double values[REMAP_MAX_NUMBERS], const char *name,
+                          const RemapNode *node, void *logctx);
+
+/** Read a rotation that is a 3x3 matrix or a vector of 3. */
+int ff_remap_read_rotation(double matrix[9], const char *name, const RemapNode *node, void *logctx);
+
+/**
+ * Count a node's values, whether or not they are numbers.
+ *
+ * @return their number if it is small, REMAP_MAX_NUMBERS + 1 for a long list, or -1 if the node
+ *         is or holds a mapping that is no matrix
+ */
+int ff_remap_count_values(const RemapNode *node);
 
 #endif /* AVFILTER_REMAP_FILES_DOCUMENT_H */

@@ -19,99 +19,117 @@
 #include <string.h>
 
 #include "libavutil/avstring.h"
-#include "libavutil/mem.h"
 
 #include "keys.h"
+
+#define REFUSE(...) REMAP_INVALID(keys->logctx, __VA_ARGS__)
+
+/* Mappings that may say something of the cameras beside them, such as their size. */
+#define BACKGROUND "meta,metadata,*info,image,camera,config*,settings,video,frame,capture,input"
+/* Within a mapping for the distortion. */
+#define LIST_NAMES "parameters,params,coefficients,values"
+/* Keys whose neutral value is 1. */
+#define FACTORS    "*scale*,*stretch*,*zoom*,*binning*,*crop*"
+
+static int is_set(const RemapKey *key)
+{
+    double values[REMAP_MAX_NUMBERS];
+
+    if (!key->node->text)
+        return !!key->node->child;
+    if (key->count == 1 && ff_remap_read_numbers(values, NULL, key->node, NULL) == 1)
+        return values[0] && !(values[0] == 1 && ff_remap_match_names(key->plain, FACTORS));
+    return key->count && !ff_remap_is_named(key->node->text, "false,no,off,none");
+}
+
+static RemapKey make_key(const RemapNode *node)
+{
+    RemapKey key = { .node = node, .count = ff_remap_count_values(node) };
+
+    if (!ff_remap_is_null(node))
+        ff_remap_plain_key(key.plain, node->key);
+    key.flags = REMAP_KEY_UNUSED | (is_set(&key) ? REMAP_KEY_SET : 0);
+    if (key.count == 1 || (key.count == 2 && node->text))
+        key.flags |= REMAP_KEY_SINGLE;
+    if (key.count < 0)
+        key.flags |= REMAP_KEY_MAPPING;
+    else if (key.count != 1 || !node->text)
+        key.flags |= REMAP_KEY_LIST;
+    return key;
+}
 
 static int add_key(RemapKeys *keys, const RemapKey *key)
 {
     if (keys->count == REMAP_MAX_KEYS)
-        return REMAP_REFUSE(keys, "The calibration has more than %d keys around one camera.\n", REMAP_MAX_KEYS);
+        return REFUSE("The calibration has more than %d keys around one camera.\n", REMAP_MAX_KEYS);
     keys->keys[keys->count++] = *key;
     return 0;
 }
 
+/** @param depth of the mapping within groups */
 static int add_mapping(RemapKeys *keys, const RemapNode *mapping, int is_own, int depth)
 {
-    const RemapEntry *entry = keys->entry;
-    const int is_distortion = depth && ff_remap_is_named(mapping->key, ff_remap_field_names(NULL, REMAP_FIELD_DISTORTION));
+    const char *distortion  = ff_remap_usual_names[REMAP_FIELD_DISTORTION];
+    const int is_distortion = depth && ff_remap_is_named(mapping->key, distortion);
+    const int has_affix     = *keys->entry.affix;
+    const RemapNode *node;
     int ret = 0;
 
-    for (const RemapNode *node = mapping->child; ret >= 0 && node && node->key; node = node->next) {
-        RemapKey key = { .node = node, .count = ff_remap_count_values(node), .is_shared = !is_own || *entry->affix };
+    for (node = mapping->child; ret >= 0 && node && node->key; node = node->next) {
+        RemapKey key = make_key(node);
 
-        ff_remap_plain_key(key.plain, node->key);
-        if (ff_remap_is_null(node))
-            *key.plain = 0;
-        if (is_distortion && ff_remap_match_names(key.plain, "parameters,params,coefficients,values"))
+        if (is_distortion && ff_remap_match_names(key.plain, LIST_NAMES))
             strcpy(key.plain, "coeffs");
-        if (is_distortion && ff_remap_match_names(key.plain, "type"))
+        if (is_distortion && !strcmp(key.plain, "type"))
             strcpy(key.plain, "distortiontype");
+        if (!is_own || has_affix)
+            key.flags |= REMAP_KEY_SHARED;
         ret = add_key(keys, &key);
 
         /* It is there twice, since the 1 of R1 need not be the camera's. */
-        if (ret >= 0 && is_own && *entry->affix && ff_remap_strip_affix(key.plain, entry)) {
-            keys->keys[keys->count - 1].is_used = 1;
-            key.is_shared = 0;
+        if (ret >= 0 && is_own && has_affix && ff_remap_strip_affix(key.plain, &keys->entry)) {
+            keys->keys[keys->count - 1].flags &= ~REMAP_KEY_UNUSED;
+            key.flags &= ~REMAP_KEY_SHARED;
             ret = add_key(keys, &key);
         }
     }
 
-    for (const RemapNode *node = mapping->child; ret >= 0 && node && node->key; node = node->next)
-        if (depth < REMAP_MAX_ENTRY_DEPTH && ff_remap_is_group(node->key) && ff_remap_count_values(node) < 0)
+    if (depth == REMAP_MAX_ENTRY_DEPTH)
+        return ret;
+    for (node = mapping->child; ret >= 0 && node && node->key; node = node->next)
+        if (ff_remap_is_group(node->key) && ff_remap_count_values(node) < 0)
             ret = add_mapping(keys, node, is_own, depth + 1);
     return ret;
 }
 
 static int add_background(RemapKeys *keys, int depth)
 {
-    const RemapEntry *entry = keys->entry;
-    const RemapNode *within = depth < entry->depth ? entry->path[depth + 1] : NULL;
+    const RemapNode *within = depth < keys->entry.depth ? keys->entry.path[depth + 1] : NULL;
+    const RemapNode *node   = keys->entry.path[depth]->child;
     int ret = 0;
 
-    for (const RemapNode *node = entry->path[depth]->child; ret >= 0 && node && node->key; node = node->next)
-        if (node != within && ff_remap_is_background(node->key))
+    for (; ret >= 0 && node && node->key; node = node->next)
+        if (node != within && ff_remap_is_named(node->key, BACKGROUND))
             ret = add_mapping(keys, node, 0, REMAP_MAX_ENTRY_DEPTH);
     return ret;
-}
-
-static int has_key(const RemapKeys *keys, const char *names)
-{
-    for (const RemapKey *key = keys->keys; key < keys->keys + keys->count; key++)
-        if (ff_remap_match_names(key->plain, names))
-            return 1;
-    return 0;
 }
 
 static int has_signs(const RemapKeys *keys, const RemapKeyLayout *layout)
 {
     for (int i = 0; i < 2 && layout->signs[i]; i++)
-        if (!has_key(keys, layout->signs[i]))
+        if (!ff_remap_find_key(keys, layout->signs[i], REMAP_KEY_ALL))
             return 0;
-    return !has_key(keys, layout->unless);
+    return !ff_remap_find_key(keys, layout->unless, REMAP_KEY_ALL);
 }
 
-/** Whether a key is set to something else than what leaves the picture as it is. */
-static int is_set(const RemapKey *key)
+int ff_remap_gather_keys(RemapKeys *keys, const RemapEntry *entry, void *logctx)
 {
-    const char *text = key->node->text;
-    double value;
-
-    if (!text)
-        return !!key->node->child;
-    if (key->count == 1 && av_sscanf(text, "%lf", &value) == 1)
-        return value && !(value == 1 && ff_remap_match_names(key->plain, "*scale*,*stretch*,*zoom*,*binning*,*crop*"));
-    return key->count && !ff_remap_is_named(text, "false,no,off,none");
-}
-
-int ff_remap_gather_keys(RemapKeys **out, const RemapEntry *entry, void *logctx)
-{
-    RemapKeys *keys = *out = av_mallocz(sizeof(*keys));
+    const RemapKeyLayout *layout = ff_remap_key_layouts;
+    const RemapNode *refused;
     int ret = 0;
 
-    if (!keys)
-        return AVERROR(ENOMEM);
-    keys->entry  = entry;
+    keys->count  = keys->error = 0;
+    keys->entry  = *entry;
     keys->logctx = logctx;
     for (int i = entry->depth; ret >= 0 && i >= 0 && entry->path[i]; i--)
         ret = add_mapping(keys, entry->path[i], i == entry->depth, 0);
@@ -120,67 +138,78 @@ int ff_remap_gather_keys(RemapKeys **out, const RemapEntry *entry, void *logctx)
     if (ret < 0)
         return ret;
 
-    keys->layout = ff_remap_key_layouts;
-    while (!has_signs(keys, keys->layout))
-        keys->layout++;
-    if (keys->layout->is_foreign)
-        return REMAP_REFUSE(keys, "The calibration is laid out as %s's, which has to be converted.\n", keys->layout->name);
+    while (!has_signs(keys, layout))
+        layout++;
+    if (layout->is_foreign)
+        return REFUSE("The calibration has %s's layout, and has to be converted.\n", layout->name);
+    keys->layout = layout;
+    for (int i = 0; i < REMAP_NB_FIELDS; i++)
+        keys->names[i] = layout->names[i] ? layout->names[i] : ff_remap_usual_names[i];
 
-    for (const RemapKey *key = keys->keys; key < keys->keys + keys->count; key++)
-        if (ff_remap_match_names(key->plain, ff_remap_field_names(keys->layout, REMAP_FIELD_REFUSED)) && is_set(key))
-            return REMAP_REFUSE(keys, "The calibration's %s changes the geometry, and is not supported.\n", key->node->key);
+    refused = ff_remap_take_field(keys, REMAP_FIELD_REFUSED, REMAP_KEY_ALL | REMAP_KEY_SET);
+    if (refused)
+        return REFUSE("The calibration's %s changes the geometry, and is not supported.\n",
+                      refused->key);
     return 0;
 }
 
-int ff_remap_key_matches(const RemapKey *key, const char *names, int kinds)
+int ff_remap_key_matches(const RemapKey *key, const char *names, int flags)
 {
-    const int is_text = !!key->node->text;
-    int kind = key->count < 0 ? REMAP_KEY_MAPPING : 0;
+    const int is_of_kind = key->flags & flags & REMAP_KEY_ANY;
+    const int is_barred  = key->flags & ~flags & REMAP_KEY_SHARED;
+    const int is_lacking = ~key->flags & flags & (REMAP_KEY_SET | REMAP_KEY_UNUSED);
 
-    if (key->count == 1 || (key->count == 2 && is_text))
-        kind |= REMAP_KEY_SINGLE;
-    if (key->count > 1 || (key->count >= 0 && !is_text) || (!key->count && is_text))
-        kind |= REMAP_KEY_LIST;
-    if (!(kind & kinds) || (key->is_shared && !(kinds & REMAP_KEY_SHARED)))
-        return 0;
-    return ff_remap_match_names(key->plain, names);
+    return is_of_kind && !is_barred && !is_lacking ? ff_remap_match_names(key->plain, names) : 0;
 }
 
-const RemapNode *ff_remap_take_key(RemapKeys *keys, const char *names, int kinds)
+const RemapNode *ff_remap_find_key(const RemapKeys *keys, const char *names, int flags)
 {
-    const RemapKey *best = NULL;
+    for (int i = 0; i < keys->count; i++)
+        if (ff_remap_key_matches(&keys->keys[i], names, flags))
+            return keys->keys[i].node;
+    return NULL;
+}
+
+const RemapNode *ff_remap_take_key(RemapKeys *keys, const char *names, int flags)
+{
+    const RemapNode *best = NULL;
     int best_place = 0;
 
     for (RemapKey *key = keys->keys; key < keys->keys + keys->count; key++) {
-        const int place = ff_remap_key_matches(key, names, kinds);
+        int place = ff_remap_key_matches(key, names, flags);
 
         if (!place)
             continue;
-        key->is_used = 1;
-        if (!best || key->is_shared < best->is_shared || (key->is_shared == best->is_shared && place < best_place)) {
-            best       = key;
+        key->flags &= ~REMAP_KEY_UNUSED;
+        /* It counts only if the camera has none of its own. */
+        if (key->flags & REMAP_KEY_SHARED)
+            place += strlen(names);
+        if (!best || place < best_place) {
+            best       = key->node;
             best_place = place;
         }
     }
-    return best ? best->node : NULL;
+    return best;
 }
 
-const RemapNode *ff_remap_take_field(RemapKeys *keys, enum RemapField field, int kinds)
+const RemapNode *ff_remap_take_field(RemapKeys *keys, enum RemapField field, int flags)
 {
-    return ff_remap_take_key(keys, ff_remap_field_names(keys->layout, field), kinds);
+    return ff_remap_take_key(keys, keys->names[field], flags);
 }
 
-int ff_remap_read_single(double *value, const RemapKeys *keys, const RemapNode *node)
+double ff_remap_read_single(RemapKeys *keys, const RemapNode *node, double fallback)
 {
     double values[REMAP_MAX_NUMBERS];
-    const int count = node ? ff_remap_read_numbers(values, node->key, NULL, node, keys->logctx) : 0;
+    int count;
 
-    if (!node || count < 0)
-        return count;
-    if (count != 1)
-        return REMAP_REFUSE(keys, "%s must be one number, with a point as its decimal mark.\n", node->key);
-    *value = values[0];
-    return 1;
+    if (!node)
+        return fallback;
+    count = ff_remap_read_numbers(values, node->key, node, keys->logctx);
+    if (count == 1)
+        return values[0];
+    keys->error = count < 0 ? count :
+                  REFUSE("%s must be one number, with a point as its decimal mark.\n", node->key);
+    return fallback;
 }
 
 int ff_remap_is_true(const RemapNode *node)
@@ -188,45 +217,41 @@ int ff_remap_is_true(const RemapNode *node)
     return node && ff_remap_is_named(node->text, "1,true,yes,on");
 }
 
-int ff_remap_refuse_lack(const RemapKeys *keys, const char *what, enum RemapField field, const char *others)
+int ff_remap_refuse_lack(const RemapKeys *keys, const char *what, enum RemapField field,
+                         const char *others)
 {
     char found[512] = "";
+    int i;
 
-    for (int i = 0; i < keys->count && strlen(found) < sizeof(found) - 64; i++)
-        if (!i || keys->keys[i].node != keys->keys[i - 1].node)
-            av_strlcatf(found, sizeof(found), "%s%.40s%s", i ? ", " : "", keys->keys[i].node->key,
-                        ff_remap_is_null(keys->keys[i].node) ? " (null)" : "");
+    for (i = 0; i < keys->count && strlen(found) < sizeof(found) - 64; i++) {
+        const RemapNode *node = keys->keys[i].node;
 
+        if (!i || node != keys->keys[i - 1].node)
+            av_strlcatf(found, sizeof(found), "%s%.40s%s",
+                        i ? ", " : "", node->key, ff_remap_is_null(node) ? " (null)" : "");
+    }
     av_log(keys->logctx, AV_LOG_ERROR, "The calibration has no %s.\n", what);
-    av_log(keys->logctx, AV_LOG_ERROR, "Looked for a list under %s; or for %s. Case and underscores do not matter.\n",
-           ff_remap_field_names(keys->layout, field), others);
-    return REMAP_REFUSE(keys, "Found %s%s%s.\n", *found ? "the keys " : "no keys", found,
-                        strlen(found) < sizeof(found) - 64 ? "" : " and more");
-}
-
-int ff_remap_has_unused_key(const RemapKeys *keys, enum RemapField field)
-{
-    for (const RemapKey *key = keys->keys; key < keys->keys + keys->count; key++)
-        if (!key->is_used && ff_remap_key_matches(key, ff_remap_field_names(keys->layout, field), REMAP_KEY_SINGLE | REMAP_KEY_LIST) &&
-            is_set(key))
-            return 1;
-    return 0;
+    av_log(keys->logctx, AV_LOG_ERROR, "Looked for a list under %s; or for %s. "
+           "Case and underscores do not matter.\n", keys->names[field], others);
+    return REFUSE("Found %s%s%s.\n", i ? "the keys " : "no keys", found,
+                  i < keys->count ? " and more" : "");
 }
 
 void ff_remap_warn_of_unused_keys(const RemapKeys *keys)
 {
+    const int flags = REMAP_KEY_ALL | REMAP_KEY_SET | REMAP_KEY_UNUSED;
     int nb_warnings = 0;
 
-    for (const RemapKey *key = keys->keys; key < keys->keys + keys->count && nb_warnings < 8; key++) {
+    for (const RemapKey *key = keys->keys; key < keys->keys + keys->count; key++) {
         /* What is shared and tells of distortion is another camera's. */
-        const int is_elsewhere = key->is_shared && strstr(key->plain, "distort");
+        const int is_foreign  = key->flags & REMAP_KEY_SHARED && strstr(key->plain, "distort");
+        const int is_group    = key->count < 0 && ff_remap_is_group(key->node->key);
+        const int is_suspect  = ff_remap_key_matches(key, keys->names[REMAP_FIELD_SUSPECT], flags);
+        const int is_harmless = ff_remap_match_names(key->plain, keys->names[REMAP_FIELD_HARMLESS]);
 
-        if (key->is_used || is_elsewhere || (key->count < 0 && ff_remap_is_group(key->node->key)) || !is_set(key) ||
-            !ff_remap_match_names(key->plain, ff_remap_field_names(keys->layout, REMAP_FIELD_SUSPECT)) ||
-             ff_remap_match_names(key->plain, ff_remap_field_names(keys->layout, REMAP_FIELD_HARMLESS)))
-            continue;
-        av_log(keys->logctx, AV_LOG_WARNING, "The calibration's %s is not applied, since its meaning is not known. "
-               "If it changes the geometry, give that with the filter's options.\n", key->node->key);
-        nb_warnings++;
+        if (is_suspect && !is_harmless && !is_group && !is_foreign && nb_warnings++ < 8)
+            av_log(keys->logctx, AV_LOG_WARNING, "The calibration's %s is not applied, since its "
+                   "meaning is not known. If it changes the geometry, give that with the "
+                   "filter's options.\n", key->node->key);
     }
 }

@@ -24,8 +24,6 @@
 #ifndef AVFILTER_REMAP_FILES_MOTION_H
 #define AVFILTER_REMAP_FILES_MOTION_H
 
-#include <stdio.h>
-
 typedef struct RemapPose {
     double yaw, pitch, roll;    ///< in degrees, and 0 for a file of quaternions
     /**
@@ -47,9 +45,8 @@ typedef struct RemapMotion {
 } RemapMotion;
 
 int ff_remap_motion_read(RemapMotion *m, const char *path, void *logctx);
-int ff_remap_motion_parse(RemapMotion *m, FILE *file, void *logctx);
 
-/** The first and last row hold before and after them. With no rows, nothing is turned or zoomed. */
+/** The first and last row hold before and after them. With no rows, the pose is neutral. */
 RemapPose ff_remap_motion_at(const RemapMotion *m, double t);
 
 void ff_remap_motion_free(RemapMotion *m);

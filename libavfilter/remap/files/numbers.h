@@ -18,34 +18,32 @@
 
 /**
  * @file
- * Read a number, a list or a matrix, as an option or a document has it.
+ * Parse numbers, the same in every locale and with no SI suffixes.
  */
 
 #ifndef AVFILTER_REMAP_FILES_NUMBERS_H
 #define AVFILTER_REMAP_FILES_NUMBERS_H
 
-#include "document.h"
+#include "libavutil/error.h"
+#include "libavutil/log.h"
 
 #define REMAP_MAX_NUMBERS 16
 
+#define REMAP_SPACES " \t\r\n"
+/** Between the numbers of a list. NumPy prints brackets, and MATLAB semicolons too. */
+#define REMAP_SEPARATORS REMAP_SPACES ",|;[]()"
+
+/** Log why some data are refused, and give the error to return. */
+#define REMAP_INVALID(logctx, ...) (av_log(logctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR_INVALIDDATA)
+
+/** @return whether the first length characters of the text are one finite number */
+int ff_remap_parse_number(double *value, const char *text, int length);
+
 /**
- * Read them from a text or else from a node.
- *
- * @param name for messages
+ * @param name of the list for messages, or NULL for no messages
  * @return how many numbers there are, or an error
  */
-int ff_remap_read_numbers(double values[REMAP_MAX_NUMBERS], const char *name, const char *text,
-                          const RemapNode *node, void *logctx);
-
-/** The same from a node, with no message if it has something else. */
-int ff_remap_try_numbers(double values[REMAP_MAX_NUMBERS], const RemapNode *node);
-
-/**
- * Count a node's values, whether or not they are numbers.
- *
- * @return their number if it is small, REMAP_MAX_NUMBERS + 1 for a long list, or -1 if the node is
- *         or holds a mapping that is no matrix
- */
-int ff_remap_count_values(const RemapNode *node);
+int ff_remap_parse_numbers(double values[REMAP_MAX_NUMBERS], const char *name, const char *text,
+                           void *logctx);
 
 #endif /* AVFILTER_REMAP_FILES_NUMBERS_H */

@@ -17,13 +17,12 @@
  */
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
 #include "libavutil/common.h"
-#include "libavutil/error.h"
-#include "libavutil/log.h"
 #include "libavutil/mathematics.h"
 #include "libavutil/mem.h"
 
@@ -36,99 +35,108 @@
 
 #define MAX_COORDINATE (1 << 20)
 
-enum { TOP_VERSION, TOP_NAME, TOP_SIZE, TOP_CAMERAS, NB_TOP_KEYS };
-static const char *const top_keys[NB_TOP_KEYS + 1] = { "version", "name", "size", "cameras" };
+#define RIG_KEYS    "version, name, size, cameras"
+#define CAMERA_KEYS "name, input, region, calibration, camera, model, projection, fov, circle, " \
+                    "yaw, pitch, roll, rotation, homography, gain, mask"
 
-enum {
-    KEY_NAME, KEY_INPUT, KEY_REGION, KEY_CALIBRATION, KEY_CAMERA, KEY_MODEL, KEY_PROJECTION, KEY_FOV, KEY_CIRCLE,
-    KEY_YAW, KEY_PITCH, KEY_ROLL, KEY_ROTATION, KEY_HOMOGRAPHY, KEY_GAIN, KEY_MASK, NB_KEYS
-};
-static const char *const camera_keys[NB_KEYS + 1] = {
-    "name", "input", "region", "calibration", "camera", "model", "projection", "fov", "circle",
-    "yaw", "pitch", "roll", "rotation", "homography", "gain", "mask",
-};
-
-/** A mapping of the file. */
-typedef struct Entry {
-    const char *name;       ///< for messages
-    const char *const *keys;
-    const RemapNode *nodes[NB_KEYS];    ///< for each of the keys, or NULL
+/** The rig's own mapping or a camera's. After the first error, nothing more is read from it. */
+typedef struct Mapping {
+    const RemapNode *node;
+    const char *name;   ///< for messages
+    char label[128];
     void *logctx;
-} Entry;
+    int error;
+} Mapping;
 
-#define REFUSE(e, format, ...) \
-    (av_log((e)->logctx, AV_LOG_ERROR, "%s: " format "\n", (e)->name, __VA_ARGS__), AVERROR_INVALIDDATA)
-#define REFUSE_KEY(e, key, text) REFUSE(e, "%s %s", (e)->keys[key], text)
-
-static const RemapNode *find_child(const RemapNode *parent, const char *key)
+static av_printf_format(2, 3) void refuse(Mapping *m, const char *format, ...)
 {
-    const RemapNode *node = parent ? parent->child : NULL;
+    char message[512];
+    va_list args;
 
-    while (node && !(node->key && !av_strcasecmp(node->key, key)))
-        node = node->next;
-    return node;
+    va_start(args, format);
+    vsnprintf(message, sizeof(message), format, args);
+    va_end(args);
+    if (!m->error)
+        m->error = REMAP_INVALID(m->logctx, "%s: %s\n", m->name, message);
+}
+
+static const RemapNode *find(const Mapping *m, const char *key)
+{
+    return m->error ? NULL : ff_remap_find_child(m->node, key);
+}
+
+/** What a message calls a key. It is valid until the next call. */
+static const char *label(Mapping *m, const char *key)
+{
+    snprintf(m->label, sizeof(m->label), "%s: %s", m->name, key);
+    return m->label;
 }
 
 /** A key that is misspelled or repeated would otherwise give a wrong picture and no message. */
-static int sort_keys(Entry *e, const RemapNode *parent)
+static void check_keys(Mapping *m, const char *known)
 {
-    if (!parent || !parent->child || !parent->child->key)
-        return REFUSE(e, "%s", "it must be a mapping of keys to values.");
+    unsigned seen = 0;
 
-    for (const RemapNode *node = parent->child; node; node = node->next) {
-        char known[256] = "";
-        int i = 0;
+    if (!m->node->child || !m->node->child->key)
+        refuse(m, "it must be a mapping of keys to values.");
 
-        for (; e->keys[i] && av_strcasecmp(e->keys[i], node->key ? node->key : ""); i++)
-            av_strlcatf(known, sizeof(known), "%s%s", i ? ", " : "", e->keys[i]);
-        if (!e->keys[i])
-            return REFUSE(e, "the key '%.40s' is not known. These are: %s.", node->key ? node->key : "", known);
-        if (e->nodes[i])
-            return REFUSE_KEY(e, i, "is given twice.");
-        e->nodes[i] = node;
+    for (const RemapNode *node = m->node->child; node && !m->error; node = node->next) {
+        const int place = ff_remap_is_named(node->key, known);
+
+        if (!place)
+            refuse(m, "the key '%.40s' is not known. These are: %s.", node->key, known);
+        if (seen & 1 << place)
+            refuse(m, "%.40s is given twice.", node->key);
+        if (ff_remap_is_null(node) && !ff_remap_is_named(node->key, "name"))
+            refuse(m, "%.40s has no value.", node->key);
+        seen |= 1 << place;
     }
-    return 0;
 }
 
-/** @return how many there are, or an error */
-static int read_list(double values[REMAP_MAX_NUMBERS], const Entry *e, int key, const RemapNode *node)
+/** @return how many numbers the node has, or an error */
+static int read_list(double values[REMAP_MAX_NUMBERS], Mapping *m, const char *key,
+                     const RemapNode *node)
 {
-    char name[128];
+    const int count = ff_remap_read_numbers(values, label(m, key), node, m->logctx);
 
-    snprintf(name, sizeof(name), "%s: %s", e->name, e->keys[key]);
-    return ff_remap_read_numbers(values, name, NULL, node, e->logctx);
+    if (count < 0)
+        m->error = count;
+    return count;
 }
 
-/** Leave the values as they are if the key is not there. */
-static int read_values(double *values, int count, double min, double max, const Entry *e, int key)
+/** @return whether they have been read; if not, they stay as they are */
+static int read_values(double *values, int count, double min, double max, Mapping *m,
+                       const char *key)
 {
+    const RemapNode *node = find(m, key);
     double found[REMAP_MAX_NUMBERS];
-    const int ret = e->nodes[key] ? read_list(found, e, key, e->nodes[key]) : 0;
+    const int nb_found = read_list(found, m, key, node);
 
-    if (ret < 0 || !e->nodes[key])
-        return ret;
-    if (ret != count)
-        return REFUSE(e, "%s must have %d number%s, and has %d.", e->keys[key], count, count > 1 ? "s" : "", ret);
-    for (int i = 0; i < count; i++) {
+    if (node && nb_found != count)
+        refuse(m, "%s must have %d number%s, and has %d.",
+               key, count, count > 1 ? "s" : "", nb_found);
+    for (int i = 0; i < nb_found; i++)
         if (found[i] < min || found[i] > max)
-            return REFUSE(e, "%s has %g, which is not between %g and %g.", e->keys[key], found[i], min, max);
-        values[i] = found[i];
-    }
-    return 0;
+            refuse(m, "%s has %g, which is not between %g and %g.", key, found[i], min, max);
+    if (!node || m->error)
+        return 0;
+    memcpy(values, found, count * sizeof(*values));
+    return 1;
 }
 
 /** The same for up to four whole numbers. */
-static int read_integers(int *values, int count, int min, int max, const Entry *e, int key)
+static int read_integers(int *values, int count, int min, int max, Mapping *m, const char *key)
 {
     double found[4];
-    const int ret = read_values(found, count, min, max, e, key);
 
-    for (int i = 0; ret >= 0 && e->nodes[key] && i < count; i++) {
-        if (found[i] != floor(found[i]))
-            return REFUSE(e, "%s has %g, which is not a whole number.", e->keys[key], found[i]);
+    if (!read_values(found, count, min, max, m, key))
+        return 0;
+    for (int i = 0; i < count; i++) {
         values[i] = found[i];
+        if (values[i] != found[i])
+            refuse(m, "%s has %g, which is not a whole number.", key, found[i]);
     }
-    return ret;
+    return 1;
 }
 
 static int is_absolute(const char *path)
@@ -136,317 +144,306 @@ static int is_absolute(const char *path)
     return path[0] == '/' || path[0] == '\\' || (path[0] && path[1] == ':');
 }
 
-static int read_calibration(RemapCamera *camera, const Entry *e, int model, const char *folder)
+/**
+ * @param node   has the calibration, or its path
+ * @param folder that the path is relative to
+ */
+static void read_lens(RemapCamera *camera, Mapping *m, const RemapNode *node,
+                      RemapCalibration options, const char *folder)
 {
-    const RemapNode *node    = e->nodes[KEY_CALIBRATION];
-    const RemapNode *choice  = e->nodes[KEY_CAMERA];
-    RemapCalibration options = { .model = model };
+    const RemapNode *roots[REMAP_NB_FILES] = { node };
     RemapCameras modes[REMAP_MAX_MODES];
-    char name[64];
-    int ret;
+    int mode = 0, ret;
 
-    if (choice && !choice->text)
-        return REFUSE_KEY(e, KEY_CAMERA, "must be a number or a name.");
-    if (choice) {
-        av_strlcpy(name, choice->text, sizeof(name));
-        options.camera = name;
-    }
-    if (node->text) {
-        char **path = &options.paths[REMAP_FILE_CALIBRATION];
+    if (node->text && folder) {
+        char *path = av_append_path_component(is_absolute(node->text) ? NULL : folder, node->text);
 
-        *path = av_append_path_component(is_absolute(node->text) ? NULL : folder, node->text);
-        ret   = *path ? ff_remap_read_cameras(modes, &options, e->logctx) : AVERROR(ENOMEM);
-        av_free(*path);
+        options.paths[REMAP_FILE_CALIBRATION] = path;
+        ret = path ? ff_remap_read_cameras(modes, &options, m->logctx) : AVERROR(ENOMEM);
+        av_free(path);
         if (ret >= 0)
-            ret = ff_remap_pick_mode(modes, ret, camera->region.size, e->logctx);
+            ret = mode = ff_remap_pick_mode(modes, ret, camera->region.size, m->logctx);
     } else {
-        ret = ff_remap_find_cameras(modes, (const RemapNode *[REMAP_NB_FILES]){ node }, &options, e->logctx);
-        ret = FFMIN(ret, 0);
+        ret = ff_remap_find_cameras(modes, roots, &options, m->logctx);
     }
-    if (ret < 0) {
-        av_log(e->logctx, AV_LOG_ERROR, "%s: calibration cannot be used. In a rig, model and camera "
-               "are keys of the camera, and not options.\n", e->name);
-        return ret;
+    if (ret >= 0) {
+        camera->lens = modes[mode].lenses[modes[mode].index];
+    } else {
+        refuse(m, "calibration cannot be used. In a rig, model and camera are keys of the camera, "
+               "and not options.");
+        m->error = ret;
     }
-    camera->lens = modes[ret].lenses[modes[ret].index];
-    return 0;
+}
+
+/** @param model its name, or NULL */
+static void read_calibration(RemapCamera *camera, Mapping *m, const char *model, const char *folder)
+{
+    const RemapNode *choice  = find(m, "camera");
+    RemapCalibration options = { .camera = choice ? choice->text : NULL };
+
+    for (int i = REMAP_MODEL_AUTO + 1; model && i < REMAP_NB_MODELS; i++)
+        if (!strcmp(model, ff_remap_lens_models[i].name))
+            options.lens.model = i;
+    if (model && !options.lens.model)
+        refuse(m, "model is '%.40s', but with a calibration it is a lens model, such as pinhole "
+               "or fisheye.", model);
+    else if (choice && !choice->text)
+        refuse(m, "camera must be a number or a name.");
+    else
+        read_lens(camera, m, find(m, "calibration"), options, folder);
+}
+
+/** Give a camera that has no calibration its projection. */
+static void find_projection(RemapCamera *camera, Mapping *m, const char *model)
+{
+    if (find(m, "camera"))
+        refuse(m, "camera picks one of a calibration's, but there is no calibration.");
+    if (!model && !camera->fov && find(m, "homography"))
+        camera->fov = REMAP_NOMINAL_FOV;
+    else if (!model)
+        refuse(m, "it needs a calibration, or else a model such as fisheye or flat, and its fov.");
+    if (!model || !strcmp(model, "pinhole"))
+        model = "flat";
+
+    camera->projection = ff_remap_find_projection(model);
+    if (!camera->projection || camera->projection->nb_faces > 1)
+        refuse(m, "model is '%.40s', which is not a projection of one face, such as fisheye or "
+               "flat.", model);
+    if (!m->error)
+        m->error = ff_remap_check_camera(camera, m->logctx);
+}
+
+static void read_optics(RemapCamera *camera, Mapping *m, const char *folder)
+{
+    const RemapNode *node = find(m, "model");
+    const char *model     = !node ? NULL : node->text ? node->text : "";
+    double circle[3]      = { 0 };
+
+    read_values(&camera->fov, 1, 1, 360, m, "fov");
+    if (read_values(circle, 3, -MAX_COORDINATE, MAX_COORDINATE, m, "circle") && circle[2] < 1)
+        refuse(m, "circle must be x, y and a radius of at least 1.");
+    camera->circle = (RemapCircle){ .center = { circle[0], circle[1] }, .radius = circle[2] };
+
+    if (find(m, "calibration"))
+        read_calibration(camera, m, model, folder);
+    else
+        find_projection(camera, m, model);
 }
 
 /** Read the matrix of the undistorted picture that a homography starts from. */
-static int read_projection(RemapCamera *camera, const Entry *e)
+static void read_projection_matrix(double matrix[9], Mapping *m)
 {
-    double v[REMAP_MAX_NUMBERS];
-    const int count = read_list(v, e, KEY_PROJECTION, e->nodes[KEY_PROJECTION]);
+    const RemapNode *node = find(m, "projection");
+    double values[REMAP_MAX_NUMBERS];
+    const int count = read_list(values, m, "projection", node);
 
-    if (count < 0)
-        return count;
-    if (!e->nodes[KEY_CALIBRATION] || !e->nodes[KEY_HOMOGRAPHY])
-        return REFUSE_KEY(e, KEY_PROJECTION, "needs a calibration and a homography.");
-    if (count == 4)
-        memcpy(v, (double[9]){ v[0], 0, v[2], 0, v[1], v[3], 0, 0, 1 }, 9 * sizeof(*v));
-    if ((count != 4 && count != 9) || !isnormal(remap_matrix_determinant(v)))
-        return REFUSE_KEY(e, KEY_PROJECTION, "must be a 3x3 matrix that can be inverted, or fx, fy, cx and cy.");
-    memcpy(camera->lens.projection, v, sizeof(camera->lens.projection));
-    return 0;
+    if (!node || m->error)
+        return;
+    if (!find(m, "calibration") || !find(m, "homography"))
+        refuse(m, "projection needs a calibration and a homography.");
+    else if (ff_remap_make_matrix(matrix, label(m, "projection"), values, count, m->logctx) <= 0)
+        refuse(m, "projection must be a 3x3 matrix that can be inverted, or fx, fy, cx and cy.");
 }
 
-static int read_optics(RemapCamera *camera, const Entry *e, const char *folder)
+static void read_pose(double pose[9], Mapping *m)
 {
-    const RemapNode *node = e->nodes[KEY_MODEL];
-    const char *name      = !node ? NULL : node->text ? node->text : "";
-    double circle[3] = { 0 };
-    int model = REMAP_MODEL_AUTO, ret;
+    static const struct {
+        const char *key;
+        int axis;
+    } angles[] = { { "roll", 2 }, { "pitch", 0 }, { "yaw", 1 } };
+    const RemapNode *rotation = find(m, "rotation");
 
-    for (int i = REMAP_MODEL_AUTO + 1; name && i < REMAP_NB_MODELS; i++)
-        if (!strcmp(name, ff_remap_lens_models[i].name))
-            model = i;
-    if ((ret = read_values(&camera->fov, 1, 1, 360, e, KEY_FOV)) < 0 ||
-        (ret = read_values(circle, 3, -MAX_COORDINATE, MAX_COORDINATE, e, KEY_CIRCLE)) < 0)
-        return ret;
-    camera->circle = (RemapCircle){ .center = { circle[0], circle[1] }, .radius = circle[2] };
-    if (e->nodes[KEY_CIRCLE] && camera->circle.radius < 1)
-        return REFUSE_KEY(e, KEY_CIRCLE, "must be x, y and a radius of at least 1.");
-
-    if (e->nodes[KEY_CALIBRATION]) {
-        if (name && !model)
-            return REFUSE(e, "model is '%.40s', but with a calibration it is a lens model, such as pinhole or fisheye.", name);
-        return read_calibration(camera, e, model, folder);
-    }
-    if (e->nodes[KEY_CAMERA])
-        return REFUSE_KEY(e, KEY_CAMERA, "picks one of a calibration's, but there is no calibration.");
-
-    if (!name && !camera->fov && e->nodes[KEY_HOMOGRAPHY]) {
-        model       = REMAP_MODEL_PINHOLE;
-        camera->fov = REMAP_NOMINAL_FOV;
-    } else if (!name) {
-        return REFUSE(e, "%s", "it needs a calibration, or else a model such as fisheye or flat, and its fov.");
-    }
-    camera->projection = ff_remap_find_projection(model == REMAP_MODEL_PINHOLE ? "flat" : name);
-    if (!camera->projection || camera->projection->nb_faces > 1)
-        return REFUSE(e, "model is '%.40s', which is not a projection of one face, such as fisheye or flat.", name);
-    return ff_remap_check_camera(camera, e->logctx);
-}
-
-static int read_pose(RemapCamera *camera, const Entry *e)
-{
-    const int has_angles = e->nodes[KEY_YAW] || e->nodes[KEY_PITCH] || e->nodes[KEY_ROLL];
-    double *pose = camera->pose, v[REMAP_MAX_NUMBERS];
-    int ret;
-
-    if (has_angles + !!e->nodes[KEY_ROTATION] + !!e->nodes[KEY_HOMOGRAPHY] > 1)
-        return REFUSE(e, "%s", "give only one of rotation, homography, and the angles yaw, pitch and roll.");
+    if (!!find(m, "yaw,pitch,roll") + !!rotation + !!find(m, "homography") > 1)
+        refuse(m, "give only one of rotation, homography, and the angles yaw, pitch and roll.");
 
     remap_matrix_identity(pose);
-    for (int key = KEY_ROLL; key >= KEY_YAW; key--) {
-        v[0] = 0;
-        if ((ret = read_values(v, 1, -360, 360, e, key)) < 0)
-            return ret;
-        remap_matrix_rotate(pose, key == KEY_ROLL ? 2 : key == KEY_YAW, v[0] * M_PI / 180);
-    }
+    for (int i = 0; i < FF_ARRAY_ELEMS(angles); i++) {
+        double degrees = 0;
 
-    if (e->nodes[KEY_ROTATION]) {
-        if ((ret = read_list(v, e, KEY_ROTATION, e->nodes[KEY_ROTATION])) < 0)
-            return ret;
-        if (ret == 3)
-            remap_matrix_rotate_about(pose, v, remap_vector_length(v));
-        if (ret == 9)
-            memcpy(pose, v, sizeof(camera->pose));
-        if ((ret != 3 && ret != 9) || !remap_matrix_is_rotation(pose))
-            return REFUSE_KEY(e, KEY_ROTATION, "must be a rotation, as a 3x3 matrix or a vector of 3.");
+        read_values(&degrees, 1, -360, 360, m, angles[i].key);
+        remap_matrix_rotate(pose, angles[i].axis, degrees * M_PI / 180);
     }
-
-    if ((ret = read_values(pose, 9, -1e12, 1e12, e, KEY_HOMOGRAPHY)) < 0)
-        return ret;
-    return isnormal(remap_matrix_determinant(pose)) ? 0 : REFUSE_KEY(e, KEY_HOMOGRAPHY, "cannot be inverted.");
+    if (rotation && !m->error)
+        m->error = ff_remap_read_rotation(pose, label(m, "rotation"), rotation, m->logctx);
+    read_values(pose, 9, -1e12, 1e12, m, "homography");
+    if (!isnormal(remap_matrix_determinant(pose)))
+        refuse(m, "homography cannot be inverted.");
 }
 
-static int read_polygon(RemapMask *mask, const Entry *e, const RemapNode *polygon)
+static void read_polygon(RemapMask *mask, Mapping *m, const RemapNode *polygon)
 {
     const int start = mask->nb_polygons ? mask->polygons[mask->nb_polygons - 1].end : 0;
     int end = start;
 
     for (const RemapNode *point = polygon->child; point; point = point->next, end++) {
         double v[REMAP_MAX_NUMBERS];
-        const int count = read_list(v, e, KEY_MASK, point);
+        const int count = read_list(v, m, "mask", point);
 
-        if (count < 0)
-            return count;
         if (count != 2 || fmax(fabs(v[0]), fabs(v[1])) > MAX_COORDINATE)
-            return REFUSE_KEY(e, KEY_MASK, "has a point that is not the [x, y] of a pixel.");
+            refuse(m, "mask has a point that is not the [x, y] of a pixel.");
         if (end == REMAP_MAX_MASK_POINTS)
-            return REFUSE(e, "mask has more than %d points.", REMAP_MAX_MASK_POINTS);
+            refuse(m, "mask has more than %d points.", REMAP_MAX_MASK_POINTS);
+        if (m->error)
+            return;
         mask->points[end][0] = v[0];
         mask->points[end][1] = v[1];
     }
     if (end - start < 3)
-        return REFUSE_KEY(e, KEY_MASK, "must be a polygon of 3 or more points [x, y], or a list of such polygons.");
-    ff_remap_mask_add_polygon(mask, start, end);
-    return 0;
+        refuse(m, "mask must be a polygon of 3 or more points [x, y], or a list of such polygons.");
+    else
+        ff_remap_mask_add_polygon(mask, start, end);
 }
 
-static int read_mask(RemapMask *mask, const Entry *e)
+static void read_mask(RemapMask *mask, Mapping *m)
 {
-    const RemapNode *node = e->nodes[KEY_MASK];
-    int ret = 0;
+    const RemapNode *node = find(m, "mask");
 
     if (!node || (!node->text && !node->child))
-        return 0;
+        return;
     if (!node->child || !node->child->child || !node->child->child->child)
-        return read_polygon(mask, e, node);
-    for (const RemapNode *polygon = node->child; ret >= 0 && polygon; polygon = polygon->next)
-        ret = read_polygon(mask, e, polygon);
-    return ret;
-}
-
-static int read_region(RemapRegion *region, const Entry *e)
-{
-    int values[4] = { 0 };
-    const int ret = read_integers(values, 4, 0, MAX_COORDINATE, e, KEY_REGION);
-
-    if (ret < 0)
-        return ret;
-    *region = (RemapRegion){ .origin = { values[0], values[1] }, .size = { values[2], values[3] } };
-    if (e->nodes[KEY_REGION] && !(region->size[0] && region->size[1]))
-        return REFUSE_KEY(e, KEY_REGION, "must be x, y, and a positive width and height.");
-    return 0;
+        read_polygon(mask, m, node);
+    else
+        for (node = node->child; node && !m->error; node = node->next)
+            read_polygon(mask, m, node);
 }
 
 static int read_camera(RemapRig *rig, const RemapNode *node, const char *folder, void *logctx)
 {
     const int index       = rig->nb_cameras++;
-    const RemapNode *name = find_child(node, "name");
+    const RemapNode *name = ff_remap_find_child(node, "name");
     RemapCamera *camera   = &rig->cameras[index];
-    Entry e = { camera->name, camera_keys, .logctx = logctx };
-    int ret;
+    Mapping m = { .node = node, .name = camera->name, .logctx = logctx };
+    int r[4];
 
     snprintf(camera->name, sizeof(camera->name), "Camera %d", index);
     if (name && name->text)
         av_strlcatf(camera->name, sizeof(camera->name), " (%.40s)", name->text);
-    if ((ret = sort_keys(&e, node)) < 0)
-        return ret;
+    check_keys(&m, CAMERA_KEYS);
 
-    camera->input = e.nodes[KEY_REGION] ? 0 : index;
+    camera->input = index;
     camera->gain  = 1;
-    if ((ret = read_integers(&camera->input, 1, 0, REMAP_MAX_LAYERS - 1, &e, KEY_INPUT)) < 0 ||
-        (ret = read_region(&camera->region, &e)) < 0 ||
-        (ret = read_values(&camera->gain, 1, 0.125, 8, &e, KEY_GAIN)) < 0 ||
-        (ret = read_optics(camera, &e, folder)) < 0 ||
-        (e.nodes[KEY_PROJECTION] && (ret = read_projection(camera, &e)) < 0) ||
-        (ret = read_pose(camera, &e)) < 0 ||
-        (ret = read_mask(&camera->mask, &e)) < 0)
-        return ret;
+    if (read_integers(r, 4, 0, MAX_COORDINATE, &m, "region")) {
+        camera->input  = 0;
+        camera->region = (RemapRegion){ .origin = { r[0], r[1] }, .size = { r[2], r[3] } };
+        if (!r[2] || !r[3])
+            refuse(&m, "region must be x, y, and a positive width and height.");
+    }
+    read_integers(&camera->input, 1, 0, REMAP_MAX_LAYERS - 1, &m, "input");
+    read_values(&camera->gain, 1, 0.125, 8, &m, "gain");
+    read_optics(camera, &m, folder);
+    read_projection_matrix(camera->lens.projection, &m);
+    read_pose(camera->pose, &m);
+    read_mask(&camera->mask, &m);
 
-    if (!e.nodes[KEY_HOMOGRAPHY] != !rig->plane[0])
-        return REFUSE_KEY(&e, KEY_HOMOGRAPHY, rig->plane[0] ? "is missing. In a rig with a size, each camera has one." :
-                                              "needs the rig's size: that of the picture that it leads to.");
-    return 0;
+    if (rig->plane[0] && !find(&m, "homography"))
+        refuse(&m, "homography is missing. In a rig with a size, each camera has one.");
+    if (!rig->plane[0] && find(&m, "homography"))
+        refuse(&m, "homography needs the rig's size: that of the picture that it leads to.");
+    return m.error;
 }
 
-/** Each camera after the first says how to get to it from the one before. */
-static int read_camchain(RemapRig *rig, const RemapNode *root, void *logctx)
+/** Each camera of Kalibr's but the first says how to get to it from the one before. */
+static int read_chained_camera(RemapRig *rig, const RemapNode *node, void *logctx)
 {
-    static const char *const keys[] = { "T_cn_cnm1" };
+    const int index     = rig->nb_cameras++;
+    RemapCamera *camera = &rig->cameras[index];
+    Mapping m = { .node = node, .name = camera->name, .logctx = logctx };
+    double t[16] = { 0 };
 
-    for (int i = 0; ; i++) {
-        RemapCamera *camera = &rig->cameras[FFMIN(i, REMAP_MAX_LAYERS - 1)];
-        Entry e = { camera->name, keys, .logctx = logctx };
-        RemapCameras found;
+    snprintf(camera->name, sizeof(camera->name), "Camera %d (cam%d)", index, index);
+    read_lens(camera, &m, node, (RemapCalibration){ 0 }, NULL);
+    camera->input = index;
+    camera->gain  = 1;
+    remap_matrix_identity(camera->pose);
+    if (!index)
+        return m.error;
+
+    if (!read_values(t, 16, -1e12, 1e12, &m, "T_cn_cnm1"))
+        refuse(&m, "T_cn_cnm1 is missing, so nothing says where it points.");
+    for (int i = 0; i < 9; i++)
+        camera->pose[i] = t[i % 3 * 4 + i / 3];
+    if (!remap_matrix_is_rotation(camera->pose) || t[12] || t[13] || t[14])
+        refuse(&m, "T_cn_cnm1 must be a rotation and a translation, above a row of 0, 0, 0, 1.");
+    remap_matrix_apply(camera->pose, camera[-1].pose);
+    return m.error;
+}
+
+static void read_camchain(RemapRig *rig, Mapping *m)
+{
+    for (;;) {
         const RemapNode *node;
         char key[16];
-        double t[16];
-        int ret;
 
-        snprintf(key, sizeof(key), "cam%d", i);
-        if (!(node = find_child(root, key)))
-            return 0;
-        snprintf(camera->name, sizeof(camera->name), "Camera %d (%s)", i, key);
-        if (i == REMAP_MAX_LAYERS)
-            return REFUSE(&e, "a rig may have %d cameras.", REMAP_MAX_LAYERS);
-
-        ret = ff_remap_find_cameras(&found, (const RemapNode *[REMAP_NB_FILES]){ node }, &(RemapCalibration){ 0 }, logctx);
-        if (ret < 0)
-            return REFUSE(&e, "%s", "its calibration cannot be used.");
-        camera->input = rig->nb_cameras++;
-        camera->lens  = found.lenses[0];
-        camera->gain  = 1;
-        remap_matrix_identity(camera->pose);
-        if (!i)
-            continue;
-
-        if (!(e.nodes[0] = find_child(node, keys[0])))
-            return REFUSE_KEY(&e, 0, "is missing, so nothing says where it points.");
-        if ((ret = read_values(t, 16, -1e12, 1e12, &e, 0)) < 0)
-            return ret;
-        for (int j = 0; j < 9; j++)
-            camera->pose[j] = t[j % 3 * 4 + j / 3];
-        if (!remap_matrix_is_rotation(camera->pose) || t[12] || t[13] || t[14])
-            return REFUSE_KEY(&e, 0, "must be a rotation and a translation, above a row of 0, 0, 0, 1.");
-        remap_matrix_apply(camera->pose, camera[-1].pose);
+        snprintf(key, sizeof(key), "cam%d", rig->nb_cameras);
+        node = find(m, key);
+        if (!node)
+            return;
+        if (rig->nb_cameras == REMAP_MAX_LAYERS)
+            refuse(m, "it has %s, but a rig may have %d cameras.", key, REMAP_MAX_LAYERS);
+        else
+            m->error = read_chained_camera(rig, node, m->logctx);
     }
 }
 
-static int read_own_format(RemapRig *rig, Entry *top, const RemapNode *root, const char *folder)
+static void read_own_format(RemapRig *rig, Mapping *m, const char *folder)
 {
-    const RemapNode *cameras;
-    int version = 0, ret;
+    const RemapNode *list = find(m, "cameras");
+    const RemapNode *node = list ? list->child : NULL;
+    int version = 0;
 
     /* A later version may well have other keys. */
-    top->nodes[TOP_VERSION] = find_child(root, "version");
-    if ((ret = read_integers(&version, 1, 1, INT_MAX, top, TOP_VERSION)) < 0)
-        return ret;
-    if (!version)
-        return REFUSE(top, "%s", "it has neither the keys version and cameras, nor Kalibr's cam0.");
+    if (!read_integers(&version, 1, 1, INT_MAX, m, "version"))
+        refuse(m, "it has neither the keys version and cameras, nor Kalibr's cam0.");
     if (version > VERSION)
-        return REFUSE(top, "version is %d, and this build reads up to %d.", version, VERSION);
+        refuse(m, "version is %d, and this build reads up to %d.", version, VERSION);
+    if (m->error)
+        return;
 
-    top->nodes[TOP_VERSION] = NULL;
-    if ((ret = sort_keys(top, root)) < 0 || (ret = read_integers(rig->plane, 2, 1, MAX_COORDINATE, top, TOP_SIZE)) < 0)
-        return ret;
-    cameras = top->nodes[TOP_CAMERAS];
-    if (!cameras || !cameras->child || cameras->child->key)
-        return REFUSE_KEY(top, TOP_CAMERAS, "must be a list of one or more.");
-
-    for (const RemapNode *node = cameras->child; ret >= 0 && node; node = node->next) {
+    check_keys(m, RIG_KEYS);
+    read_integers(rig->plane, 2, 1, MAX_COORDINATE, m, "size");
+    if (!node || node->key)
+        refuse(m, "cameras must be a list of one or more.");
+    for (; node && !m->error; node = node->next) {
         if (rig->nb_cameras == REMAP_MAX_LAYERS)
-            return REFUSE(top, "cameras has more than %d.", REMAP_MAX_LAYERS);
-        ret = read_camera(rig, node, folder, top->logctx);
+            refuse(m, "cameras has more than %d.", REMAP_MAX_LAYERS);
+        else
+            m->error = read_camera(rig, node, folder, m->logctx);
     }
-    return ret;
 }
 
-int ff_remap_find_rig(RemapRig *rig, const RemapNode *root, const char *folder, void *logctx)
+static void count_inputs(RemapRig *rig, Mapping *m)
 {
-    Entry top = { "The rig", top_keys, .logctx = logctx };
     unsigned used = 0;
-    int ret;
-
-    memset(rig, 0, sizeof(*rig));
-    ret = find_child(root, "cam0") ? read_camchain(rig, root, logctx) : read_own_format(rig, &top, root, folder);
-    if (ret < 0)
-        return ret;
 
     for (int i = 0; i < rig->nb_cameras; i++)
         used |= 1 << rig->cameras[i].input;
     rig->nb_inputs = av_log2(used) + 1;
     for (int i = 0; i < rig->nb_inputs; i++)
         if (!(used >> i & 1))
-            return REFUSE(&top, "no camera has input %d. Inputs are counted from 0, with no gaps.", i);
-    return 0;
+            refuse(m, "no camera has input %d. Inputs are counted from 0, with no gaps.", i);
 }
 
 int ff_remap_read_rig(RemapRig *rig, const char *path, void *logctx)
 {
+    const int is_in_root = path[0] == '/' && !strchr(path + 1, '/');
+    Mapping m         = { .name = "The rig", .logctx = logctx };
     RemapDocument doc = { 0 };
-    char *copy = av_strdup(path);
-    int ret    = copy ? ff_remap_document_read(&doc, path, logctx) : AVERROR(ENOMEM);
+    char *copy        = av_strdup(path);
 
-    if (ret < 0)
+    memset(rig, 0, sizeof(*rig));
+    m.error = copy ? ff_remap_document_read(&doc, path, logctx) : AVERROR(ENOMEM);
+    m.node  = doc.root;
+    if (m.error)
         av_log(logctx, AV_LOG_ERROR, "Cannot read the rig '%s'.\n", path);
+    else if (find(&m, "cam0"))
+        read_camchain(rig, &m);
     else
-        ret = ff_remap_find_rig(rig, doc.root, path[0] == '/' && !strchr(path + 1, '/') ? "/" : av_dirname(copy), logctx);
-    if (ret == AVERROR_INVALIDDATA)
+        read_own_format(rig, &m, is_in_root ? "/" : av_dirname(copy));
+    count_inputs(rig, &m);
+
+    if (m.error == AVERROR_INVALIDDATA)
         ff_remap_suggest_converter(path, logctx);
     ff_remap_document_free(&doc);
     av_free(copy);
-    return ret;
+    return m.error;
 }

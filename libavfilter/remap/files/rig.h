@@ -25,11 +25,7 @@
 #define AVFILTER_REMAP_FILES_RIG_H
 
 #include "camera.h"
-#include "document.h"
 
 int ff_remap_read_rig(RemapRig *rig, const char *path, void *logctx);
-
-/** @param folder that the paths of calibrations are relative to */
-int ff_remap_find_rig(RemapRig *rig, const RemapNode *root, const char *folder, void *logctx);
 
 #endif /* AVFILTER_REMAP_FILES_RIG_H */

@@ -16,19 +16,15 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <math.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
-#include "libavutil/eval.h"
-#include "libavutil/log.h"
 #include "libavutil/macros.h"
 
-#include "conventions.h"
-#include "numbers.h"
-#include "search.h"
+#include "keys.h"
 
 /* The search ends after so many nodes, since aliases can make a small file a vast tree. */
 #define MAX_VISITS 50000
@@ -42,7 +38,6 @@
 typedef struct Search {
     RemapEntries *found;
     RemapEntry at;      ///< its path leads to the node that is being searched
-    int items[REMAP_MAX_ENTRY_DEPTH];   ///< the place of each node of that path among its parent's
     int visits;
 } Search;
 
@@ -72,7 +67,7 @@ static int is_numbered(const RemapEntry *entry)
     return av_isdigit(*entry->affix) && !entry->affix[strspn(entry->affix, "0123456789")];
 }
 
-/** Set the affix to what a key has besides the longest of the names. @return 0 if it has none of them */
+/** Set the affix to what a key has besides the longest of the names, if it has one of them. */
 static int find_affix(RemapEntry *entry, const char *plain, const char *names)
 {
     const int length = strlen(plain);
@@ -92,7 +87,9 @@ static int find_affix(RemapEntry *entry, const char *plain, const char *names)
 
 static int has_affixed_key(Search *s, const RemapEntry *entry, const char *names)
 {
-    for (const RemapNode *node = entry->path[entry->depth]->child; node && s->visits++ < MAX_VISITS; node = node->next) {
+    const RemapNode *node = entry->path[entry->depth]->child;
+
+    for (; node && s->visits++ < MAX_VISITS; node = node->next) {
         char plain[REMAP_KEY_SIZE];
 
         ff_remap_plain_key(plain, node->key);
@@ -102,38 +99,43 @@ static int has_affixed_key(Search *s, const RemapEntry *entry, const char *names
     return 0;
 }
 
-/** Whether a key has a camera's matrix, or a value that only that would have. Set the entry's affix if so. */
-static int starts_camera(Search *s, RemapEntry *entry, const RemapNode *node, int count)
+/** Whether a key has a camera's matrix, or a value of that. If so, set the entry's affix. */
+static int starts_camera(Search *s, RemapEntry *entry, const RemapNode *node)
 {
+    const char *const *names = ff_remap_usual_names;
+    const int count          = ff_remap_is_null(node) ? 0 : ff_remap_count_values(node);
     char plain[REMAP_KEY_SIZE];
 
+    if (count <= 0)
+        return 0;
     ff_remap_plain_key(plain, node->key);
-    if (count == 1 || count == 2) {
-        *entry->affix = 0;
-        if (ff_remap_match_names(plain, ff_remap_field_names(NULL, REMAP_FIELD_CX)) ||
-            ff_remap_match_names(plain, ff_remap_field_names(NULL, REMAP_FIELD_CENTER)) ||
-            ff_remap_match_names(plain, "cx_offset"))
+    if (count <= 2) {
+        if (ff_remap_match_names(plain, names[REMAP_FIELD_CX]) ||
+            ff_remap_match_names(plain, names[REMAP_FIELD_CENTER]) || !strcmp(plain, "cxoffset"))
             return 1;
-        return strstr(plain, "fx") && find_affix(entry, plain, "fx") && has_affixed_key(s, entry, "cx");
+        if (!strstr(plain, "fx") || !find_affix(entry, plain, "fx"))
+            return 0;
+        return has_affixed_key(s, entry, "cx");
     }
 
     /* Trying each part of the key takes a while. */
     s->visits += strlen(plain) / 4;
-    if (!find_affix(entry, plain, ff_remap_field_names(NULL, REMAP_FIELD_MATRIX)))
+    if (!find_affix(entry, plain, names[REMAP_FIELD_MATRIX]) ||
+        ff_remap_match_names(entry->affix, NO_CAMERA_NAMES))
         return 0;
-    if (!*entry->affix)
-        return strcmp(plain, "matrix") || !entry->depth ||
-               has_affixed_key(s, entry, ff_remap_field_names(NULL, REMAP_FIELD_DISTORTION));
-    return (is_numbered(entry) && !entry->is_prefix) ||
-           (!ff_remap_match_names(entry->affix, NO_CAMERA_NAMES) &&
-            has_affixed_key(s, entry, ff_remap_field_names(NULL, REMAP_FIELD_DISTORTION)));
+    if (*entry->affix ? is_numbered(entry) && !entry->is_prefix :
+                        strcmp(plain, "matrix") || !entry->depth)
+        return 1;
+    /* A key that says so little needs the camera's distortion beside it. */
+    return has_affixed_key(s, entry, names[REMAP_FIELD_DISTORTION]);
 }
 
 /** @param key that the camera was found by */
 static void name_entry(RemapEntry *entry, const char *key)
 {
-    const RemapNode *own = entry->path[entry->depth], *parent = entry->depth ? entry->path[entry->depth - 1] : NULL;
-    const RemapNode *label = ff_remap_find_child(own, "camera_name,name,label,id");
+    const RemapNode *own    = entry->path[entry->depth];
+    const RemapNode *parent = entry->depth ? entry->path[entry->depth - 1] : NULL;
+    const RemapNode *label  = ff_remap_find_child(own, "camera_name,name,label,id");
 
     if (*entry->affix && parent && own->key)
         snprintf(entry->name, sizeof(entry->name), "%.23s.%.23s", own->key, entry->affix);
@@ -162,32 +164,28 @@ static void add_entry(Search *s, RemapEntry entry, const char *key)
     if (found->count == REMAP_MAX_ENTRIES)
         return;
 
-    entry.item = s->items[entry.depth];
     name_entry(&entry, key);
     found->entries[found->count++] = entry;
 }
 
 static void search(Search *s, const RemapNode *parent, int depth)
 {
-    int item = 0;
+    const RemapNode *node;
 
     s->at.path[depth] = parent;
     s->at.depth       = depth;
-    for (const RemapNode *node = parent->child; node && node->key && s->visits++ < MAX_VISITS; node = node->next) {
-        const int count  = ff_remap_is_null(node) ? 0 : ff_remap_count_values(node);
+    for (node = parent->child; node && node->key && s->visits++ < MAX_VISITS; node = node->next) {
         RemapEntry entry = s->at;
 
-        if (count > 0 && starts_camera(s, &entry, node, count))
+        if (starts_camera(s, &entry, node))
             add_entry(s, entry, node->key);
     }
 
     if (depth + 1 == REMAP_MAX_ENTRY_DEPTH)
         return;
-    for (const RemapNode *node = parent->child; node && s->visits++ < MAX_VISITS; node = node->next) {
-        s->items[depth + 1] = item++;
+    for (node = parent->child; node && s->visits++ < MAX_VISITS; node = node->next)
         if (node->child && ff_remap_count_values(node) < 0)
             search(s, node, depth + 1);
-    }
 }
 
 /** Where a camera belongs among those beside it, whatever the order of the file. */
@@ -200,20 +198,15 @@ static int rank(const RemapEntry *entry)
     return final_number(entry->name);
 }
 
-/** Whether two cameras are ranked, and differ only in that. */
-static int are_alike(const RemapEntry *a, const RemapEntry *b)
-{
-    const int is_listed = a->depth && !a->path[a->depth]->key && !av_strstart(a->name, "socket", NULL);
-
-    return a->depth == b->depth && !is_listed && rank(a) >= 0 && rank(b) >= 0 &&
-           (final_number(a->name) < 0) == (final_number(b->name) < 0);
-}
-
 static int belongs_before(const RemapEntry *a, const RemapEntry *b)
 {
-    if (a->path[a->depth] == b->path[b->depth] && !*a->affix != !*b->affix)
+    const RemapNode *own = a->path[a->depth];
+    const int is_listed  = a->depth && !own->key && !av_strstart(a->name, "socket", NULL);
+    const int are_alike  = (final_number(a->name) < 0) == (final_number(b->name) < 0);
+
+    if (own == b->path[b->depth] && !*a->affix != !*b->affix)
         return !*a->affix;
-    return are_alike(a, b) && rank(a) < rank(b);
+    return a->depth == b->depth && are_alike && !is_listed && rank(a) >= 0 && rank(a) < rank(b);
 }
 
 static void number_entries(RemapEntries *found)
@@ -265,54 +258,46 @@ const RemapEntry *ff_remap_numbered_entry(const RemapEntries *found, int number)
 
 static int has_name(const RemapEntry *entry, const char *name)
 {
-    const RemapNode *label = *entry->affix ? NULL : ff_remap_find_child(entry->path[entry->depth], "camera_name,name,label");
+    const RemapNode *own   = *entry->affix ? NULL : entry->path[entry->depth];
+    const RemapNode *label = ff_remap_find_child(own, "camera_name,name,label");
     char wanted[REMAP_KEY_SIZE];
 
     ff_remap_plain_key(wanted, name);
-    return ff_remap_is_named(entry->name, wanted) || (label && ff_remap_is_named(label->text, wanted)) ||
+    return ff_remap_is_named(entry->name, wanted) ||
+           (label && ff_remap_is_named(label->text, wanted)) ||
            (!strcmp(wanted, "left")  && ff_remap_is_named(entry->name, LEFT_NAMES)) ||
            (!strcmp(wanted, "right") && ff_remap_is_named(entry->name, RIGHT_NAMES));
 }
 
-static void list_entries(char *list, size_t size, const RemapEntries *found)
-{
-    *list = 0;
-    for (const RemapEntry *e = found->entries; e < found->entries + found->count; e++) {
-        av_strlcat(list, *list ? ", " : "", size);
-        if (e->number >= 0)
-            av_strlcatf(list, size, "%d%s", e->number, *e->name ? " " : "");
-        if (*e->name)
-            av_strlcatf(list, size, "'%s'", e->name);
-    }
-}
-
 const RemapEntry *ff_remap_pick_entry(const RemapEntries *found, const char *choice, void *logctx)
 {
-    const RemapEntry *entry = NULL;
+    const int is_number = *choice && !choice[strspn(choice, "0123456789")];
+    const int number    = is_number ? FFMIN(strtol(choice, NULL, 10), INT_MAX) : -1;
+    const RemapEntry *entry = ff_remap_numbered_entry(found, number), *named = NULL;
+    char list[512] = "";
     int nb_named = 0;
-    double number = 0;
-    char list[512];
 
-    list_entries(list, sizeof(list), found);
-    /* A number may be written as any other option's is. */
-    if (choice && (!strchr("0123456789+(", *choice) ||
-                   av_expr_parse_and_eval(&number, choice, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-                                          AV_LOG_MAX_OFFSET, logctx) < 0))
-        number = NAN;
-    if (number >= 0 && number <= 9999)
-        entry = ff_remap_numbered_entry(found, lrint(number));
+    for (const RemapEntry *e = found->entries; e < found->entries + found->count; e++) {
+        av_strlcat(list, *list ? ", " : "", sizeof(list));
+        if (e->number >= 0)
+            av_strlcatf(list, sizeof(list), "%d%s", e->number, *e->name ? " " : "");
+        if (*e->name)
+            av_strlcatf(list, sizeof(list), "'%s'", e->name);
 
-    /* A serial number is a name too, but a small number must not pick a camera that has another. */
-    for (int i = 0; !(number < REMAP_MAX_ENTRIES) && !entry && i < found->count; i++)
-        nb_named += has_name(&found->entries[i], choice);
-    for (int i = 0; nb_named == 1 && !entry; i++)
-        if (has_name(&found->entries[i], choice))
-            entry = &found->entries[i];
+        /* A serial number is a name too. A small one must not pick a camera that has another. */
+        if ((!is_number || number >= REMAP_MAX_ENTRIES) && has_name(e, choice)) {
+            named = e;
+            nb_named++;
+        }
+    }
+    if (!entry && nb_named == 1)
+        entry = named;
 
     if (!entry)
-        av_log(logctx, AV_LOG_ERROR, "The calibration has %s camera %s. They are counted from 0, and it has: %s.\n",
-               nb_named ? "more than one" : "no", choice ? choice : "0", list);
+        av_log(logctx, AV_LOG_ERROR, "The calibration has %s camera %s. They are counted from 0, "
+               "and it has: %s.\n", nb_named ? "more than one" : "no", choice, list);
     else if (found->count > 1 && !number)
-        av_log(logctx, AV_LOG_INFO, "Reading camera 0 of these: %s. The option camera picks another.\n", list);
+        av_log(logctx, AV_LOG_INFO,
+               "Reading camera 0 of these: %s. The option camera picks another.\n", list);
     return entry;
 }

@@ -66,7 +66,7 @@ static av_cold int refuse_pair(AVFilterContext *ctx, const char *source)
 static av_cold int read_triple(double values[3], const char *name, const char *text, AVFilterContext *ctx)
 {
     double found[REMAP_MAX_NUMBERS];
-    const int count = text ? ff_remap_read_numbers(found, name, text, NULL, ctx) : 0;
+    const int count = text ? ff_remap_parse_numbers(found, name, text, ctx) : 0;
 
     if (count < 0 || !text)
         return count;

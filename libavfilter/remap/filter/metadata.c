@@ -57,7 +57,7 @@ int ff_remap_write_metadata(const RemapContext *s, AVFrame *out)
 {
     const RemapUpdater *u = &s->updater;
     /* These have a field of view only for the engine's sake. */
-    const int is_nominal = s->is_resizing || (s->options.corners && !s->cameras.nb_lenses && !s->options.calibration.model);
+    const int is_nominal = s->is_resizing || (s->options.corners && !s->cameras.nb_lenses && !s->options.calibration.lens.model);
     const int has_rays   = !s->nb_maps && !is_nominal && !s->options.inverse, is_flat = s->canvas.type != REMAP_CANVAS_SHEETS;
     int ret;
 

@@ -142,7 +142,7 @@ typedef struct RemapOptions {
     REMAP_TEXT("calibration", "make the map from a camera's calibration", calibration.paths[REMAP_FILE_CALIBRATION], STRING), \
     REMAP_OPTION("camera", "pick one of the file's cameras, by number or name", calibration.camera, STRING, \
                  { .str = "0" }, 0, 9999, REMAP_FLAGS | AV_OPT_FLAG_NUMERIC_STRING), \
-    REMAP_CHOICE("model", "set the lens model, or the source's projection", calibration.model, \
+    REMAP_CHOICE("model", "set the lens model, or the source's projection", calibration.lens.model, \
                  REMAP_MODEL_AUTO, REMAP_FIRST_PROJECTION + REMAP_NB_PROJECTIONS - 1, REMAP_MODEL_AUTO), \
         REMAP_CONST("model", "auto",    "the file's",                         REMAP_MODEL_AUTO), \
         REMAP_CONST("model", "pinhole", "OpenCV's with 4 to 14 coefficients", REMAP_MODEL_PINHOLE), \
@@ -153,11 +153,11 @@ typedef struct RemapOptions {
         REMAP_CONST("model", "theta_poly",    "a polynomial in the angle",    REMAP_MODEL_THETA_POLY), \
         REMAP_PROJECTION_NAMES(REMAP_MODEL_CONST) \
         REMAP_PROJECTION_ALIASES(REMAP_MODEL_CONST) \
-    REMAP_TEXT("camera_matrix",    "set the camera matrix, or fx|fy|cx|cy", calibration.camera_matrix, STRING), \
-    REMAP_TEXT("distortion",       "set the distortion coefficients",       calibration.distortion,    STRING), \
-    REMAP_TEXT("rectification",    "set the rectification matrix",          calibration.rectification, STRING), \
-    REMAP_TEXT("projection",       "set the projection matrix",             calibration.projection,    STRING), \
-    REMAP_TEXT("calibration_size", "set the size that was calibrated",      calibration.size,          IMAGE_SIZE), \
+    REMAP_TEXT("camera_matrix",    "set the camera matrix, or fx|fy|cx|cy", calibration.lens.camera_matrix, STRING), \
+    REMAP_TEXT("distortion",       "set the distortion coefficients",       calibration.lens.distortion,    STRING), \
+    REMAP_TEXT("rectification",    "set the rectification matrix",          calibration.lens.rectification, STRING), \
+    REMAP_TEXT("projection",       "set the projection matrix",             calibration.lens.projection,    STRING), \
+    REMAP_TEXT("calibration_size", "set the size that was calibrated",      calibration.lens.size,          IMAGE_SIZE), \
     REMAP_VIEW(alpha, "trade cropping (0) against unmapped corners (1)", -1, -1, 1), \
     REMAP_VIEW(zoom,  "magnify the view",                    1, REMAP_MIN_ZOOM, REMAP_MAX_ZOOM), \
     REMAP_VIEW(yaw,   "turn the view right, in degrees",     0, -DBL_MAX, DBL_MAX), \

@@ -82,7 +82,7 @@ static av_cold int frame_corners(AVFilterContext *ctx, const int size[2])
 {
     RemapContext *s = ctx->priv;
     double points[REMAP_MAX_NUMBERS], rays[4][3];
-    const int count = ff_remap_read_numbers(points, "corners", s->options.corners, NULL, ctx);
+    const int count = ff_remap_parse_numbers(points, "corners", s->options.corners, ctx);
 
     if (count < 0)
         return count;

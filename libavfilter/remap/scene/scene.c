@@ -26,19 +26,25 @@
 
 #define REFUSE(...) (av_log(ctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR(EINVAL))
 
-/** Whether there is a calibration, in a file or as options. */
-static int has_calibration(const RemapCalibration *c)
+static int needs_file(const RemapCalibration *c)
 {
     for (int i = 0; i < REMAP_NB_FILES; i++)
         if (c->paths[i])
             return 1;
-    return c->camera_matrix || c->distortion || c->rectification || c->projection || c->size[0] ||
-           (c->camera && strcmp(c->camera, "0"));
+    return c->camera && strcmp(c->camera, "0");
+}
+
+/** Whether there is a calibration, in a file or as options. */
+static int has_calibration(const RemapCalibration *c)
+{
+    const RemapLensOptions *o = &c->lens;
+
+    return needs_file(c) || o->camera_matrix || o->distortion || o->rectification || o->projection || o->size[0];
 }
 
 int ff_remap_has_projections(const RemapOptions *o)
 {
-    return o->calibration.model >= REMAP_FIRST_PROJECTION || o->fov || o->circle || o->rig ||
+    return o->calibration.lens.model >= REMAP_FIRST_PROJECTION || o->fov || o->circle || o->rig ||
            o->projection >= 0 || o->view_fov || o->mount || o->corners || o->fit;
 }
 
@@ -57,7 +63,7 @@ static av_cold int add_faces(AVFilterContext *ctx, const RemapProjection *projec
     RemapContext *s       = ctx->priv;
     const RemapOptions *o = &s->options;
     double circles[REMAP_MAX_NUMBERS] = { 0 };
-    const int count = o->circle ? ff_remap_read_numbers(circles, "circle", o->circle, NULL, ctx) : 3;
+    const int count = o->circle ? ff_remap_parse_numbers(circles, "circle", o->circle, ctx) : 3;
 
     if (count < 0)
         return count;
@@ -93,7 +99,7 @@ static av_cold int read_source(AVFilterContext *ctx)
 {
     RemapContext *s       = ctx->priv;
     const RemapOptions *o = &s->options;
-    const int model = o->calibration.model, is_calibrated = has_calibration(&o->calibration);
+    const int model = o->calibration.lens.model, is_calibrated = has_calibration(&o->calibration);
     int ret;
 
     if (o->rig) {
@@ -109,7 +115,16 @@ static av_cold int read_source(AVFilterContext *ctx)
         if (model >= REMAP_FIRST_PROJECTION || o->fov || o->circle)
             return REFUSE("fov, circle and a projection as the model are for a source "
                           "that has no calibration.\n");
-        if ((s->nb_modes = ret = ff_remap_read_cameras(s->modes, &o->calibration, ctx)) < 0)
+        if (needs_file(&o->calibration)) {
+            ret = s->nb_modes = ff_remap_read_cameras(s->modes, &o->calibration, ctx);
+        } else {
+            RemapCameras lone = { .nb_lenses = 1 };
+
+            ret = ff_remap_lens_from_options(lone.lenses, &o->calibration.lens, ctx);
+            s->modes[0] = lone;
+            s->nb_modes = 1;
+        }
+        if (ret < 0)
             return ret;
         add_camera(&s->rig);
         use_mode(s, 0);
@@ -139,7 +154,7 @@ av_cold int ff_remap_read_scene(AVFilterContext *ctx)
     RemapContext *s       = ctx->priv;
     RemapOptions *o       = &s->options;
     RemapPlan *plan       = &s->plan;
-    const int has_camera  = o->calibration.model || has_calibration(&o->calibration);
+    const int has_camera  = o->calibration.lens.model || has_calibration(&o->calibration);
     int ret;
 
     /* Maps may have a size too, but have never had it together with out_format. */
@@ -178,7 +193,7 @@ av_cold int ff_remap_read_scene(AVFilterContext *ctx)
 av_cold int ff_remap_choose_mode(AVFilterContext *ctx, const int size[2])
 {
     RemapContext *s  = ctx->priv;
-    const int *given = s->options.calibration.size;
+    const int *given = s->options.calibration.lens.size;
     const int index  = s->nb_modes > 1 ? ff_remap_pick_mode(s->modes, s->nb_modes, given[0] ? given : size, ctx) : 0;
 
     if (index > 0)
