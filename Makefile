@@ -66,7 +66,8 @@ bench: build/venv/ready
 	@PYTHONPATH=tools build/venv/bin/python -B -m bench
 
 SECONDS    ?= 60
-FUZZ_FLAGS  = -g -O1 -w -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. -I../check
+FUZZ_FLAGS  = -g -O1 -w -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+              -D_GNU_SOURCE -I. -I../check
 FUZZ_AVUTIL = $(patsubst %,libavutil/%.c,avsscanf avstring base64 bprint error file file_open \
                 intmath log log2_tab mathematics mem rational reverse time)
 fuzz: simulator build/venv/ready

@@ -1,18 +1,22 @@
-/* The readers take a path, so the fuzzers put each input into a file in the working folder. */
+/* The readers take a path, so the fuzzers put each input into a file in memory. */
 
-#include <fcntl.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "libavutil/avassert.h"
 
 static const char *as_file(const uint8_t *data, size_t size)
 {
-    static const char path[] = "input";
-    const int fd = open(path, O_WRONLY | O_CREAT, 0644);
+    static char path[32];
+    static int fd = -1;
 
-    av_assert0(write(fd, data, size) == size);
+    if (fd < 0) {
+        fd = memfd_create("input", 0);
+        snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+    }
+    av_assert0(pwrite(fd, data, size, 0) == size);
     av_assert0(!ftruncate(fd, size));
-    close(fd);
     return path;
 }

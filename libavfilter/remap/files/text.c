@@ -62,7 +62,7 @@ static int get_character(RemapTextFile *file)
     int32_t code;
 
     if (AV_RB16(file->data) == BYTE_ORDER_MARK || AV_RL16(file->data) == BYTE_ORDER_MARK) {
-        GET_UTF16(code, get_16_bits(file), return 0;)
+        GET_UTF16(code, get_16_bits(file), { return 0; });
         return code;
     }
     /* A byte that starts no character of UTF-8 is one of Latin-1. */
@@ -97,7 +97,7 @@ int ff_remap_text_read_line(RemapTextFile *file, AVBPrint *line)
         if (code == '\r' || code == '\n')
             has_end = code == '\r' || !file->is_after_cr;
         else if (code != BYTE_ORDER_MARK)
-            PUT_UTF8(plain_form(code), byte, av_bprint_chars(line, byte, 1);)
+            PUT_UTF8(plain_form(code), byte, { av_bprint_chars(line, byte, 1); });
         file->is_after_cr = code == '\r';
     }
     if (!has_end && line->len == start)
