@@ -29,6 +29,7 @@
 
 #include "libavutil/opt.h"
 
+#include "libavfilter/remap/files/lens_options.h"
 #include "libavfilter/remap/scene/job.h"
 #include "libavfilter/remap/scene/steering.h"
 
@@ -47,9 +48,11 @@ typedef struct RemapOptions {
     enum AVPixelFormat out_format;
     char *mean, *std;
 
-    RemapCalibration calibration;
+    RemapLensOptions lens;
     double fov;
     char *circle;
+
+    char *calibration, *extrinsics, *other_camera, *camera;
     char *rig;
 
     RemapView view;
@@ -138,11 +141,9 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
         REMAP_CONST("map", "st_centers",  "one from pixel centers",   REMAP_KIND_ST_CENTERS), \
         REMAP_CONST("map", "st_gyroflow", "one that Gyroflow writes", REMAP_KIND_ST_GYROFLOW), \
     REMAP_TEXT("size", "set the output size", size, IMAGE_SIZE, NULL), \
-    REMAP_STRING("calibration", "make the map from a camera's calibration", \
-                 calibration.paths[REMAP_FILE_CALIBRATION]), \
-    REMAP_TEXT("camera", "pick one of the file's cameras, by number or name", \
-               calibration.camera, STRING, "0"), \
-    REMAP_CHOICE("model", "set the lens model, or the source's projection", calibration.model, \
+    REMAP_STRING("calibration", "make the map from a camera's calibration", calibration), \
+    REMAP_TEXT("camera", "pick the file's camera by number or name", camera, STRING, "0"), \
+    REMAP_CHOICE("model", "set the lens model, or the source's projection", lens.model, \
                  REMAP_MODEL_AUTO, 0, REMAP_FIRST_PROJECTION + REMAP_NB_PROJECTIONS - 1), \
         REMAP_CONST("model", "auto",    "the file's",                      REMAP_MODEL_AUTO), \
         REMAP_CONST("model", "pinhole", "OpenCV's usual one",              REMAP_MODEL_PINHOLE), \
@@ -153,20 +154,18 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
         REMAP_CONST("model", "theta_poly", "a polynomial in the angle",  REMAP_MODEL_THETA_POLY), \
         REMAP_PROJECTION_NAMES(REMAP_MODEL_CONST) \
         REMAP_PROJECTION_ALIASES(REMAP_MODEL_CONST) \
-    REMAP_STRING("camera_matrix", "set the matrix, or fx|fy|cx|cy",  calibration.camera_matrix), \
-    REMAP_STRING("distortion",    "set the distortion coefficients", calibration.distortion), \
-    REMAP_STRING("rectification", "set the rectification matrix",    calibration.rectification), \
-    REMAP_STRING("projection",    "set the projection matrix",       calibration.projection), \
-    REMAP_TEXT("calibration_size", "set the calibrated size", calibration.size, IMAGE_SIZE, NULL), \
+    REMAP_STRING("camera_matrix", "set the matrix, or fx|fy|cx|cy",  lens.camera_matrix), \
+    REMAP_STRING("distortion",    "set the distortion coefficients", lens.distortion), \
+    REMAP_STRING("rectification", "set the rectification matrix",    lens.rectification), \
+    REMAP_STRING("projection",    "set the projection matrix",       lens.projection), \
+    REMAP_TEXT("calibration_size", "set the calibrated size", lens.size, IMAGE_SIZE, NULL), \
     REMAP_VIEW(alpha, "trade cropping (0) against unmapped corners (1)", -1, -1, 1), \
     REMAP_VIEW(zoom,  "magnify the view",                    1, REMAP_MIN_ZOOM, REMAP_MAX_ZOOM), \
     REMAP_VIEW(yaw,   "turn the view right, in degrees",     0, -DBL_MAX, DBL_MAX), \
     REMAP_VIEW(pitch, "turn the view up, in degrees",        0, -DBL_MAX, DBL_MAX), \
     REMAP_VIEW(roll,  "turn the view clockwise, in degrees", 0, -DBL_MAX, DBL_MAX), \
-    REMAP_STRING("extrinsics", "read a stereo pair's extrinsics from this file", \
-                 calibration.paths[REMAP_FILE_EXTRINSICS]), \
-    REMAP_STRING("other_camera", "read a stereo pair's other camera from this file", \
-                 calibration.paths[REMAP_FILE_OTHER_CAMERA]), \
+    REMAP_STRING("extrinsics", "read a stereo pair's pose from this file", extrinsics), \
+    REMAP_STRING("other_camera", "read the pair's other camera from this file", other_camera), \
     REMAP_EXPR("yaw_expr",   "add an expression in t and n to yaw",       REMAP_EXPR_YAW), \
     REMAP_EXPR("pitch_expr", "add an expression in t and n to pitch",     REMAP_EXPR_PITCH), \
     REMAP_EXPR("roll_expr",  "add an expression in t and n to roll",      REMAP_EXPR_ROLL), \

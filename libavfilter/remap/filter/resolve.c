@@ -54,7 +54,7 @@ static av_cold void resolve_antialias(RemapJob *job, const RemapOptions *o)
 static av_cold int read_triple(double values[3], const char *name, const char *text, void *logctx)
 {
     double found[REMAP_MAX_NUMBERS];
-    const int count = ff_remap_read_numbers(found, name, text, NULL, logctx);
+    const int count = ff_remap_parse_numbers(found, name, text, logctx);
 
     if (count < 0)
         return count;

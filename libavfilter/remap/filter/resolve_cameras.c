@@ -24,6 +24,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "libavfilter/remap/files/calibration.h"
 #include "libavfilter/remap/files/numbers.h"
 #include "libavfilter/remap/files/rig.h"
 #include "libavfilter/remap/geometry/matrix.h"
@@ -32,20 +33,26 @@
 
 #define REFUSE(...) REMAP_REFUSE(logctx, __VA_ARGS__)
 
-/** Whether there is a calibration, in a file or as options. */
-static av_cold int has_calibration(const RemapCalibration *c)
+static av_cold int has_file(const RemapOptions *o)
 {
-    for (int i = 0; i < REMAP_NB_FILES; i++)
-        if (c->paths[i])
-            return 1;
-    return c->camera_matrix || c->distortion || c->rectification || c->projection || c->size[0] ||
-           (c->camera && strcmp(c->camera, "0"));
+    return o->calibration || o->extrinsics || o->other_camera ||
+           (o->camera && strcmp(o->camera, "0"));
+}
+
+static av_cold int has_calibration(const RemapOptions *o)
+{
+    const RemapLensOptions *lens = &o->lens;
+
+    if (has_file(o))
+        return 1;
+    return lens->camera_matrix || lens->distortion || lens->rectification || lens->projection ||
+           lens->size[0];
 }
 
 /** Whether the options say anything of what has taken the source. */
 static av_cold int has_camera(const RemapOptions *o)
 {
-    return has_calibration(&o->calibration) || o->calibration.model || o->fov || o->circle;
+    return has_calibration(o) || o->lens.model || o->fov || o->circle;
 }
 
 /** Whether they ask for another view than the source's own. */
@@ -58,7 +65,9 @@ static av_cold enum RemapJobType find_type(const RemapOptions *o)
 {
     const int is_tensor = o->size[0] && o->out_format != AV_PIX_FMT_NONE && o->map_kind < 0;
 
-    if (has_camera(o) || o->rig || o->corners)
+    if (o->rig)
+        return REMAP_JOB_CAMERAS;
+    if (has_camera(o) || o->corners)
         return REMAP_JOB_CAMERAS;
     if (o->fit)
         return REMAP_JOB_RESIZE;
@@ -85,7 +94,7 @@ static av_cold int add_faces(RemapRig *rig, int type, double fov, const RemapOpt
     int count = 3;
 
     if (o->circle)
-        count = ff_remap_read_numbers(circles, "circle", o->circle, NULL, logctx);
+        count = ff_remap_parse_numbers(circles, "circle", o->circle, logctx);
     if (count < 0)
         return count;
     if ((count != 3 && count != 3 * projection->nb_faces) ||
@@ -112,19 +121,39 @@ static av_cold int add_faces(RemapRig *rig, int type, double fov, const RemapOpt
     return ff_remap_check_camera(rig->cameras, logctx);
 }
 
+/** @return the number of modes, or an error */
+static av_cold int read_modes(RemapCameras *modes, const RemapOptions *o, void *logctx)
+{
+    const RemapCalibration calibration = {
+        .paths[REMAP_FILE_CALIBRATION]  = o->calibration,
+        .paths[REMAP_FILE_EXTRINSICS]   = o->extrinsics,
+        .paths[REMAP_FILE_OTHER_CAMERA] = o->other_camera,
+        .camera = o->camera,
+        .lens   = o->lens,
+    };
+    int ret;
+
+    if (has_file(o))
+        return ff_remap_read_cameras(modes, &calibration, logctx);
+
+    modes->nb_lenses = 1;
+    ret = ff_remap_lens_from_options(modes->lenses, &o->lens, logctx);
+    return ret < 0 ? ret : 1;
+}
+
 static av_cold int add_lens(RemapJob *job, const RemapOptions *o, void *logctx)
 {
     int ret;
 
-    if (o->calibration.model >= REMAP_FIRST_PROJECTION || o->fov || o->circle)
+    if (o->lens.model >= REMAP_FIRST_PROJECTION || o->fov || o->circle)
         return REFUSE("fov, circle and a projection as the model are for a source that has no "
                       "calibration.\n");
-    ret = ff_remap_read_cameras(job->modes, &o->calibration, logctx);
+    ret = read_modes(job->modes, o, logctx);
     if (ret < 0)
         return ret;
 
     job->nb_modes = ret;
-    memcpy(job->calibrated_size, o->calibration.size, sizeof(job->calibrated_size));
+    memcpy(job->calibrated_size, o->lens.size, sizeof(job->calibrated_size));
     add_camera(&job->rig)->lens = job->modes->lenses[job->modes->index];
     return 0;
 }
@@ -140,7 +169,7 @@ static av_cold int read_rig(RemapJob *job, const RemapOptions *o, void *logctx)
 
 static av_cold int add_cameras(RemapJob *job, const RemapOptions *o, void *logctx)
 {
-    const int model = o->calibration.model;
+    const int model = o->lens.model;
 
     if (job->map_kind != REMAP_KIND_PIXEL)
         return REFUSE("The option map does not go with a calibration, a model, a rig or fit.\n");
@@ -148,7 +177,7 @@ static av_cold int add_cameras(RemapJob *job, const RemapOptions *o, void *logct
         return read_rig(job, o, logctx);
     if (model >= REMAP_NB_MODELS && model < REMAP_FIRST_PROJECTION)
         return REFUSE("There is no model %d.\n", model);
-    if (has_calibration(&o->calibration))
+    if (has_calibration(o))
         return add_lens(job, o, logctx);
 
     if (model >= REMAP_FIRST_PROJECTION)
@@ -204,7 +233,7 @@ static av_cold int read_corners(RemapJob *job, const RemapOptions *o, void *logc
     if (has_view(o))
         return REFUSE("corners makes a flat view. It does not go with view, view_fov or mount.\n");
 
-    count = ff_remap_read_numbers(numbers, "corners", o->corners, NULL, logctx);
+    count = ff_remap_parse_numbers(numbers, "corners", o->corners, logctx);
     if (count < 0)
         return count;
     if (count != 8)

@@ -27,6 +27,7 @@
 #include "libavutil/mem.h"
 
 #include "libavfilter/remap/compile/mix.h"
+#include "libavfilter/remap/files/calibration.h"
 
 #include "probes.h"
 #include "scene.h"
@@ -103,6 +104,8 @@ av_cold int ff_remap_init_cameras(RemapScene *scene)
     if (job->framing.is_inverse && !job->size[0])
         size_inverse(scene);
     if (job->nb_modes)
+        scene->mode = job->modes;
+    if (job->nb_modes > 1)
         ret = choose_mode(scene);
     if (ret >= 0)
         ret = place_cameras(scene);

@@ -27,7 +27,6 @@
 #ifndef AVFILTER_REMAP_SCENE_JOB_H
 #define AVFILTER_REMAP_SCENE_JOB_H
 
-#include "libavfilter/remap/files/calibration.h"
 #include "libavfilter/remap/files/camera.h"
 #include "libavfilter/remap/files/motion.h"
 #include "libavfilter/remap/geometry/view.h"
