@@ -2,9 +2,9 @@
 
 import json
 import os
-import threading
 import random
 import re
+import threading
 
 import cv2
 import numpy as np
@@ -331,5 +331,9 @@ def test_from_nvdec_to_nvenc_gives_the_bytes_of_the_cpu(clips, tmp_path):
 def test_a_calibration_may_come_through_a_pipe(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     threading.Thread(target=(tmp_path / "pipe").write_text, args=[GOOD], daemon=True).start()
-    found = positions(tmp_path, f"remap=calibration={tmp_path}/pipe", SIZE)
-    assert_near(found[0], *FILES["plumb_bob"][2], SIZE)
+
+    def pictures(job):
+        # The lavfi device makes its graph once. ffmpeg's own are made twice.
+        return ffmpeg(f"-f lavfi -i testsrc2=d=0.04,{job} -f rawvideo -", timeout=60).stdout
+
+    assert pictures(f"remap=calibration={tmp_path}/pipe") == pictures(graph_for(tmp_path, GOOD))
