@@ -14,7 +14,7 @@ FIXED_ADDRESSES = "setarch -R"
 LISTED = run("make -s fate-list -C", CHECK).stdout.decode().split()
 CUDA = [name for name in LISTED if name.startswith("fate-cuda-")]
 REMAP = [name for name in LISTED if name.startswith("fate-filter-remap-")]
-REMAP += ["fate-checkasm-vf_remap", "fate-checkasm-vf_remap_map"]
+REMAP += ["fate-checkasm-vf_remap", "fate-checkasm-vf_remap_color", "fate-checkasm-vf_remap_map"]
 # The ones in which the order of several streams or threads matters.
 ORDERED = [
     name

@@ -46,8 +46,8 @@ def test_cppcheck():
         "cppcheck -q -j2 --enable=warning,performance,portability --inline-suppr --library=python",
         # Frames are arrays of bytes, whatever their samples are.
         "--suppress=invalidPointerCast",
-        # It lists functions with a macro from a header that cppcheck is not given.
-        "--suppress=unknownMacro:*/x86/vf_remap_init.c",
+        # They list functions with a macro from a header that cppcheck is not given.
+        "--suppress=unknownMacro:*/x86/vf_remap*_init.c",
         "--template={file}:{line}:{id}:{message} -DHAVE_THREADS=1 -DCONFIG_CUDA=1",
         ["-I", BUILD / "ffnvcodec/include", *ours],
     )

@@ -24,31 +24,17 @@
 #include "libavutil/cpu.h"
 #include "libavfilter/remap/cpu/dsp.h"
 
-static_assert(offsetof(RemapTile, poly) == 8 && offsetof(RemapTile, offset) == 56, "see remap_tile.S");
-static_assert(offsetof(RemapTaps, moved) == 256 && sizeof(RemapTaps) == 288, "see vf_remap_neon.S");
-static_assert(offsetof(RemapWindow, margin) == 16 && offsetof(RemapWindow, dip) == 24, "see vf_remap_neon.S");
+static_assert(offsetof(RemapTile, poly) == 8 && offsetof(RemapTile, offset) == 56,
+              "see remap_tile.S");
+static_assert(offsetof(RemapTaps, moved) == 256 && sizeof(RemapTaps) == 288,
+              "see vf_remap_neon.S");
+static_assert(offsetof(RemapWindow, margin) == 16 && offsetof(RemapWindow, dip) == 24,
+              "see vf_remap_neon.S");
 
-#define DECLARE_LOCATE(type)                                                                    \
-void ff_remap_locate_##type##_neon(RemapTaps *taps, const RemapTile *tile, const uint8_t *map,  \
-                                   const RemapWindow *window, int h)
-
-#define DECLARE_SAMPLE(n)                                                                       \
-void ff_remap_sample2_1x##n##_neon(uint8_t *dst, ptrdiff_t dst_linesize,                        \
-                                   const uint8_t *src, ptrdiff_t src_linesize,                  \
-                                   const RemapTaps *taps, const RemapSampling *sampling, int h)
-
-#define DECLARE_LEVEL(n)                                                                        \
-void ff_remap_level2_##n##_neon(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,       \
-                                const RemapTile *tile, const RemapWindow *window, int h)
-
-DECLARE_LOCATE(smooth);
-DECLARE_LOCATE(delta);
-DECLARE_LOCATE(raw);
-DECLARE_SAMPLE(1);
-DECLARE_SAMPLE(2);
-DECLARE_SAMPLE(4);
-DECLARE_LEVEL(1);
-DECLARE_LEVEL(2);
+remap_locate_func ff_remap_locate_smooth_neon, ff_remap_locate_delta_neon,
+                  ff_remap_locate_raw_neon;
+remap_sample_func ff_remap_sample2_1x1_neon, ff_remap_sample2_1x2_neon, ff_remap_sample2_1x4_neon;
+remap_level_func ff_remap_level2_1_neon, ff_remap_level2_2_neon;
 
 av_cold void ff_remap_dsp_init_aarch64(RemapDSPContext *dsp)
 {

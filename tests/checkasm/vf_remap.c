@@ -17,34 +17,16 @@
  */
 
 #include <limits.h>
-#include <math.h>
 #include <string.h>
 
-#include "checkasm.h"
-
-#include "libavfilter/remap/cpu/dsp.h"
-#include "libavfilter/remap/cpu/floats.h"
 #include "libavutil/common.h"
-#include "libavutil/mem_internal.h"
+
+#include "vf_remap.h"
 
 #define SRC_W    96
 #define SRC_H    64
 #define LINESIZE (SRC_W * 8 + 6)
 #define ONE      (1 << REMAP_POLY_BITS)
-
-static int between(int min, int max)
-{
-    return min + rnd() % (max - min + 1);
-}
-
-/** Noise, or only the two extremes, which make filters overshoot the most. */
-static void randomize(void *buffer, size_t size, int extremes)
-{
-    uint8_t *bytes = buffer;
-
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = !extremes ? rnd() : i & 1 && extremes == 2 ? bytes[i - 1] : -(rnd() & 1);
-}
 
 static void check_locate(const RemapDSPContext *dsp, int type, const char *name)
 {
@@ -59,7 +41,8 @@ static void check_locate(const RemapDSPContext *dsp, int type, const char *name)
 
     for (int h = 1; h <= REMAP_TILE_H; h++) {
         const RemapWindow window = {
-            .last = { between(0, 4000), between(0, 4000) }, .step = { between(1, 8), between(-99999, 99999) },
+            .last = { between(0, 4000), between(0, 4000) },
+            .step = { between(1, 8), between(-99999, 99999) },
             .margin = margins[h % 4], .bits = h % 4 ? REMAP_FRAC_BITS : 0,
         };
         RemapTile tile = { .offset = 16 * sizeof(int) };
@@ -115,26 +98,28 @@ static void make_worst(uint8_t *src, ptrdiff_t linesize, RemapTaps *taps, const 
     }
 }
 
-static void check_sample(const RemapDSPContext *dsp, int interp, int size, int n, int is_wide)
+void checkasm_remap_sample(remap_sample_func *sample, SampleKind kind)
 {
-    static const int depths[][2] = { { 9, 0 }, { 10, 0 }, { 10, 6 }, { 12, 4 }, { 14, 0 }, { 16, 0 } };
+    static const int depths[][2] = {
+        { 9, 0 }, { 10, 0 }, { 10, 6 }, { 12, 4 }, { 14, 0 }, { 16, 0 },
+    };
     static int16_t weights[REMAP_FRAC_ONE][REMAP_MAX_TAPS];
     static uint16_t plane[SRC_H * LINESIZE / 2];
     static RemapTaps taps[REMAP_TILE_H];
-    const int nb_taps = 1 << interp;
+    const int nb_taps = 1 << kind.interp, size = kind.size, n = kind.n, is_wide = kind.is_wide;
     BUF_RECT(uint8_t, ref, REMAP_TILE_W * 8, REMAP_TILE_H);
     BUF_RECT(uint8_t, new, REMAP_TILE_W * 8, REMAP_TILE_H);
 
     declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, ptrdiff_t, const RemapTaps *,
                  const RemapSampling *, int);
 
-    if (!check_func(is_wide ? dsp->sample_wide[interp][n - 1] : dsp->sample[interp][size - 1][n - 1],
-                    "sample%s%d_%dx%d", is_wide ? "_wide" : "", nb_taps, size, n))
+    if (!check_func(sample, "sample%s%d_%dx%d", is_wide ? "_wide" : "", nb_taps, size, n))
         return;
 
     make_weights(weights, nb_taps);
     for (int h = 1; h <= REMAP_TILE_H; h++) {
-        const RemapSampling sampling = { (const uint8_t *)weights, depths[h / 2 % 6][0], depths[h / 2 % 6][1] };
+        const int *depth = depths[h / 2 % 6];
+        const RemapSampling sampling = { (const uint8_t *)weights, depth[0], depth[1] };
         const ptrdiff_t linesize = h % 3 ? LINESIZE : -LINESIZE;
         uint8_t *src = (uint8_t *)plane + (linesize < 0) * (SRC_H - 1) * LINESIZE;
 
@@ -166,7 +151,8 @@ static void check_sample(const RemapDSPContext *dsp, int interp, int size, int n
 static void make_level(RemapTile *tile, RemapWindow *window, int c, int run, int room, int last)
 {
     const int steepest = room * ONE / (run - 1), bend = rnd() % 2 * ONE / 2048;
-    const int limit = steepest - 77 * bend, slope = rnd() % 2 ? between(-limit, limit) : rnd() % 2 ? limit : -limit;
+    const int limit = steepest - 77 * bend;
+    const int slope = rnd() % 2 ? between(-limit, limit) : rnd() % 2 ? limit : -limit;
     unsigned *poly = tile->poly[c];
     int min = INT_MAX, max = INT_MIN;
 
@@ -192,15 +178,18 @@ static void check_level(const RemapDSPContext *dsp, int linear, int n)
     BUF_RECT(uint8_t, ref, REMAP_TILE_W * 2, REMAP_TILE_H);
     BUF_RECT(uint8_t, new, REMAP_TILE_W * 2, REMAP_TILE_H);
 
-    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, const RemapTile *, const RemapWindow *, int);
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, const RemapTile *,
+                 const RemapWindow *, int);
 
     if (!check_func(dsp->level[linear][n - 1], "level%d_%d", 1 + linear, n))
         return;
 
     for (int i = 0; i < 8 * REMAP_TILE_H; i++) {
-        const int h = 1 + i % REMAP_TILE_H, linesize = i % 3 ? LINESIZE : -LINESIZE, run = 8 / n;
+        const int h = 1 + i % REMAP_TILE_H, linesize = i % 3 ? LINESIZE : -LINESIZE;
+        const int run = 8 / n;
         const uint8_t *src = plane + (linesize < 0) * (SRC_H - 1) * LINESIZE;
-        RemapWindow window = { { SRC_W - REMAP_LEVEL_W / n, SRC_H - 2 - linear }, { n, linesize } };
+        RemapWindow window = { { SRC_W - REMAP_LEVEL_W / n, SRC_H - 2 - linear },
+                               { n, linesize } };
         RemapTile tile     = { 0 };
 
         if (h == 1)
@@ -225,8 +214,10 @@ static void check_level(const RemapDSPContext *dsp, int linear, int n)
  */
 static void make_boxed(RemapTile *tile, RemapBoxes *boxes, int c, int run, int reach, int last)
 {
-    const int steepest = (reach * ONE - 1) / (run - 1), bend = rnd() % 2 * FFMIN(ONE / 512, steepest / 160);
-    const int limit = steepest - 154 * bend, slope = rnd() % 2 ? between(-limit, limit) : rnd() % 2 ? limit : -limit;
+    const int steepest = (reach * ONE - 1) / (run - 1);
+    const int bend = rnd() % 2 * FFMIN(ONE / 512, steepest / 160);
+    const int limit = steepest - 154 * bend;
+    const int slope = rnd() % 2 ? between(-limit, limit) : rnd() % 2 ? limit : -limit;
     unsigned *poly = tile->poly[c];
 
     poly[REMAP_1] = between(-300 * ONE, 300 * ONE);
@@ -238,33 +229,35 @@ static void make_boxed(RemapTile *tile, RemapBoxes *boxes, int c, int run, int r
     tile->origin[c] = between(0, last) - remap_poly(poly, REMAP_TILE_W / 2, 0, 0);
 }
 
-/** There is no version in C, so the reference is the two steps that it stands for. */
-static void check_boxed(const RemapDSPContext *dsp, int interp, int size, int n, int is_wide)
+void checkasm_remap_boxed(remap_boxed_func *boxed, remap_locate_func *locate,
+                          remap_sample_func *sample, SampleKind kind)
 {
     static uint16_t plane[SRC_H * LINESIZE / 2];
     static int16_t weights[REMAP_FRAC_ONE][REMAP_MAX_TAPS];
     static RemapTaps taps[REMAP_TILE_H];
-    const remap_sample_func sample = is_wide ? dsp->sample_wide[interp][n - 1] : dsp->sample[interp][size - 1][n - 1];
-    const int step = size * n, out_step = step << is_wide, nb_taps = 1 << interp, run = remap_box_run(step);
+    const int nb_taps = 1 << kind.interp, size = kind.size, n = kind.n, is_wide = kind.is_wide;
+    const int step = size * n, out_step = step << is_wide, run = remap_box_run(step);
     BUF_RECT(uint8_t, ref, REMAP_TILE_W * 4, REMAP_TILE_H);
     BUF_RECT(uint8_t, new, REMAP_TILE_W * 4, REMAP_TILE_H);
 
-    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, const RemapTile *, const RemapBoxes *, int);
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, const RemapTile *,
+                 const RemapBoxes *, int);
 
-    if (!check_func(is_wide ? dsp->boxed_wide[interp][n - 1] : dsp->boxed[interp][size - 1][n - 1],
-                    "boxed%s%d_%dx%d", is_wide ? "_wide" : "", nb_taps, size, n))
+    if (!check_func(boxed, "boxed%s%d_%dx%d", is_wide ? "_wide" : "", nb_taps, size, n))
         return;
 
     make_weights(weights, nb_taps);
     for (int i = 0; i < 16 * REMAP_TILE_H; i++) {
-        const int h = 1 + i % REMAP_TILE_H, linesize = i % 3 ? LINESIZE : -LINESIZE, shift = size == 2 ? i % 7 : 0;
-        const int rows = i < REMAP_TILE_H ? nb_taps + 2 : between(nb_taps + 1, i % 5 ? 7 : REMAP_BOX_H);
+        const int h = 1 + i % REMAP_TILE_H, linesize = i % 3 ? LINESIZE : -LINESIZE;
+        const int shift = size == 2 ? i % 7 : 0;
+        const int rows = i < REMAP_TILE_H ? nb_taps + 2 :
+                         between(nb_taps + 1, i % 5 ? 7 : REMAP_BOX_H);
         const uint8_t *src = (const uint8_t *)plane + (linesize < 0) * (SRC_H - 1) * LINESIZE;
         const RemapSampling sampling = { (const uint8_t *)weights, 16 - shift, shift };
         const RemapWindow window     = { { SRC_W - nb_taps, SRC_H - nb_taps }, { step, linesize },
-                                         (nb_taps - 1) / 2, interp ? REMAP_FRAC_BITS : 0 };
-        RemapBoxes boxes = { { SRC_W - REMAP_BOX_W / step, SRC_H - rows }, { 0 }, linesize, rows, shift,
-                             .map = sampling.map };
+                                         (nb_taps - 1) / 2, nb_taps > 1 ? REMAP_FRAC_BITS : 0 };
+        RemapBoxes boxes = { { SRC_W - REMAP_BOX_W / step, SRC_H - rows }, { 0 },
+                             linesize, rows, shift, .map = sampling.map };
         RemapTile tile   = { 0 };
 
         if (h == 1)
@@ -274,13 +267,14 @@ static void check_boxed(const RemapDSPContext *dsp, int interp, int size, int n,
 
         CLEAR_BUF_RECT(ref);
         CLEAR_BUF_RECT(new);
-        dsp->locate[REMAP_TILE_SMOOTH](taps, &tile, NULL, &window, h);
+        locate(taps, &tile, NULL, &window, h);
         sample(ref, ref_stride, src, linesize, taps, &sampling, h);
         call_new(new, new_stride, src, &tile, &boxes, h);
         for (int y = 0; y < h; y++)
             for (int x = 0; x < REMAP_TILE_W; x++)
                 if (taps[y].moved >> x & 1)
-                    memcpy(ref + y * ref_stride + x * out_step, new + y * new_stride + x * out_step, out_step);
+                    memcpy(ref + y * ref_stride + x * out_step,
+                           new + y * new_stride + x * out_step, out_step);
         checkasm_check_padded(uint8_t, ref, ref_stride, new, new_stride,
                               REMAP_TILE_W * out_step, h, "dst", 1, 1, 8);
         if (i == REMAP_TILE_H - 1)
@@ -401,17 +395,17 @@ static void check_decimate(const RemapDSPContext *dsp, int log2_samples)
     }
 }
 
-static void average(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src, ptrdiff_t src_linesize,
-                    const RemapTent *tent, int samples, int n, int h)
+static void average(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src, ptrdiff_t linesize,
+                    const RemapAverageWeights *both, int samples, int n, int h)
 {
-    for (int y = 0; y < h; y++, dst += dst_linesize, src += tent->density[1] * src_linesize) {
+    for (int y = 0; y < h; y++, dst += dst_linesize, src += both->density[1] * linesize) {
         for (int i = 0; i < n; i++) {
-            const uint8_t *first = src + i / samples * tent->density[0] * samples + i % samples;
+            const uint8_t *first = src + i / samples * both->density[0] * samples + i % samples;
             int sum = 1 << 15;
 
-            for (int j = 0; j < tent->spans[1]; j++)
-                for (int k = 0; k < tent->spans[0]; k++)
-                    sum += tent->down[j] * tent->across[k] * first[j * src_linesize + k * samples];
+            for (int j = 0; j < both->spans[1]; j++)
+                for (int k = 0; k < both->spans[0]; k++)
+                    sum += both->down[j] * both->across[k] * first[j * linesize + k * samples];
             dst[i] = sum >> 16;
         }
     }
@@ -423,7 +417,8 @@ static void check_average(const RemapDSPContext *dsp, int samples)
     BUF_RECT(uint8_t, ref, REMAP_TILE_W * 4, REMAP_TILE_H);
     BUF_RECT(uint8_t, new, REMAP_TILE_W * 4, REMAP_TILE_H);
 
-    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, ptrdiff_t, const RemapTent *, int, int);
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, ptrdiff_t,
+                 const RemapAverageWeights *, int, int);
 
     if (!check_func(dsp->average[samples - 1], "average%d", samples))
         return;
@@ -432,181 +427,28 @@ static void check_average(const RemapDSPContext *dsp, int samples)
         const int h = 1 + (w - 1) % REMAP_TILE_H, n = w * samples;
         int16_t across[2 * REMAP_AVERAGE_DENSITY] = { 0 };
         int weights[2][9];
-        RemapTent tent = { across, weights[1], { 1 + w % REMAP_AVERAGE_DENSITY, 1 + w % 5 } };
+        RemapAverageWeights both = {
+            across, weights[1], { 1 + w % REMAP_AVERAGE_DENSITY, 1 + w % 5 },
+        };
 
         for (int axis = 0; axis < 2; axis++) {
-            tent.spans[axis] = 2 * (w % 2 ? between(1, tent.density[axis]) : tent.density[axis]) - 1;
-            make_shares(weights[axis], tent.spans[axis]);
+            const int density = both.density[axis];
+
+            both.spans[axis] = 2 * (w % 2 ? between(1, density) : density) - 1;
+            make_shares(weights[axis], both.spans[axis]);
         }
-        for (int i = 0; i < tent.spans[0]; i++)
+        for (int i = 0; i < both.spans[0]; i++)
             across[i] = weights[0][i];
         randomize(src, sizeof(src), w % 4 == 1);
 
         CLEAR_BUF_RECT(ref);
         CLEAR_BUF_RECT(new);
-        average(ref, ref_stride, src, LINESIZE, &tent, samples, n, h);
-        call_new(new, new_stride, src, LINESIZE, &tent, n, h);
+        average(ref, ref_stride, src, LINESIZE, &both, samples, n, h);
+        call_new(new, new_stride, src, LINESIZE, &both, n, h);
         checkasm_check_padded(uint8_t, ref, ref_stride, new, new_stride, n, h, "dst", 1, 1, 8);
         if (w == REMAP_TILE_W)
-            bench_new(new, new_stride, src, LINESIZE, &tent, n, h);
+            bench_new(new, new_stride, src, LINESIZE, &both, n, h);
     }
-}
-
-#define BLEND_LINESIZE (4 * REMAP_TILE_W + 8)
-
-static void check_amplify(const RemapDSPContext *dsp)
-{
-    static uint8_t dst[2][REMAP_TILE_H * BLEND_LINESIZE];
-    int16_t factors[8];
-
-    declare_func(void, uint8_t *, ptrdiff_t, const int16_t *, int, int);
-
-    if (!check_func(dsp->amplify, "amplify"))
-        return;
-
-    for (int h = 1; h <= REMAP_TILE_H; h++) {
-        const int n = between(1, 4) * 32;
-
-        for (int i = 0; i < 4; i++) {
-            factors[i]     = between(0, 128);
-            factors[4 + i] = between(0, h % 2 ? 2 * REMAP_GAIN_ONE : 8 * REMAP_GAIN_ONE - 1);
-        }
-        randomize(dst[0], sizeof(*dst), h % 4 == 0);
-        memcpy(dst[1], dst[0], sizeof(*dst));
-        call_ref(dst[0], BLEND_LINESIZE, factors, n, h);
-        call_new(dst[1], BLEND_LINESIZE, factors, n, h);
-        if (memcmp(dst[0], dst[1], sizeof(*dst)))
-            fail();
-    }
-    bench_new(dst[1], BLEND_LINESIZE, factors, 32, REMAP_TILE_H);
-}
-
-static void check_lay_over(const RemapDSPContext *dsp, int log2_size)
-{
-    static uint8_t dst[2][REMAP_TILE_H * BLEND_LINESIZE], src[4 * REMAP_OPACITY_SIZE], opacities[REMAP_OPACITY_SIZE];
-
-    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, const uint8_t *, int);
-
-    if (!check_func(dsp->lay_over[log2_size], "lay_over%d", 1 << log2_size))
-        return;
-
-    for (int h = 1; h <= REMAP_TILE_H; h++) {
-        for (int i = 0; i < REMAP_OPACITY_SIZE; i++)
-            opacities[i] = between(0, REMAP_OPAQUE);
-        randomize(src, sizeof(src), h % 2);
-        randomize(dst[0], sizeof(*dst), h % 2);
-        memcpy(dst[1], dst[0], sizeof(*dst));
-        call_ref(dst[0], BLEND_LINESIZE, src, opacities, h);
-        call_new(dst[1], BLEND_LINESIZE, src, opacities, h);
-        if (memcmp(dst[0], dst[1], sizeof(*dst)))
-            fail();
-    }
-    bench_new(dst[1], BLEND_LINESIZE, src, opacities, REMAP_TILE_H);
-}
-
-static void check_widen(const RemapDSPContext *dsp)
-{
-    uint16_t dst[2][96 + 8] = { { 0 } };
-    uint8_t src[96];
-
-    declare_func(void, uint16_t *, const uint8_t *, int);
-
-    if (!check_func(dsp->widen, "widen_bytes"))
-        return;
-    randomize(src, sizeof(src), 0);
-    call_ref(dst[0], src, 96);
-    call_new(dst[1], src, 96);
-    if (memcmp(dst[0], dst[1], sizeof(*dst)))
-        fail();
-    bench_new(dst[1], src, 96);
-}
-
-static void check_unpack(const RemapDSPContext *dsp, int log2_size)
-{
-    float dst[2][96 + 8] = { { 0 } };
-    uint32_t src[96];
-
-    declare_func(void, float *, const uint8_t *, int, int, int);
-
-    if (!check_func(dsp->unpack[log2_size], "unpack%d", 8 << log2_size))
-        return;
-    for (int shift = 0; shift < 8 << log2_size; shift += 2) {
-        const int mask = (1 << between(8, 16)) - 1, n = between(1, 3) * 32;
-
-        randomize(src, sizeof(src), 0);
-        call_ref(dst[0], (const uint8_t *)src, shift, mask, n);
-        call_new(dst[1], (const uint8_t *)src, shift, mask, n);
-        if (memcmp(dst[0], dst[1], sizeof(*dst)))
-            fail();
-    }
-    bench_new(dst[1], (const uint8_t *)src, 0, 255, 96);
-}
-
-static void check_apply(const RemapDSPContext *dsp, int rounds)
-{
-    const RemapFormula formula = { { 0.0045, -0.0008, 0.007 }, -200.5, 0, 255, rounds ? 1 : 4.3, rounds ? 0 : -2.1 };
-    float src[3][96], dst[2][96 + 8] = { { 0 } };
-
-    declare_func(void, void *, const RemapFormula *, const float *, const float *, const float *, int);
-
-    if (!check_func(dsp->apply[rounds], "apply_%s", rounds ? "integers" : "floats"))
-        return;
-    for (int c = 0; c < 3; c++)
-        for (int i = 0; i < 96; i++)
-            src[c][i] = i == c ? NAN : i == 3 + c ? INFINITY : between(0, 65535);
-    call_ref(dst[0], &formula, src[0], src[1], src[2], 96);
-    call_new(dst[1], &formula, src[0], src[1], src[2], 96);
-    if (memcmp(dst[0], dst[1], sizeof(*dst)))
-        fail();
-    bench_new(dst[1], &formula, src[0], src[1], src[2], 96);
-}
-
-static void check_write(const RemapDSPContext *dsp, int is_float, int step)
-{
-    static float src[3][REMAP_TILE_H * REMAP_TILE_W];
-    RemapFormula formula = { { 0.0045, -0.0008, 0.007 }, -200.5, 0, 255, 1, 0 };
-    BUF_RECT(uint8_t, ref, REMAP_TILE_W * 4, REMAP_TILE_H);
-    BUF_RECT(uint8_t, new, REMAP_TILE_W * 4, REMAP_TILE_H);
-
-    declare_func(void, uint8_t *, ptrdiff_t, const RemapFormula *, const float *, const float *, const float *, int);
-
-    if (!check_func(is_float ? dsp->write_floats[step / 4] : dsp->write_bytes[step - 1],
-                    "write_%s%d", is_float ? "floats" : "bytes", step))
-        return;
-
-    for (int h = 1; h <= REMAP_TILE_H; h++) {
-        const int index = is_float ? 0 : h % step;
-
-        for (int c = 0; c < 3; c++)
-            for (int i = 0; i < FF_ARRAY_ELEMS(*src); i++)
-                src[c][i] = i == c ? NAN : i == 3 + c ? INFINITY : between(0, 65535);
-        /* From what is too small for a half float to what is too large. */
-        if (is_float) {
-            formula.scale = ldexpf(h % 2 ? 1 : -1, 3 * h - 36);
-            formula.bias  = h % 3 ? 0 : -2.1;
-        }
-        /* A source in floats is not clipped. */
-        if (is_float && h > 12) {
-            formula.low   = -INFINITY;
-            formula.high  =  INFINITY;
-            formula.scale = h == 13 && step == 2 ? 0 : formula.scale;
-        }
-
-        CLEAR_BUF_RECT(ref);
-        CLEAR_BUF_RECT(new);
-        for (int i = 0; i < h * REMAP_TILE_W; i++) {
-            const float value = remap_apply_formula(&formula, src[0][i], src[1][i], src[2][i]);
-            uint8_t *pixel    = ref + i / REMAP_TILE_W * ref_stride + i % REMAP_TILE_W * step;
-
-            if (is_float)
-                remap_put_float(pixel, 0, step, value);
-            else
-                pixel[index] = remap_roundf(value);
-        }
-        call_new(new + index, new_stride, &formula, src[0], src[1], src[2], h);
-        checkasm_check_padded(uint8_t, ref, ref_stride, new, new_stride, REMAP_TILE_W * step, h, "dst", 1, 1, 8);
-    }
-    bench_new(new, new_stride, &formula, src[0], src[1], src[2], REMAP_TILE_H);
 }
 
 void checkasm_check_vf_remap(void)
@@ -623,10 +465,8 @@ void checkasm_check_vf_remap(void)
     for (int interp = 0; interp < 4; interp++)
         for (int size = 1; size <= 2; size++)
             for (int n = 1; n <= 4; n++)
-                check_sample(&dsp, interp, size, n, 0);
-    for (int interp = 1; interp < 4; interp++)
-        for (int n = 1; n <= 2; n++)
-            check_sample(&dsp, interp, 1, n, 1);
+                checkasm_remap_sample(dsp.sample[interp][size - 1][n - 1],
+                                      (SampleKind){ interp, size, n });
     report("sample");
 
     for (int linear = 0; linear < 2; linear++)
@@ -634,13 +474,13 @@ void checkasm_check_vf_remap(void)
             check_level(&dsp, linear, n);
     report("level");
 
-    for (int interp = 0; interp < 4; interp++) {
+    for (int interp = 0; interp < 4; interp++)
         for (int size = 1; size <= 2; size++)
             for (int n = 1; n <= 4; n++)
-                check_boxed(&dsp, interp, size, n, 0);
-        for (int n = 1; interp && n <= 2; n++)
-            check_boxed(&dsp, interp, 1, n, 1);
-    }
+                checkasm_remap_boxed(dsp.boxed[interp][size - 1][n - 1],
+                                     dsp.locate[REMAP_TILE_SMOOTH],
+                                     dsp.sample[interp][size - 1][n - 1],
+                                     (SampleKind){ interp, size, n });
     report("boxed");
 
     check_stream(&dsp);
@@ -658,22 +498,4 @@ void checkasm_check_vf_remap(void)
     for (int samples = 1; samples <= 4; samples++)
         check_average(&dsp, samples);
     report("average");
-
-    check_amplify(&dsp);
-    for (int log2_size = 0; log2_size < 3; log2_size++)
-        check_lay_over(&dsp, log2_size);
-    report("blend");
-
-    check_widen(&dsp);
-    for (int log2_size = 0; log2_size < 3; log2_size++)
-        check_unpack(&dsp, log2_size);
-    for (int rounds = 0; rounds < 2; rounds++)
-        check_apply(&dsp, rounds);
-    report("convert");
-
-    for (int step = 1; step <= 4; step++)
-        check_write(&dsp, 0, step);
-    check_write(&dsp, 1, 2);
-    check_write(&dsp, 1, 4);
-    report("write");
 }

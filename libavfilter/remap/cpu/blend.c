@@ -16,56 +16,60 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <string.h>
-
-#include "libavutil/common.h"
 #include "libavutil/intmath.h"
 #include "libavutil/mem.h"
 
-#include "libavfilter/filters.h"
-
 #include "blend.h"
-#include "floats.h"
-#include "pixel.h"
 
-static int has_dsp(const RemapBlender *b, const RemapPlane *plane, const RemapRectangle *r)
+/** @param p the index of a plane in the group, here and below */
+static const RemapPlane *find_plane(const RemapBlendContext *b, int p)
 {
-    return b->plan->work.sample_size == 1 && plane->nb_samples != 3 && r->w == REMAP_TILE_W;
+    return &b->plan->work.planes[b->group->planes[p].index];
 }
 
-static void amplify(const RemapBlender *b, const RemapPlane *plane, const RemapRectangle *r, int gain)
+static int has_dsp(const RemapBlendContext *b, const RemapRectangle *r, int p)
+{
+    return b->plan->work.sample_size == 1 && find_plane(b, p)->nb_samples != 3 &&
+           r->w == REMAP_TILE_W;
+}
+
+static void amplify(const RemapBlendContext *b, const RemapRectangle *r, int p, int gain)
 {
     const RemapFormat *f = &b->plan->work;
-    const int n = plane->nb_samples, size = f->sample_size;
+    const int *blacks    = find_plane(b, p)->blacks;
+    const int n = find_plane(b, p)->nb_samples, size = f->sample_size;
     int16_t factors[2][4];
 
-    if (has_dsp(b, plane, r)) {
+    if (has_dsp(b, r, p)) {
         for (int i = 0; i < 4; i++) {
-            factors[0][i] = FFMAX(plane->blacks[i % n], 0);
-            factors[1][i] = plane->blacks[i % n] < 0 ? REMAP_GAIN_ONE : gain;
+            factors[0][i] = FFMAX(blacks[i % n], 0);
+            factors[1][i] = blacks[i % n] < 0 ? REMAP_GAIN_ONE : gain;
         }
-        b->dsp->amplify(r->data, r->linesize, factors[0], r->w * n, r->h);
+        b->dsp->amplify(r->data[p], r->linesize[p], factors[0], r->w * n, r->h);
         return;
     }
 
     for (int y = 0; y < r->h; y++) {
-        uint8_t *row = r->data + y * r->linesize;
+        uint8_t *row = r->data[p] + y * r->linesize[p];
 
         for (int c = 0; c < n; c++) {
-            for (int i = c; plane->blacks[c] >= 0 && i < r->w * n; i += n) {
+            for (int i = c; blacks[c] >= 0 && i < r->w * n; i += n) {
                 if (f->is_float) {
-                    remap_put_float(row, i, size, remap_get_float(row, i, size) * gain / REMAP_GAIN_ONE);
+                    const float value = remap_get_float(row, i, size);
+
+                    remap_put_float(row, i, size, value * gain / REMAP_GAIN_ONE);
                 } else {
                     const int value = remap_get_sample(row, i, size) >> f->shift;
 
-                    remap_put_sample(row, i, size, remap_amplify(value, plane->blacks[c], gain, f->depth) << f->shift);
+                    remap_put_sample(row, i, size,
+                                     remap_amplify(value, blacks[c], gain, f->depth) << f->shift);
                 }
             }
         }
     }
 }
 
-/** As in floats.h, what has no weight has no effect. */
+/** What has no weight has no effect, even if it is infinite or NaN. */
 static void lay_float_over(uint8_t *dst, const uint8_t *src, int i, int size, int opacity)
 {
     const float share = (float)opacity / REMAP_OPAQUE;
@@ -73,173 +77,191 @@ static void lay_float_over(uint8_t *dst, const uint8_t *src, int i, int size, in
     if (opacity == REMAP_OPAQUE)
         memcpy(dst + i * size, src + i * size, size);
     else if (opacity)
-        remap_put_float(dst, i, size, remap_get_float(dst, i, size) * (1 - share) + remap_get_float(src, i, size) * share);
+        remap_put_float(dst, i, size, remap_get_float(dst, i, size) * (1 - share) +
+                                      remap_get_float(src, i, size) * share);
 }
 
-/** @param src rows of REMAP_TILE_W pixels */
-static void lay_over(const RemapBlender *b, const RemapPlane *plane, const RemapRectangle *r, const uint8_t *src,
+/** Lay the spare tile over a rectangle. */
+static void lay_over(const RemapBlendContext *b, const RemapRectangle *r, int p,
                      const uint8_t *opacities)
 {
     const RemapFormat *f = &b->plan->work;
-    const int n = plane->nb_samples, size = f->sample_size, shift = f->shift;
+    const uint8_t *src   = b->spare[p];
+    const int n = find_plane(b, p)->nb_samples, size = f->sample_size, shift = f->shift;
 
-    if (has_dsp(b, plane, r)) {
-        b->dsp->lay_over[n / 2](r->data, r->linesize, src, opacities, r->h);
+    if (has_dsp(b, r, p)) {
+        b->dsp->lay_over[n / 2](r->data[p], r->linesize[p], src, opacities, r->h);
         return;
     }
 
     for (int y = 0; y < r->h; y++, src += REMAP_TILE_W * n * size, opacities += REMAP_TILE_W) {
-        uint8_t *dst = r->data + y * r->linesize;
+        uint8_t *dst = r->data[p] + y * r->linesize[p];
 
         for (int x = 0, i = 0; x < r->w; x++) {
             for (int c = 0; c < n; c++, i++) {
                 if (f->is_float)
                     lay_float_over(dst, src, i, size, opacities[x]);
                 else
-                    remap_put_sample(dst, i, size, remap_lay_over(remap_get_sample(dst, i, size) >> shift,
-                                                                  remap_get_sample(src, i, size) >> shift,
-                                                                  opacities[x]) << shift);
+                    remap_put_sample(dst, i, size,
+                                     remap_lay_over(remap_get_sample(dst, i, size) >> shift,
+                                                    remap_get_sample(src, i, size) >> shift,
+                                                    opacities[x]) << shift);
             }
         }
     }
 }
 
-/** @param targets have rows of REMAP_TILE_W pixels, if the plan is widened */
-static void render_layer(RemapBlender *b, int layer, const RemapRectangle *targets, int column, int row)
+/** @param dst has rows of REMAP_TILE_W pixels */
+static void draw_widened(RemapBlendContext *b, int layer, const RemapRectangle *dst,
+                         int column, int row)
 {
-    const RemapPlan *plan = b->plan;
-    const RemapGrid *grid = &plan->layers[layer].map.grids[b->grid];
-    RemapCPUPlane *planes = b->planes[layer];
-    const RemapTile *tiles   = (const RemapTile *)planes->sampling.map + grid->first_tile;
-    const RemapTileView view = remap_view_tile(planes->sampling.map, tiles, grid->w, grid->h, column, row);
+    RemapPlaneGroup *g    = &b->layers[layer];
+    const RemapTile *tile = &g->tiles[row * g->grid->tiles_x + column];
+    RemapRectangle narrow;
     RemapFootprint footprint;
-    uint8_t *dsts[4];
-
-    for (int p = 0; p < b->nb_planes; p++) {
-        dsts[p]                = targets[p].data;
-        planes[p].dst          = plan->is_widened ? b->narrow[p] : targets[p].data;
-        planes[p].dst_linesize = targets[p].linesize >> plan->is_widened;
-    }
-    if (plan->may_shrink && b->shrinker.planes != planes)
-        ff_remap_shrinker_init(&b->shrinker, planes, b->nb_planes, &plan->format, b->dsp, b->scratch);
+    RemapTileView view;
 
     /* Averages are widened once they are rounded. */
-    if (plan->is_widened && plan->method != REMAP_INTERP_NEAR && view.tile->type != REMAP_TILE_FILL &&
-        !(plan->may_shrink && remap_find_footprint(&footprint, &view))) {
-        ff_remap_prefetch_source(planes, b->nb_planes, grid, view.tile - tiles);
-        ff_remap_render_wide_tile(planes, b->nb_planes, b->dsp, view.tile, dsts, view.size[0], view.size[1]);
-    } else {
-        ff_remap_draw_tile(planes, b->nb_planes, b->dsp, plan->may_shrink ? &b->shrinker : NULL, grid, column, row, 0, 0);
-        for (int p = 0; plan->is_widened && p < b->nb_planes; p++)
-            b->dsp->widen((uint16_t *)dsts[p], b->narrow[p], view.size[1] * planes[p].dst_linesize);
+    if (b->plan->method != REMAP_INTERP_NEAR && tile->type != REMAP_TILE_FILL &&
+        !remap_tile_shrinks(&view, &footprint, g, column, row)) {
+        ff_remap_draw_tile(&b->wide[layer], dst, column, row);
+        return;
     }
-    for (int p = 0; b->gains[layer] != REMAP_GAIN_ONE && p < b->nb_planes; p++)
-        amplify(b, b->formats[p], &targets[p], b->gains[layer]);
+    narrow = *dst;
+    for (int p = 0; p < g->nb_planes; p++) {
+        narrow.data[p]      = b->narrow[p];
+        narrow.linesize[p] /= 2;
+    }
+    ff_remap_draw_tile(g, &narrow, column, row);
+    for (int p = 0; p < g->nb_planes; p++)
+        b->dsp->widen((uint16_t *)dst->data[p], narrow.data[p], dst->h * narrow.linesize[p]);
 }
 
-static RemapMixTile find_mix_tile(const RemapBlender *b, int column, int row)
+static void draw_layer(RemapBlendContext *b, int layer, const RemapRectangle *dst,
+                       int column, int row)
 {
-    const RemapPlan *plan = b->plan;
-    const RemapMap *map   = &plan->layers->map;
-    const int index       = row * map->grids[b->grid].tiles_x + column;
+    if (b->plan->is_widened)
+        draw_widened(b, layer, dst, column, row);
+    else
+        ff_remap_draw_tile(&b->layers[layer], dst, column, row);
+    for (int p = 0; b->gains[layer] != REMAP_GAIN_ONE && p < b->group->nb_planes; p++)
+        amplify(b, dst, p, b->gains[layer]);
+}
+
+static RemapMixTile find_mix_tile(const RemapBlendContext *b, int column, int row)
+{
+    const RemapMix *mix = &b->plan->mix;
+    const int index     = row * b->group->grid->tiles_x + column;
     int is_fill;
 
-    if (plan->is_mixed)
-        return ((const RemapMixTile *)plan->mix.data)[plan->mix.first_tiles[b->grid] + index];
-    is_fill = ((const RemapTile *)map->data)[map->grids[b->grid].first_tile + index].type == REMAP_TILE_FILL;
+    if (b->plan->is_mixed)
+        return ((const RemapMixTile *)mix->data)[mix->first_tiles[b->grid] + index];
+    is_fill = b->group->tiles[index].type == REMAP_TILE_FILL;
     return (RemapMixTile){ .layers = !is_fill, .has_fill = is_fill };
 }
 
-int ff_remap_is_fill(const RemapBlender *b, int column, int row)
+int ff_remap_is_fill(const RemapBlendContext *b, int column, int row)
 {
     return !find_mix_tile(b, column, row).layers;
 }
 
-void ff_remap_blend_tile(RemapBlender *b, const RemapRectangle *targets, int column, int row)
+void ff_remap_blend_tile(void *opaque, const RemapRectangle *dst, int column, int row)
 {
+    RemapBlendContext *b    = opaque;
     const RemapMixTile tile = find_mix_tile(b, column, row);
     unsigned layers = tile.layers, offset = tile.offset;
-    RemapRectangle spares[4];
+    RemapRectangle spare = { .w = dst->w, .h = dst->h };
 
-    for (int p = 0; p < b->nb_planes; p++) {
-        const RemapRectangle *r = &targets[p];
-        const int step          = b->formats[p]->nb_samples * b->plan->work.sample_size;
+    for (int p = 0; p < b->group->nb_planes; p++) {
+        const int step = find_plane(b, p)->nb_samples * b->plan->work.sample_size;
 
-        spares[p] = (RemapRectangle){ .data = b->spare[p], .linesize = REMAP_TILE_W * step, .w = r->w, .h = r->h };
+        spare.data[p]     = b->spare[p];
+        spare.linesize[p] = REMAP_TILE_W * step;
         if (!tile.has_fill)
             continue;
-        memcpy(r->data, &b->formats[p]->fill, step);
-        av_memcpy_backptr(r->data + step, step, (r->w - 1) * step);
-        for (int i = 1; i < r->h; i++)
-            memcpy(r->data + i * r->linesize, r->data, r->w * step);
+        memcpy(dst->data[p], &find_plane(b, p)->fill, step);
+        av_memcpy_backptr(dst->data[p] + step, step, (dst->w - 1) * step);
+        for (int y = 1; y < dst->h; y++)
+            memcpy(dst->data[p] + y * dst->linesize[p], dst->data[p], dst->w * step);
     }
     if (!tile.has_fill) {
-        render_layer(b, ff_ctz(layers), targets, column, row);
+        draw_layer(b, ff_ctz(layers), dst, column, row);
         layers &= layers - 1;
     }
     for (; layers; layers &= layers - 1, offset += REMAP_OPACITY_SIZE) {
-        render_layer(b, ff_ctz(layers), spares, column, row);
-        for (int p = 0; p < b->nb_planes; p++)
-            lay_over(b, b->formats[p], &targets[p], b->spare[p], b->plan->mix.data + offset);
+        draw_layer(b, ff_ctz(layers), &spare, column, row);
+        for (int p = 0; p < b->group->nb_planes; p++)
+            lay_over(b, dst, p, b->plan->mix.data + offset);
     }
 }
 
-void ff_remap_blender_init(RemapBlender *b, const RemapCPUFrame *job, int group, int grid)
+static av_always_inline void widen_edge(const RemapCPUPlane *p, uint8_t *dst, const RemapTile *tile,
+                                        int y, uint32_t mask, int border, int n, int taps)
 {
-    const RemapPlan *plan = job->plan;
+    uint8_t src[REMAP_MAX_TAPS * REMAP_MAX_TAPS * 2];
 
-    b->plan            = plan;
-    b->dsp             = job->dsp;
-    b->scratch         = job->scratch;
-    b->grid            = grid;
-    b->nb_planes       = 0;
-    b->shrinker.planes = NULL;
-    for (int p = 0; p < plan->work.nb_planes; p++)
-        if (plan->work.planes[p].grid == group)
-            b->formats[b->nb_planes++] = &plan->work.planes[p];
+    for (; mask; mask &= mask - 1) {
+        const int x = ff_ctz(mask);
+        int pos[2];
 
+        if (remap_gather(src, pos, p, tile, x, y, border, n, taps))
+            remap_wide_pixel(dst + x * 2 * n, src, taps * n, pos[0], pos[1], &p->sampling, n, taps);
+        else
+            for (int i = 0; i < n; i++)
+                remap_put_sample(dst, x * n + i, 2, p->fill[i] << 8);
+    }
+}
+
+static void edge_wide(const RemapCPUPlane *p, uint8_t *dst, const RemapTile *tile,
+                      int y, uint32_t mask, int border)
+{
+    /* The usual ones have versions of their own, in which the loops are unrolled. */
+    if (p->sampling.nb_taps == 2 && p->step == 1)
+        widen_edge(p, dst, tile, y, mask, border, 1, 2);
+    else if (p->sampling.nb_taps == 2)
+        widen_edge(p, dst, tile, y, mask, border, 2, 2);
+    else
+        widen_edge(p, dst, tile, y, mask, border, p->step, p->sampling.nb_taps);
+}
+
+/** Make a group that widens, for the tiles that are interpolated and not averaged. */
+static void init_wide(RemapPlaneGroup *wide, const RemapPlaneGroup *g, const RemapBlendContext *b)
+{
+    *wide         = *g;
+    wide->scratch = NULL;
+    for (RemapCPUPlane *p = wide->planes; p < wide->planes + wide->nb_planes; p++) {
+        p->dst_step = 2 * p->step;
+        p->edge     = edge_wide;
+        p->sample   = p->sample ? b->dsp->sample_wide[b->plan->method][p->step - 1] : NULL;
+        p->boxed    = p->boxed  ? b->dsp->boxed_wide[b->plan->method][p->step - 1]  : NULL;
+        p->level    = NULL;
+    }
+}
+
+void ff_remap_blend_init(RemapBlendContext *b, const RemapCPUFrame *frame, int group, int grid)
+{
+    const RemapPlan *plan = frame->plan;
+
+    b->plan  = plan;
+    b->dsp   = frame->color_dsp;
+    b->grid  = grid;
+    b->group = &b->layers[ff_ctz(plan->present)];
     for (int i = 0; i < plan->nb_layers; i++) {
-        const RemapLayer *layer = &plan->layers[i];
-
         if (!(plan->present >> i & 1))
             continue;
-        b->gains[i] = remap_round_gain(job->gains[i]);
-        ff_remap_init_planes(b->planes[i], plan, layer, b->dsp, job->out, job->inputs[layer->input], group);
-        /* What is rendered is read back. */
-        for (int p = 0; p < b->nb_planes; p++)
-            b->planes[i][p].streamed = 0;
+        b->gains[i] = remap_round_gain(frame->gains[i]);
+        ff_remap_init_group(&b->layers[i], frame, &plan->layers[i], group, grid);
+        if (plan->is_widened)
+            init_wide(&b->wide[i], &b->layers[i], b);
     }
 }
 
-void ff_remap_blend_slice(const RemapCPUFrame *job, int jobnr, int nb_jobs)
+void ff_remap_blend_slice(const RemapCPUFrame *frame, int jobnr, int nb_jobs)
 {
-    const RemapPlan *plan = job->plan;
-    RemapBlender b;
+    RemapBlendContext b;
 
-    for (int g = 0; g < 2 && plan->layers->map.grids[g].w; g++) {
-        const RemapGrid *grid = &plan->layers->map.grids[g];
-        const int start = ff_slice_pos(grid->tiles_y, jobnr, nb_jobs), end = ff_slice_pos(grid->tiles_y, jobnr + 1, nb_jobs);
-        RemapCPUPlane output[4];
-
-        ff_remap_blender_init(&b, job, g, g);
-        memcpy(output, b.planes[ff_ctz(plan->present)], b.nb_planes * sizeof(*output));
-
-        for (int row = start; row < end; row++) {
-            for (int column = 0; column < grid->tiles_x; column++) {
-                const int x = column * REMAP_TILE_W, y = row * REMAP_TILE_H;
-                RemapRectangle targets[4];
-
-                for (int p = 0; p < b.nb_planes; p++)
-                    targets[p] = (RemapRectangle){
-                        .data     = output[p].dst + y * output[p].dst_linesize + x * output[p].step,
-                        .linesize = output[p].dst_linesize,
-                        .w        = FFMIN(grid->w - x, REMAP_TILE_W),
-                        .h        = FFMIN(grid->h - y, REMAP_TILE_H),
-                    };
-                if (row + 1 < end)
-                    ff_remap_prefetch_output(output, b.nb_planes, grid, row + 1, column);
-                ff_remap_blend_tile(&b, targets, column, row);
-            }
-        }
+    for (int grid = 0; grid <= frame->plan->format.planes[1].grid; grid++) {
+        ff_remap_blend_init(&b, frame, grid, grid);
+        ff_remap_draw_slice(frame, b.group, ff_remap_blend_tile, &b, jobnr, nb_jobs);
     }
 }

@@ -18,59 +18,66 @@
 
 /**
  * @file
- * Render the layers of a plan and mix them on the CPU. See ../blend.h.
+ * Render a plan that is mixed or converted on the CPU. See plan/blend.h and plan/convert.h.
  */
 
 #ifndef AVFILTER_REMAP_CPU_BLEND_H
 #define AVFILTER_REMAP_CPU_BLEND_H
 
+#include "color_dsp.h"
 #include "render.h"
 
-/** What a thread renders a frame from. */
-typedef struct RemapCPUFrame {
-    const RemapPlan *plan;
-    const RemapDSPContext *dsp;
-    RemapScratch *scratch;      ///< its own; needed only if the plan may shrink
-    AVFrame *out;
-    AVFrame *const *inputs;     ///< a frame for each input, or NULL if its layers are not present
-    const float *gains;         ///< one for each layer
-} RemapCPUFrame;
+#define REMAP_TILE_PIXELS (REMAP_TILE_W * REMAP_TILE_H)
 
-/** A tile of one plane. */
-typedef struct RemapRectangle {
-    uint8_t *data;
-    ptrdiff_t linesize;
-    int w, h;
-} RemapRectangle;
-
-/** The layers of a group of planes: the source's full-size ones (0), or its subsampled ones (1). */
-typedef struct RemapBlender {
+/** One group of planes in all layers. */
+typedef struct RemapBlendContext {
     const RemapPlan *plan;
-    const RemapDSPContext *dsp;
-    RemapScratch *scratch;
+    const RemapColorDSPContext *dsp;
     int grid;
 
-    RemapCPUPlane planes[REMAP_MAX_LAYERS][4];
-    const RemapPlane *formats[4];
-    int nb_planes;
+    RemapPlaneGroup layers[REMAP_MAX_LAYERS];
+    RemapPlaneGroup wide[REMAP_MAX_LAYERS];     ///< the same, if they widen as they interpolate
+    const RemapPlaneGroup *group;               ///< of any layer that is present
     int gains[REMAP_MAX_LAYERS];
 
-    RemapShrinker shrinker;     ///< for the layer that was rendered last
-    /* For each plane, a tile of a layer that is yet to be laid over, and one that is yet to be widened. */
-    DECLARE_ALIGNED(32, uint8_t, spare)[4][REMAP_TILE_H * REMAP_TILE_W * REMAP_MAX_STEP];
-    uint8_t narrow[4][REMAP_TILE_H * REMAP_TILE_W * 2];
-} RemapBlender;
+    /* For each plane, a tile that is yet to be laid over, and one that is yet to be widened. */
+    DECLARE_ALIGNED(32, uint8_t, spare)[4][REMAP_TILE_PIXELS * REMAP_MAX_STEP];
+    uint8_t narrow[4][REMAP_TILE_PIXELS * 2];
+} RemapBlendContext;
 
-/** @param grid whose tiles the group is rendered by */
-void ff_remap_blender_init(RemapBlender *b, const RemapCPUFrame *job, int group, int grid);
+/** What one thread converts in. It starts zeroed. */
+typedef struct RemapConverter {
+    RemapBlendContext groups[2];    ///< the source's full-size planes, and any subsampled ones
+    /* One tile, as it is rendered, as components, and as one component of the output. */
+    uint8_t rendered[4][REMAP_TILE_PIXELS * REMAP_MAX_STEP];
+    float components[5][REMAP_TILE_PIXELS];     ///< the last stays 0
+    union {
+        float   f32[REMAP_TILE_PIXELS];
+        int32_t i32[REMAP_TILE_PIXELS];
+    } result;
+} RemapConverter;
 
-/** Whether a tile has nothing but the fill color. Its targets may then be of any height. */
-int ff_remap_is_fill(const RemapBlender *b, int column, int row);
+/** The gains of the layers. They start zeroed. */
+typedef struct RemapGains {
+    float now[REMAP_MAX_LAYERS], next[REMAP_MAX_LAYERS];
+} RemapGains;
 
-/** @param targets one for each plane of the group, in the plan's format for work */
-void ff_remap_blend_tile(RemapBlender *b, const RemapRectangle *targets, int column, int row);
+/** group and grid are as for ff_remap_init_group(). */
+void ff_remap_blend_init(RemapBlendContext *b, const RemapCPUFrame *frame, int group, int grid);
 
-/** As ff_remap_slice(), for a plan that is mixed. */
-void ff_remap_blend_slice(const RemapCPUFrame *job, int jobnr, int nb_jobs);
+/** Whether a tile has nothing but the fill color. It may then be drawn at any height. */
+int ff_remap_is_fill(const RemapBlendContext *b, int column, int row);
+
+/** Render and mix one tile, in the plan's format for work. The opaque is a RemapBlendContext. */
+remap_draw_func ff_remap_blend_tile;
+
+/** As ff_remap_slice(), for a plan that is mixed and not converted. */
+void ff_remap_blend_slice(const RemapCPUFrame *frame, int jobnr, int nb_jobs);
+
+/** As ff_remap_slice(), for a plan that is converted. */
+void ff_remap_convert_slice(const RemapCPUFrame *frame, int jobnr, int nb_jobs);
+
+/** Get the gains for a frame, and meter it for the next. See plan/meter.h. */
+void ff_remap_update_gains(RemapGains *gains, const RemapPlan *plan, AVFrame *const *inputs);
 
 #endif /* AVFILTER_REMAP_CPU_BLEND_H */

@@ -16,18 +16,15 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <string.h>
-
 #include "config.h"
 
 #include "libavutil/attributes.h"
 #include "libavutil/common.h"
 
 #include "pixel.h"
-#include "dsp.h"
 
-static av_always_inline void locate(RemapTaps *restrict taps, const RemapTile *tile, const uint8_t *map,
-                                    const RemapWindow *window, int h, int type)
+static av_always_inline void locate(RemapTaps *restrict taps, const RemapTile *tile,
+                                    const uint8_t *map, const RemapWindow *window, int h, int type)
 {
     for (int y = 0; y < h; y++) {
         uint32_t moved = 0;
@@ -38,7 +35,8 @@ static av_always_inline void locate(RemapTaps *restrict taps, const RemapTile *t
             remap_position(pos, tile, type, map, x, y, window->bits);
             for (int c = 0; c < 2; c++) {
                 const unsigned first = tile->origin[c] - window->margin + (pos[c] >> window->bits);
-                const unsigned last  = window->last[c], fraction = pos[c] & (REMAP_FRAC_ONE - 1);
+                const unsigned last  = window->last[c];
+                const int fraction   = pos[c] & (REMAP_FRAC_ONE - 1);
 
                 moved  |= (uint32_t)(first > last) << x;
                 offset += (int)FFMIN(first, last) * window->step[c];
@@ -64,21 +62,23 @@ DEFINE_LOCATE(smooth, REMAP_TILE_SMOOTH)
 DEFINE_LOCATE(delta,  REMAP_TILE_DELTA)
 DEFINE_LOCATE(raw,    REMAP_TILE_RAW)
 
-#define DEFINE_SAMPLE(nb_taps, size, n)                                                                 \
-static void sample##nb_taps##_##size##x##n##_c(uint8_t *restrict dst, ptrdiff_t dst_linesize,           \
-                                               const uint8_t *src, ptrdiff_t src_linesize,              \
-                                               const RemapTaps *taps, const RemapSampling *s, int h)    \
-{                                                                                                       \
-    for (int y = 0; y < h; y++, dst += dst_linesize)                                                    \
-        for (int x = 0; x < REMAP_TILE_W; x++)                                                          \
-            remap_pixel(dst + x * size * n, src + taps[y].offsets[x], src_linesize,                    \
-                        taps[y].fractions[x][1], taps[y].fractions[x][3], s, size, n, nb_taps);       \
+#define DEFINE_SAMPLE(nb_taps, size, n)                                                         \
+static void sample##nb_taps##_##size##x##n##_c(uint8_t *restrict dst, ptrdiff_t dst_linesize,   \
+                                               const uint8_t *src, ptrdiff_t src_linesize,      \
+                                               const RemapTaps *taps, const RemapSampling *s,   \
+                                               int h)                                           \
+{                                                                                               \
+    for (int y = 0; y < h; y++, dst += dst_linesize)                                            \
+        for (int x = 0; x < REMAP_TILE_W; x++)                                                  \
+            remap_pixel(dst + x * size * n, src + taps[y].offsets[x], src_linesize,             \
+                        taps[y].fractions[x][1], taps[y].fractions[x][3], s, size, n, nb_taps); \
 }
 
 REMAP_VARIANTS(DEFINE_SAMPLE)
 
 /* Storing each byte by itself is slower. */
-static void gather_bytes_c(uint8_t *restrict dst, ptrdiff_t dst_linesize, const uint8_t *src, ptrdiff_t src_linesize,
+static void gather_bytes_c(uint8_t *restrict dst, ptrdiff_t dst_linesize,
+                           const uint8_t *src, ptrdiff_t src_linesize,
                            const RemapTaps *taps, const RemapSampling *s, int h)
 {
     for (int y = 0; y < h; y++, dst += dst_linesize) {
@@ -91,26 +91,23 @@ static void gather_bytes_c(uint8_t *restrict dst, ptrdiff_t dst_linesize, const 
     }
 }
 
-static av_always_inline void level(uint8_t *restrict dst, ptrdiff_t dst_linesize, const uint8_t *src,
-                                   const RemapTile *tile, ptrdiff_t linesize, int h, int n, int taps)
-{
-    src += tile->origin[1] * linesize + tile->origin[0] * n;
-    for (int y = 0; y < h; y++, dst += dst_linesize) {
-        for (int x = 0; x < REMAP_TILE_W; x++) {
-            const int u = remap_poly(tile->poly[0], x, y, REMAP_FRAC_BITS);
-            const int v = remap_poly(tile->poly[1], x, y, REMAP_FRAC_BITS);
-
-            remap_pixel(dst + x * n, src + (v >> REMAP_FRAC_BITS) * linesize + (u >> REMAP_FRAC_BITS) * n,
-                        linesize, u, v, NULL, 1, n, taps);
-        }
-    }
-}
-
 #define DEFINE_LEVEL(taps, n)                                                                   \
-static void level##taps##_##n##_c(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,     \
-                                  const RemapTile *tile, const RemapWindow *window, int h)      \
+static void level##taps##_##n##_c(uint8_t *restrict dst, ptrdiff_t dst_linesize,                \
+                                  const uint8_t *src, const RemapTile *tile,                    \
+                                  const RemapWindow *window, int h)                             \
 {                                                                                               \
-    level(dst, dst_linesize, src, tile, window->step[1], h, n, taps);                           \
+    const ptrdiff_t linesize = window->step[1];                                                 \
+                                                                                                \
+    src += tile->origin[1] * linesize + tile->origin[0] * n;                                    \
+    for (int y = 0; y < h; y++, dst += dst_linesize) {                                          \
+        for (int x = 0; x < REMAP_TILE_W; x++) {                                                \
+            const int u = remap_poly(tile->poly[0], x, y, REMAP_FRAC_BITS);                     \
+            const int v = remap_poly(tile->poly[1], x, y, REMAP_FRAC_BITS);                     \
+            const ptrdiff_t at = (v >> REMAP_FRAC_BITS) * linesize + (u >> REMAP_FRAC_BITS) * n; \
+                                                                                                \
+            remap_pixel(dst + x * n, src + at, linesize, u, v, NULL, 1, n, taps);               \
+        }                                                                                       \
+    }                                                                                           \
 }
 
 DEFINE_LEVEL(1, 1)
@@ -165,115 +162,20 @@ DEFINE_DECIMATE(1)
 DEFINE_DECIMATE(2)
 DEFINE_DECIMATE(4)
 
-static void amplify_c(uint8_t *dst, ptrdiff_t linesize, const int16_t *factors, int n, int h)
-{
-    for (int y = 0; y < h; y++, dst += linesize)
-        for (int i = 0; i < n; i++)
-            dst[i] = remap_amplify(dst[i], factors[i % 4], factors[4 + i % 4], 8);
-}
-
-#define DEFINE_LAY_OVER(n)                                                                      \
-static void lay_over##n##_c(uint8_t *dst, ptrdiff_t linesize, const uint8_t *src,               \
-                            const uint8_t *opacities, int h)                                    \
-{                                                                                               \
-    for (int y = 0; y < h; y++, dst += linesize, opacities += REMAP_TILE_W)                     \
-        for (int i = 0; i < REMAP_TILE_W * n; i++)                                              \
-            dst[i] = remap_lay_over(dst[i], *src++, opacities[i / n]);                          \
-}
-
-DEFINE_LAY_OVER(1)
-DEFINE_LAY_OVER(2)
-DEFINE_LAY_OVER(4)
-
-#define DEFINE_SAMPLE_WIDE(nb_taps, n)                                                                  \
-static void sample_wide##nb_taps##_##n##_c(uint8_t *restrict dst, ptrdiff_t dst_linesize,               \
-                                           const uint8_t *src, ptrdiff_t src_linesize,                  \
-                                           const RemapTaps *taps, const RemapSampling *s, int h)        \
-{                                                                                                       \
-    for (int y = 0; y < h; y++, dst += dst_linesize)                                                    \
-        for (int x = 0; x < REMAP_TILE_W; x++)                                                          \
-            remap_wide_pixel(dst + x * 2 * n, src + taps[y].offsets[x], src_linesize,                   \
-                             taps[y].fractions[x][1], taps[y].fractions[x][3], s, n, nb_taps);          \
-}
-
-REMAP_WIDE_VARIANTS(DEFINE_SAMPLE_WIDE)
-
-static void widen_c(uint16_t *restrict dst, const uint8_t *src, int n)
-{
-    for (int i = 0; i < n; i++)
-        dst[i] = src[i] << 8;
-}
-
-#define DEFINE_UNPACK(bits)                                                                     \
-static void unpack##bits##_c(float *dst, const uint8_t *src, int shift, int mask, int n)        \
-{                                                                                               \
-    for (int i = 0; i < n; i++)                                                                 \
-        dst[i] = (int)(((const uint##bits##_t *)src)[i] >> shift & mask);                       \
-}
-
-DEFINE_UNPACK(8)
-DEFINE_UNPACK(16)
-DEFINE_UNPACK(32)
-
-static void apply_floats_c(void *restrict dst, const RemapFormula *f, const float *a, const float *b, const float *c, int n)
-{
-    for (int i = 0; i < n; i++)
-        ((float *)dst)[i] = remap_apply_formula(f, a[i], b[i], c[i]);
-}
-
-static void apply_integers_c(void *restrict dst, const RemapFormula *f, const float *a, const float *b, const float *c, int n)
-{
-    for (int i = 0; i < n; i++)
-        ((int32_t *)dst)[i] = remap_roundf(remap_apply_formula(f, a[i], b[i], c[i]));
-}
+#define SET_SAMPLE(taps, size, n) \
+    dsp->sample[av_log2(taps)][size - 1][n - 1] = sample##taps##_##size##x##n##_c;
 
 av_cold void ff_remap_dsp_init(RemapDSPContext *dsp)
 {
-    dsp->locate[REMAP_TILE_SMOOTH] = locate_smooth_c;
-    dsp->locate[REMAP_TILE_DELTA]  = locate_delta_c;
-    dsp->locate[REMAP_TILE_RAW]    = locate_raw_c;
-
-#define SET_SAMPLE(taps, size, n) dsp->sample[av_log2(taps)][size - 1][n - 1] = sample##taps##_##size##x##n##_c;
+    *dsp = (RemapDSPContext){
+        .locate      = { NULL, locate_smooth_c, locate_delta_c, locate_raw_c },
+        .level       = { { level1_1_c, level1_2_c }, { level2_1_c, level2_2_c } },
+        .weigh       = { weigh8_c, weigh16_c, weigh32_c },
+        .weigh_bytes = weigh_bytes_c,
+        .decimate    = { decimate1_c, decimate2_c, decimate4_c },
+    };
     REMAP_VARIANTS(SET_SAMPLE)
     dsp->sample[0][0][0] = gather_bytes_c;
-
-    dsp->level[0][0] = level1_1_c;
-    dsp->level[0][1] = level1_2_c;
-    dsp->level[1][0] = level2_1_c;
-    dsp->level[1][1] = level2_2_c;
-
-    dsp->weigh[0] = weigh8_c;
-    dsp->weigh[1] = weigh16_c;
-    dsp->weigh[2] = weigh32_c;
-
-    dsp->weigh_bytes = weigh_bytes_c;
-    dsp->decimate[0] = decimate1_c;
-    dsp->decimate[1] = decimate2_c;
-    dsp->decimate[2] = decimate4_c;
-
-    dsp->stream        = NULL;
-    dsp->end_streaming = NULL;
-
-    dsp->amplify     = amplify_c;
-    dsp->lay_over[0] = lay_over1_c;
-    dsp->lay_over[1] = lay_over2_c;
-    dsp->lay_over[2] = lay_over4_c;
-
-#define SET_SAMPLE_WIDE(taps, n) dsp->sample_wide[av_log2(taps)][n - 1] = sample_wide##taps##_##n##_c;
-    REMAP_WIDE_VARIANTS(SET_SAMPLE_WIDE)
-    dsp->widen     = widen_c;
-    dsp->unpack[0] = unpack8_c;
-    dsp->unpack[1] = unpack16_c;
-    dsp->unpack[2] = unpack32_c;
-    dsp->apply[0]  = apply_floats_c;
-    dsp->apply[1]  = apply_integers_c;
-
-    memset(dsp->boxed,      0, sizeof(dsp->boxed));
-    memset(dsp->boxed_wide, 0, sizeof(dsp->boxed_wide));
-    memset(dsp->average,    0, sizeof(dsp->average));
-
-    memset(dsp->write_bytes,  0, sizeof(dsp->write_bytes));
-    memset(dsp->write_floats, 0, sizeof(dsp->write_floats));
 
 #if ARCH_AARCH64
     ff_remap_dsp_init_aarch64(dsp);

@@ -29,8 +29,7 @@
 
 #include "libavutil/mem_internal.h"
 
-#include "libavfilter/remap/plan/blend.h"
-#include "libavfilter/remap/plan/convert.h"
+#include "libavfilter/remap/plan/tile.h"
 
 /** With one byte or three samples a pixel, this many pixels after the last tap may be read. */
 #define REMAP_OVERREAD 2
@@ -47,7 +46,7 @@
 /** The highest density across that RemapDSPContext.average takes. */
 #define REMAP_AVERAGE_DENSITY 3
 
-/* Assembly knows the layout of the structures below. */
+/* Assembly knows the offsets in the structures below. */
 
 /** Where the samples of one row of a tile come from. */
 typedef struct RemapTaps {
@@ -66,8 +65,7 @@ typedef struct RemapWindow {
     int step[2];    ///< in bytes, to the next column and row
     int margin;     ///< see RemapGeometry
     int bits;
-    /** For level tiles: the least that a polynomial gains within a run; not positive. */
-    int dip[2];
+    int dip[2];     ///< for level tiles, as in RemapBoxes
 } RemapWindow;
 
 /**
@@ -94,137 +92,101 @@ static inline int remap_box_run(int step)
 typedef struct RemapSampling {
     const uint8_t *map;     ///< the start of the compiled map
     int depth, shift;       ///< of samples of two bytes or more
-    int nb_samples;         ///< in a pixel of floats
-    int nb_taps;            ///< in each direction, for floats
+    int nb_samples;         ///< in a pixel
+    int nb_taps;            ///< in each direction
 } RemapSampling;
 
-/** How a lattice of subsamples is averaged. See ../footprint.h. */
-typedef struct RemapTent {
+/** How a lattice of subsamples is averaged. See plan/footprint.h. */
+typedef struct RemapAverageWeights {
     /** The weights along each axis add up to 256. Those across are followed by a 0. */
     const int16_t *across;
     const int *down;
     int density[2];     ///< subsamples from one pixel to the next
     int spans[2];       ///< the number of weights, which is odd and less than twice the density
-} RemapTent;
+} RemapAverageWeights;
 
-typedef void (*remap_sample_func)(uint8_t *dst, ptrdiff_t dst_linesize,
-                                  const uint8_t *src, ptrdiff_t src_linesize,
-                                  const RemapTaps *taps, const RemapSampling *sampling, int h);
+/* The first four do h rows of REMAP_TILE_W pixels. Planes need no alignment. */
 
-typedef void (*remap_level_func)(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,
-                                 const RemapTile *tile, const RemapWindow *window, int h);
+/** @param map the start of the compiled map */
+typedef void remap_locate_func(RemapTaps *taps, const RemapTile *tile, const uint8_t *map,
+                               const RemapWindow *window, int h);
 
-typedef void (*remap_boxed_func)(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,
-                                 const RemapTile *tile, const RemapBoxes *boxes, int h);
+typedef void remap_sample_func(uint8_t *dst, ptrdiff_t dst_linesize,
+                               const uint8_t *src, ptrdiff_t src_linesize,
+                               const RemapTaps *taps, const RemapSampling *sampling, int h);
 
-typedef void (*remap_write_func)(uint8_t *dst, ptrdiff_t linesize, const RemapFormula *formula,
-                                 const float *a, const float *b, const float *c, int h);
+/**
+ * Locate and sample in one step, for a smooth tile that is inside and level: the taps of each run
+ * fit into the bytes that REMAP_LEVEL_W describes. Linear sampling takes each byte as a sample.
+ */
+typedef void remap_level_func(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,
+                              const RemapTile *tile, const RemapWindow *window, int h);
 
-/** These do h rows of REMAP_TILE_W pixels, each with its RemapTaps. Planes need no alignment. */
+/**
+ * The same for a smooth tile whose taps fit into boxes. Samples with a tap beyond the source are
+ * undefined. Nearest sampling takes each byte as a sample.
+ */
+typedef void remap_boxed_func(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,
+                              const RemapTile *tile, const RemapBoxes *boxes, int h);
+
+/**
+ * Copy h rows past the cache. The addresses, linesizes and size are multiples of 32. Other
+ * threads see the result after end_streaming().
+ */
+typedef void remap_stream_func(uint8_t *dst, ptrdiff_t dst_linesize,
+                               const uint8_t *src, ptrdiff_t src_linesize, int size, int h);
+
+/**
+ * Add up count runs of n samples, each run with its weight, modulo 2^32.
+ *
+ * @param stride  from one run to the next, in bytes
+ * @param weights from 0 to 256
+ * @param n       a positive multiple of REMAP_WEIGH_STEP
+ */
+typedef void remap_weigh_func(uint32_t *dst, const uint8_t *src, ptrdiff_t stride,
+                              const int *weights, int count, int n);
+
+/** The same for bytes, with weights that add up to 256, less 32768. n is a multiple of 32. */
+typedef void remap_weigh_bytes_func(int16_t *dst, const uint8_t *src, ptrdiff_t stride,
+                                    const int *weights, int count, int n);
+
+/**
+ * Average a row from weigh_bytes across, to n bytes, where n is a positive multiple of 8.
+ *
+ * @param stride  from the first pixel with weight in one result to that in the next, in bytes
+ * @param weights add up to 256; count of them, and then 0 up to a multiple of 8, for which
+ *                src is read as well
+ */
+typedef void remap_decimate_func(uint8_t *dst, const int16_t *src, ptrdiff_t stride,
+                                 const int16_t *weights, int count, int n);
+
+/** Both in one step, for h rows of n bytes. It may read 64 bytes past the subsamples of a row. */
+typedef void remap_average_func(uint8_t *dst, ptrdiff_t dst_linesize,
+                                const uint8_t *src, ptrdiff_t src_linesize,
+                                const RemapAverageWeights *weights, int n, int h);
+
 typedef struct RemapDSPContext {
-    /**
-     * For each RemapTileType but REMAP_TILE_FILL.
-     *
-     * @param map the start of the compiled map
-     */
-    void (*locate[4])(RemapTaps *taps, const RemapTile *tile, const uint8_t *map,
-                      const RemapWindow *window, int h);
-
+    remap_locate_func *locate[4];       ///< for each RemapTileType but REMAP_TILE_FILL
     /** For each RemapInterp, bytes in a sample less one, and samples in a pixel less one. */
-    remap_sample_func sample[4][2][4];
+    remap_sample_func *sample[4][2][4];
+    remap_level_func *level[2][2];      ///< nearest and linear, for pixels of one and two bytes
+    remap_weigh_func *weigh[3];         ///< for samples of one, two and four bytes
+    remap_weigh_bytes_func *weigh_bytes;
+    remap_decimate_func *decimate[3];   ///< for pixels of one, two and four samples
 
-    /**
-     * Both steps in one, for a smooth tile that is inside and level: the taps of
-     * each run fit into the bytes that REMAP_LEVEL_W describes.
-     * For nearest and linear sampling, and for pixels of one and of two bytes. Linear
-     * sampling takes each byte as a sample.
-     */
-    remap_level_func level[2][2];
-
-    /**
-     * Optional. Copy h rows past the cache. The addresses, linesizes and size are
-     * multiples of 32. Other threads see the result after end_streaming().
-     */
-    void (*stream)(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src, ptrdiff_t src_linesize,
-                   int size, int h);
+    /* Any of these may be NULL. */
+    remap_boxed_func *boxed[4][2][4];   ///< indexed as sample is
+    remap_average_func *average[4];     ///< for samples in a pixel less one
+    remap_stream_func *stream;
     void (*end_streaming)(void);
-
-    /**
-     * Add up count runs of n samples, each run with its weight, modulo 2^32. For samples
-     * of one, two and four bytes. n is a positive multiple of REMAP_WEIGH_STEP.
-     *
-     * @param stride  from one run to the next, in bytes
-     * @param weights from 0 to 256
-     */
-    void (*weigh[3])(uint32_t *dst, const uint8_t *src, ptrdiff_t stride, const int *weights, int count, int n);
-
-    /** The same for bytes, with weights that add up to 256, less 32768. n is a multiple of 32. */
-    void (*weigh_bytes)(int16_t *dst, const uint8_t *src, ptrdiff_t stride, const int *weights, int count, int n);
-
-    /**
-     * Average a row from weigh_bytes across, to n bytes, where n is a positive multiple
-     * of 8. For pixels of one, two and four samples.
-     *
-     * @param stride  from the first pixel with weight in one result to that in the next, in bytes
-     * @param weights add up to 256; count of them, and then 0 up to a multiple of 8, for which
-     *                src is read as well
-     */
-    void (*decimate[3])(uint8_t *dst, const int16_t *src, ptrdiff_t stride, const int16_t *weights, int count, int n);
-
-    /**
-     * remap_amplify() in place, on h rows of n bytes, where n is a positive multiple of 32.
-     *
-     * @param factors the blacks and then the gains of four bytes, which repeat along a row
-     */
-    void (*amplify)(uint8_t *dst, ptrdiff_t linesize, const int16_t *factors, int n, int h);
-
-    /**
-     * remap_lay_over() for pixels of one, two and four bytes.
-     *
-     * @param src,opacities have no gaps between their rows
-     */
-    void (*lay_over[3])(uint8_t *dst, ptrdiff_t linesize, const uint8_t *src, const uint8_t *opacities, int h);
-
-    /** As sample, but from bytes that it widens. For each RemapInterp but nearest, and one or two samples. */
-    remap_sample_func sample_wide[4][2];
-
-    /* For the functions below, n is a positive multiple of 32. */
-
-    /** Widen n bytes that need no interpolation. */
-    void (*widen)(uint16_t *dst, const uint8_t *src, int n);
-
-    /** Take pixel >> shift & mask of n pixels of one, two and four bytes. */
-    void (*unpack[3])(float *dst, const uint8_t *src, int shift, int mask, int n);
-
-    /** remap_apply_formula(), to floats and to rounded integers of 32 bits. */
-    void (*apply[2])(void *dst, const RemapFormula *formula, const float *a, const float *b, const float *c, int n);
-
-    /**
-     * Optional. What locate and sample do, in one step, for a smooth tile whose taps fit
-     * into boxes. Samples with a tap beyond the source are undefined. Indexed
-     * as sample is. Nearest sampling takes each byte as a sample.
-     */
-    remap_boxed_func boxed[4][2][4];
-
-    /** Optional. The same in place of sample_wide. */
-    remap_boxed_func boxed_wide[4][2];
-
-    /**
-     * Optional. What weigh_bytes and decimate do, in one step, for h rows of n bytes. It may
-     * read 64 bytes past the subsamples of a row. For samples in a pixel less one.
-     */
-    void (*average[4])(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src, ptrdiff_t src_linesize,
-                       const RemapTent *tent, int n, int h);
-
-    /**
-     * Optional. As apply for a tile, but it stores each result as one sample of a pixel and leaves
-     * the others alone. For bytes, which the formula keeps in range, and samples in a pixel less one.
-     */
-    remap_write_func write_bytes[4];
-
-    /** Optional. The same for planes of half and of single floats. */
-    remap_write_func write_floats[2];
 } RemapDSPContext;
+
+/** Expand F(taps, size, n) for each size of a sample in bytes and number of them in a pixel. */
+#define REMAP_PIXEL_SIZES(F, taps) F(taps, 1, 1) F(taps, 1, 2) F(taps, 1, 3) F(taps, 1, 4) \
+                                   F(taps, 2, 1) F(taps, 2, 2) F(taps, 2, 3) F(taps, 2, 4)
+/** The same for each RemapInterp, which is av_log2(taps). */
+#define REMAP_VARIANTS(F) REMAP_PIXEL_SIZES(F, 1) REMAP_PIXEL_SIZES(F, 2) \
+                          REMAP_PIXEL_SIZES(F, 4) REMAP_PIXEL_SIZES(F, 8)
 
 void ff_remap_dsp_init(RemapDSPContext *dsp);
 void ff_remap_dsp_init_aarch64(RemapDSPContext *dsp);

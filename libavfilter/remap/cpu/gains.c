@@ -16,9 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <string.h>
-
-#include "gains.h"
+#include "blend.h"
 
 static void add_up(float sums[][REMAP_MAX_LAYERS], const RemapPlan *plan, const RemapMetering *m,
                    const RemapPair *pair, AVFrame *const *inputs)
@@ -29,12 +27,13 @@ static void add_up(float sums[][REMAP_MAX_LAYERS], const RemapPlan *plan, const 
 
     for (int i = 0; i < 2; i++) {
         const RemapLayer *layer = &plan->layers[pair->layers[i]];
+        const AVFrame *in       = inputs[layer->input];
 
         if (!(m->present >> pair->layers[i] & 1))
             return;
         channels[i]          = remap_meter_channel(f->depth, f->shift, f->is_float);
-        channels[i].data     = ff_remap_layer_data(plan, layer, inputs[layer->input], 0) + m->offset;
-        channels[i].linesize = inputs[layer->input]->linesize[0];
+        channels[i].data     = ff_remap_layer_data(plan, layer, in, 0) + m->offset;
+        channels[i].linesize = in->linesize[0];
         channels[i].step     = f->planes[0].nb_samples * f->sample_size;
     }
     for (int i = 0; i < pair->nb_probes; i++)

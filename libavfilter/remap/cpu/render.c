@@ -16,99 +16,105 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-/**
- * @file
- * Apply a compiled map on the CPU, tile by tile.
- */
-
-#include "libavutil/common.h"
-
-#include "libavfilter/filters.h"
-
 #include "render.h"
-#include "tile.h"
 
+/* How far ahead the source is prefetched. */
 #define TILES_AHEAD 2
 
-/* A CPU does not foresee short reads from as many rows as a tile has. */
-void ff_remap_prefetch_source(const RemapCPUPlane *planes, int nb_planes, const RemapGrid *grid, int index)
+/* A plane of this size would leave the cache before it is used. */
+#define STREAMED_SIZE (16 << 20)
+
+void ff_remap_init_group(RemapPlaneGroup *g, const RemapCPUFrame *frame, const RemapLayer *layer,
+                         int group, int grid)
 {
-    const RemapTile *tile = (const RemapTile *)planes->sampling.map + grid->first_tile +
-                            FFMIN(index + TILES_AHEAD, grid->tiles_x * grid->tiles_y - 1);
-    int first[2], size[2];
+    const RemapPlan *plan = frame->plan;
 
-    /* The taps of a raw tile miss the TLB, and prefetching them gains nothing. */
-    if ((tile->type != REMAP_TILE_SMOOTH && tile->type != REMAP_TILE_DELTA) || remap_prefetches_itself(planes, tile))
-        return;
-
-    for (int c = 0; c < 2; c++) {
-        const int across = (int)tile->poly[c][REMAP_X] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_W);
-        const int down   = (int)tile->poly[c][REMAP_Y] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_H);
-        const int extent = FFABS(across) + FFABS(down) + 2 + 2 * planes->window.margin;
-
-        first[c] = av_clip(tile->origin[c] - planes->window.margin, 0, planes->src_size[c] - 1);
-        size[c]  = FFMIN3(extent, planes->src_size[c] - first[c], 2 * REMAP_TILE_W);
-    }
-    for (const RemapCPUPlane *p = planes; p < planes + nb_planes; p++)
-        for (int y = first[1]; y < first[1] + size[1]; y++)
-            remap_prefetch(p->src + y * p->src_linesize + first[0] * p->step, size[0] * p->step);
+    g->nb_planes = 0;
+    g->format    = &plan->format;
+    g->map       = &layer->map;
+    g->grid      = &layer->map.grids[grid];
+    g->tiles     = (const RemapTile *)layer->map.data + g->grid->first_tile;
+    g->dsp       = frame->dsp;
+    g->scratch   = plan->may_shrink ? frame->scratch : NULL;
+    for (int p = 0; p < plan->format.nb_planes; p++)
+        if (plan->format.planes[p].grid == group)
+            ff_remap_add_plane(g, plan, layer, frame->inputs[layer->input], p);
 }
 
-void ff_remap_prefetch_output(const RemapCPUPlane *planes, int nb_planes, const RemapGrid *grid, int row, int index)
+void ff_remap_draw_tile(void *opaque, const RemapRectangle *dst, int column, int row)
 {
-    const int pixel = index * REMAP_TILE_H, x = pixel % grid->tiles_x * REMAP_TILE_W;
-    const int y     = row * REMAP_TILE_H + pixel / grid->tiles_x;
-
-    for (const RemapCPUPlane *p = planes; y < grid->h && p < planes + nb_planes; p++)
-        if (!p->streamed)
-            remap_prefetch(p->dst + y * p->dst_linesize + x * p->step, REMAP_TILE_W * REMAP_TILE_H * p->step);
-}
-
-void ff_remap_draw_tile(RemapCPUPlane *planes, int nb_planes, const RemapDSPContext *dsp, RemapShrinker *shrinker,
-                        const RemapGrid *grid, int column, int row, int x, int y)
-{
-    const RemapTile *tiles   = (const RemapTile *)planes->sampling.map + grid->first_tile;
-    const RemapTileView view = remap_view_tile(planes->sampling.map, tiles, grid->w, grid->h, column, row);
+    const RemapPlaneGroup *g = opaque;
+    const int index = row * g->grid->tiles_x + column;
+    const int later = FFMIN(index + TILES_AHEAD, g->grid->tiles_x * g->grid->tiles_y - 1);
     RemapFootprint footprint;
+    RemapTileView view;
 
-    if (shrinker && remap_find_footprint(&footprint, &view)) {
-        ff_remap_shrink_tile(shrinker, &view, &footprint, x, y);
+    if (remap_tile_shrinks(&view, &footprint, g, column, row)) {
+        ff_remap_shrink_tile(g, dst, &view, &footprint);
         return;
     }
-    ff_remap_prefetch_source(planes, nb_planes, grid, view.tile - tiles);
-    ff_remap_render_tile(planes, nb_planes, dsp, view.tile, x, y, view.size[0], view.size[1]);
+    ff_remap_prefetch_source(g, &g->tiles[later], REMAP_TILE_H, 0);
+    ff_remap_render_tile(g, dst, &g->tiles[index], g->map->geometry.border);
 }
 
-static void render_rows(RemapCPUPlane *planes, int nb_planes, const RemapDSPContext *dsp, RemapShrinker *shrinker,
-                        const RemapGrid *grid, int start, int end)
+/** Whether to write a plane of the output past the cache. */
+static int is_streamed(const RemapCPUFrame *frame, const RemapPlaneGroup *g, const RemapCPUPlane *p)
 {
-    for (int row = start; row < end; row++) {
-        for (int column = 0; column < grid->tiles_x; column++) {
+    const AVFrame *out = frame->out;
+
+    /* What is mixed is read back. */
+    if (!g->dsp->stream || frame->plan->is_mixed)
+        return 0;
+    /* The time does not go into waiting for memory, and the extra copy only costs. */
+    if (g->format->is_float || p->sampling.nb_taps * g->format->sample_size > 2 || p->step < 4)
+        return 0;
+    return (int64_t)g->grid->w * g->grid->h * p->step >= STREAMED_SIZE &&
+           !(((uintptr_t)out->data[p->index] | out->linesize[p->index]) & 31);
+}
+
+/** Prefetch the index-th run of a tile's size in the output, counting from a row of tiles. */
+static void prefetch_output(const RemapRectangle *out, const RemapPlaneGroup *g, int row, int index)
+{
+    const int start = index * REMAP_TILE_H;
+    const int x     = start % g->grid->tiles_x * REMAP_TILE_W;
+    const int y     = start / g->grid->tiles_x + row * REMAP_TILE_H;
+
+    for (int p = 0; y < out->h && p < g->nb_planes; p++)
+        if (!(out->streamed >> p & 1))
+            remap_prefetch(out->data[p] + y * out->linesize[p] + x * g->planes[p].step,
+                           REMAP_TILE_W * REMAP_TILE_H * g->planes[p].step);
+}
+
+void ff_remap_draw_slice(const RemapCPUFrame *frame, const RemapPlaneGroup *g,
+                         remap_draw_func *draw, void *opaque, int jobnr, int nb_jobs)
+{
+    const int end      = remap_slice_start(g->grid, jobnr + 1, nb_jobs);
+    RemapRectangle out = { .w = g->grid->w, .h = g->grid->h }, tile;
+
+    for (int p = 0; p < g->nb_planes; p++) {
+        out.data[p]     = frame->out->data[g->planes[p].index];
+        out.linesize[p] = frame->out->linesize[g->planes[p].index];
+        out.streamed   |= is_streamed(frame, g, &g->planes[p]) << p;
+    }
+
+    for (int row = remap_slice_start(g->grid, jobnr, nb_jobs); row < end; row++) {
+        for (int column = 0; column < g->grid->tiles_x; column++) {
             if (row + 1 < end)
-                ff_remap_prefetch_output(planes, nb_planes, grid, row + 1, column);
-            ff_remap_draw_tile(planes, nb_planes, dsp, shrinker, grid, column, row,
-                               column * REMAP_TILE_W, row * REMAP_TILE_H);
+                prefetch_output(&out, g, row + 1, column);
+            remap_crop_tile(&tile, &out, g, column * REMAP_TILE_W, row * REMAP_TILE_H);
+            draw(opaque, &tile, column, row);
         }
     }
+    if (out.streamed)
+        g->dsp->end_streaming();
 }
 
-void ff_remap_slice(const RemapPlan *plan, const RemapDSPContext *dsp, RemapScratch *scratch,
-                    AVFrame *out, const AVFrame *in, int jobnr, int nb_jobs)
+void ff_remap_slice(const RemapCPUFrame *frame, int jobnr, int nb_jobs)
 {
-    const RemapFormat *f = &plan->format;
+    RemapPlaneGroup g;
 
-    for (int i = 0; i < FF_ARRAY_ELEMS(plan->layers->map.grids); i++) {
-        const RemapGrid *grid = &plan->layers->map.grids[i];
-        RemapCPUPlane planes[4];
-        RemapShrinker shrinker;
-        const int nb_planes = ff_remap_init_planes(planes, plan, plan->layers, dsp, out, in, i);
-
-        if (!nb_planes)
-            continue;
-        ff_remap_shrinker_init(&shrinker, planes, nb_planes, f, dsp, scratch);
-        render_rows(planes, nb_planes, dsp, plan->may_shrink ? &shrinker : NULL, grid,
-                    ff_slice_pos(grid->tiles_y, jobnr, nb_jobs), ff_slice_pos(grid->tiles_y, jobnr + 1, nb_jobs));
+    for (int grid = 0; grid <= frame->plan->format.planes[1].grid; grid++) {
+        ff_remap_init_group(&g, frame, frame->plan->layers, grid, grid);
+        ff_remap_draw_slice(frame, &g, ff_remap_draw_tile, &g, jobnr, nb_jobs);
     }
-    if (dsp->end_streaming)
-        dsp->end_streaming();
 }

@@ -16,34 +16,63 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+/**
+ * @file
+ * Render a slice of the output on the CPU, tile by tile.
+ */
+
 #ifndef AVFILTER_REMAP_CPU_RENDER_H
 #define AVFILTER_REMAP_CPU_RENDER_H
 
-#include "libavfilter/remap/plan/plan.h"
+#include "tile.h"
 
-#include "shrink.h"
+/** What one thread renders a frame from. */
+typedef struct RemapCPUFrame {
+    const RemapPlan *plan;
+    const RemapDSPContext *dsp;
+    AVFrame *out;
+    AVFrame *const *inputs;     ///< a frame for each input, or NULL if its layers are not present
+    RemapScratch *scratch;      ///< the thread's own, if the plan may shrink
 
-/** Prefetch the index-th run of a tile's size in the output, counting from a row of tiles. */
-void ff_remap_prefetch_output(const RemapCPUPlane *planes, int nb_planes, const RemapGrid *grid, int row, int index);
+    /* These are only for a plan that is mixed or converted. */
+    const struct RemapColorDSPContext *color_dsp;
+    const float *gains;                 ///< one for each layer
+    struct RemapConverter *converter;   ///< the thread's own, if the plan is converted
+} RemapCPUFrame;
 
-/** Prefetch what a later tile than the one at an index of a grid will read. */
-void ff_remap_prefetch_source(const RemapCPUPlane *planes, int nb_planes, const RemapGrid *grid, int index);
+/** Find the first row of tiles of one of nb_jobs slices, or with jobnr + 1 the end of it. */
+static inline int remap_slice_start(const RemapGrid *grid, int jobnr, int nb_jobs)
+{
+    return (int64_t)grid->tiles_y * jobnr / nb_jobs;
+}
 
 /**
- * Render or average one tile of a grid.
- *
- * @param shrinker NULL if no tile is averaged
- * @param x,y      where it goes in the planes, in pixels
+ * @param group the full-size planes (0) or the subsampled ones (1)
+ * @param grid  whose tiles they are rendered by
  */
-void ff_remap_draw_tile(RemapCPUPlane *planes, int nb_planes, const RemapDSPContext *dsp, RemapShrinker *shrinker,
-                        const RemapGrid *grid, int column, int row, int x, int y);
+void ff_remap_init_group(RemapPlaneGroup *g, const RemapCPUFrame *frame, const RemapLayer *layer,
+                         int group, int grid);
 
-/**
- * Render one of nb_jobs horizontal slices of out on the CPU.
- *
- * @param scratch this job's own; needed only if the plan may shrink
- */
-void ff_remap_slice(const RemapPlan *plan, const RemapDSPContext *dsp, RemapScratch *scratch,
-                    AVFrame *out, const AVFrame *in, int jobnr, int nb_jobs);
+/** @return whether a tile of the group's grid is averaged; if so, view and footprint are set */
+static inline int remap_tile_shrinks(RemapTileView *view, RemapFootprint *footprint,
+                                     const RemapPlaneGroup *g, int column, int row)
+{
+    if (!g->scratch)
+        return 0;
+    *view = remap_view_tile(g->map->data, g->tiles, g->grid->w, g->grid->h, column, row);
+    return remap_find_footprint(footprint, view);
+}
+
+typedef void remap_draw_func(void *opaque, const RemapRectangle *dst, int column, int row);
+
+/** Render or average one tile. The opaque is a RemapPlaneGroup. */
+remap_draw_func ff_remap_draw_tile;
+
+/** Call draw for each tile of a slice, with its place in the output's planes of a group. */
+void ff_remap_draw_slice(const RemapCPUFrame *frame, const RemapPlaneGroup *g,
+                         remap_draw_func *draw, void *opaque, int jobnr, int nb_jobs);
+
+/** Render one of nb_jobs horizontal slices, of a plan that is neither mixed nor converted. */
+void ff_remap_slice(const RemapCPUFrame *frame, int jobnr, int nb_jobs);
 
 #endif /* AVFILTER_REMAP_CPU_RENDER_H */

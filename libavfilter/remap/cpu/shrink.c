@@ -16,34 +16,34 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <limits.h>
-#include <string.h>
+/**
+ * @file
+ * Average the pixels of a tile that shrinks, on the CPU. See plan/footprint.h and plan/piece.h.
+ */
 
-#include "libavutil/common.h"
+#include <limits.h>
+
 #include "libavutil/intmath.h"
 
-#include "floats.h"
-#include "pixel.h"
-#include "shrink.h"
+#include "libavfilter/remap/plan/point.h"
+
+#include "tile.h"
 
 /** A tile that is being averaged. */
-typedef struct Job {
-    RemapShrinker *shrinker;
+typedef struct ShrinkContext {
+    const RemapPlaneGroup *group;
+    const RemapRectangle *dst;
     const RemapTileView *view;
     const RemapFootprint *footprint;
-    int start[2];   ///< in the planes
+    int border;     ///< for subsamples, which never have the fill color
     int spans[2];   ///< how many subsamples have weight in a pixel
     int weights[2][REMAP_MAX_SPAN];
     int16_t short_weights[FFALIGN(REMAP_MAX_SPAN, 8)];  ///< those along x
-} Job;
+} ShrinkContext;
 
-/**
- * Make a tile of the subsamples of a piece from (x, y) on.
- *
- * @param size of the tile, which may reach beyond the piece's lattice
- */
+/** Make a tile of h rows of a piece's subsamples, from (x, y) on. It may reach beyond them. */
 static void cut_tile(RemapTile *tile, const RemapPiece *piece, const RemapCPUPlane *plane,
-                     int x, int y, const int size[2])
+                     int x, int y, int h)
 {
     *tile = (RemapTile){ .type = REMAP_TILE_SMOOTH, .inside = 1 };
     for (int c = 0; c < 2; c++) {
@@ -52,11 +52,11 @@ static void cut_tile(RemapTile *tile, const RemapPiece *piece, const RemapCPUPla
 
         memcpy(p, piece->poly[c], sizeof(piece->poly[c]));
         remap_shift_poly(p, x, y);
-        remap_bound_poly(range, p, size[0], size[1]);
+        remap_bound_poly(range, p, REMAP_TILE_W, h);
 
         tile->origin[c] = piece->origin[c];
         if (range[1] - range[0] >= 1024 ||
-            !remap_is_inside(range, piece->origin[c], plane->window.margin, plane->src_size[c])) {
+            !remap_is_inside(range, piece->origin[c], plane->window.margin, plane->size[c])) {
             tile->inside = 0;
         } else {
             tile->origin[c] += range[0];
@@ -65,31 +65,40 @@ static void cut_tile(RemapTile *tile, const RemapPiece *piece, const RemapCPUPla
     }
 }
 
-/** Render the last few columns of a lattice, from x on, as rows. A tile has to be wide, but need not be high. */
-static void render_rest(RemapShrinker *s, const RemapPiece *piece, int x, const int size[2])
+/**
+ * Render the last few columns of a lattice, from x on, as rows. A tile has to be wide, but need
+ * not be high.
+ */
+static void render_rest(const ShrinkContext *s, const RemapRectangle *lattice,
+                        const RemapPiece *piece, int x)
 {
-    const int w = size[0] - x;
-    RemapPiece turned = *piece;
+    const RemapPlaneGroup *g = s->group;
+    RemapRectangle rest      = { .h = lattice->w - x };
+    RemapPiece turned        = *piece;
 
+    for (int p = 0; p < g->nb_planes; p++) {
+        rest.data[p]     = g->scratch->rests[p];
+        rest.linesize[p] = REMAP_TILE_W * REMAP_MAX_STEP;
+    }
     for (int c = 0; c < 2; c++) {
         FFSWAP(unsigned, turned.poly[c][REMAP_X], turned.poly[c][REMAP_Y]);
         FFSWAP(unsigned, turned.poly[c][REMAP_XX], turned.poly[c][REMAP_YY]);
     }
-    for (int y = 0; y < size[1]; y += REMAP_TILE_W) {
-        const int h = FFMIN(size[1] - y, REMAP_TILE_W);
+    for (int y = 0; y < lattice->h; y += REMAP_TILE_W) {
+        const int h = FFMIN(lattice->h - y, REMAP_TILE_W);
         RemapTile tile;
 
-        cut_tile(&tile, &turned, s->planes, y, x, (int[2]){ REMAP_TILE_W, w });
-        ff_remap_render_tile(s->rests, s->nb_planes, s->dsp, &tile, 0, 0, tile.inside ? REMAP_TILE_W : h, w);
+        cut_tile(&tile, &turned, g->planes, y, x, rest.h);
+        rest.w = tile.inside ? REMAP_TILE_W : h;
+        ff_remap_render_tile(g, &rest, &tile, s->border);
 
-        for (int p = 0; p < s->nb_planes; p++) {
-            const RemapCPUPlane *lattice = &s->lattices[p];
-            const ptrdiff_t linesize     = lattice->dst_linesize;
-            const int step               = lattice->step;
+        for (int p = 0; p < g->nb_planes; p++) {
+            const ptrdiff_t linesize = lattice->linesize[p];
+            const int step           = g->planes[p].step;
 
-            for (int i = 0; i < w * step; i++) {
-                const uint8_t *src = s->rests[p].dst + i / step * s->rests[p].dst_linesize + i % step;
-                uint8_t *dst       = lattice->dst + y * linesize + x * step + i;
+            for (int i = 0; i < rest.h * step; i++) {
+                const uint8_t *src = rest.data[p] + i / step * rest.linesize[p] + i % step;
+                uint8_t *dst       = lattice->data[p] + y * linesize + x * step + i;
 
                 for (int j = 0; j < h; j++)
                     dst[j * linesize] = src[j * step];
@@ -98,42 +107,28 @@ static void render_rest(RemapShrinker *s, const RemapPiece *piece, int x, const 
     }
 }
 
-/** Prefetch what a tile of a lattice would read if it were two tiles to the right. */
-static void prefetch_ahead(const RemapShrinker *s, const RemapTile *tile, int h)
+static void render_lattice(const ShrinkContext *s, const RemapRectangle *lattice,
+                           const RemapPiece *piece)
 {
-    int first[2], size[2];
+    const int last = lattice->w % REMAP_TILE_W;
+    const int w    = lattice->w - (last <= REMAP_MAX_REST ? last : 0);
 
-    for (int c = 0; c < 2; c++) {
-        const int across = (int)tile->poly[c][REMAP_X] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_W);
-        const int down   = (int)tile->poly[c][REMAP_Y] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_H) * h / REMAP_TILE_H;
-
-        first[c] = av_clip(tile->origin[c] + 2 * across, 0, s->planes->src_size[c] - 1);
-        size[c]  = FFMIN3(FFABS(across) + FFABS(down) + 2, s->planes->src_size[c] - first[c], 2 * REMAP_TILE_W);
-    }
-    for (const RemapCPUPlane *p = s->planes; p < s->planes + s->nb_planes; p++)
-        for (int y = first[1]; y < first[1] + size[1]; y++)
-            remap_prefetch(p->src + y * p->src_linesize + first[0] * p->step, size[0] * p->step);
-}
-
-static void render_lattice(RemapShrinker *s, const RemapPiece *piece, const int size[2])
-{
-    const int rest = size[0] % REMAP_TILE_W <= REMAP_MAX_REST ? size[0] % REMAP_TILE_W : 0;
-
-    for (int y = 0; y < size[1]; y += REMAP_TILE_H) {
-        for (int x = 0; x < size[0] - rest; x += REMAP_TILE_W) {
-            const int h = FFMIN(size[1] - y, REMAP_TILE_H);
+    for (int y = 0; y < lattice->h; y += REMAP_TILE_H) {
+        for (int x = 0; x < w; x += REMAP_TILE_W) {
+            RemapRectangle dst;
             RemapTile tile;
 
+            remap_crop_tile(&dst, lattice, s->group, x, y);
+            cut_tile(&tile, piece, s->group->planes, x, y, dst.h);
             /* A whole tile is the fastest, unless its surplus is beyond the source. */
-            cut_tile(&tile, piece, s->planes, x, y, (int[2]){ REMAP_TILE_W, h });
-            if (!remap_prefetches_itself(s->planes, &tile))
-                prefetch_ahead(s, &tile, h);
-            ff_remap_render_tile(s->lattices, s->nb_planes, s->dsp, &tile, x, y,
-                                 tile.inside ? REMAP_TILE_W : FFMIN(size[0] - x, REMAP_TILE_W), h);
+            if (tile.inside)
+                dst.w = REMAP_TILE_W;
+            ff_remap_prefetch_source(s->group, &tile, dst.h, 2);
+            ff_remap_render_tile(s->group, &dst, &tile, s->border);
         }
     }
-    if (rest)
-        render_rest(s, piece, size[0] - rest, size);
+    if (w < lattice->w)
+        render_rest(s, lattice, piece, w);
 }
 
 static av_always_inline void pick_averages(uint8_t *dst, const uint32_t *sums, int w, int density,
@@ -144,160 +139,186 @@ static av_always_inline void pick_averages(uint8_t *dst, const uint32_t *sums, i
             remap_put_sample(dst, x * n + i, size, remap_round_average(sums[i], shift));
 }
 
-/** @param src the first subsample that has weight in the first of w pixels */
-static void average_integers(const Job *job, uint8_t *dst, const uint8_t *src, const RemapCPUPlane *lattice, int w)
+/**
+ * Average a row of w pixels that have n samples each.
+ *
+ * @param src the first subsample that has weight in the first pixel
+ */
+static void average_integers(const ShrinkContext *s, uint8_t *dst, const uint8_t *src,
+                             ptrdiff_t linesize, int w, int n)
 {
-    const RemapShrinker *s = job->shrinker;
-    const int n = lattice->sampling.nb_samples, size = s->format->sample_size, density = job->footprint->density[0];
-    const int last = (w - 1) * density;
-    uint32_t *down = s->scratch->sums[0], *across = s->scratch->sums[1];
+    const RemapPlaneGroup *g = s->group;
+    const int density = s->footprint->density[0], last = (w - 1) * density;
+    const int size    = g->format->sample_size;
+    uint32_t *down = g->scratch->sums[0], *across = g->scratch->sums[1];
 
     /* Averaging at every subsample, and not only at the pixels, lets that be done in runs. */
-    s->dsp->weigh[size - 1](down, src, lattice->dst_linesize, job->weights[1], job->spans[1],
-                            FFALIGN((last + job->spans[0]) * n, REMAP_WEIGH_STEP));
-    s->dsp->weigh[2](across, (const uint8_t *)down, n * sizeof(*down), job->weights[0], job->spans[0],
+    g->dsp->weigh[size - 1](down, src, linesize, s->weights[1], s->spans[1],
+                            FFALIGN((last + s->spans[0]) * n, REMAP_WEIGH_STEP));
+    g->dsp->weigh[2](across, (const uint8_t *)down, n * sizeof(*down), s->weights[0], s->spans[0],
                      FFALIGN((last + 1) * n, REMAP_WEIGH_STEP));
 
     if (size == 2)
-        pick_averages(dst, across, w, density, n, 2, s->format->shift);
+        pick_averages(dst, across, w, density, n, 2, g->format->shift);
     else
         pick_averages(dst, across, w, density, n, 1, 0);
 }
 
 /** The same, for bytes that the DSP functions can write without going beyond them. */
-static void average_bytes(const Job *job, uint8_t *dst, const uint8_t *src, const RemapCPUPlane *lattice, int w)
+static void average_bytes(const ShrinkContext *s, uint8_t *dst, const uint8_t *src,
+                          ptrdiff_t linesize, int w, int n)
 {
-    const RemapShrinker *s = job->shrinker;
-    const int n = lattice->step, density = job->footprint->density[0];
-    int16_t *down = s->scratch->byte_sums;
+    const RemapDSPContext *dsp = s->group->dsp;
+    const int step = s->footprint->density[0] * n;
+    int16_t *down  = s->group->scratch->byte_sums;
 
-    s->dsp->weigh_bytes(down, src, lattice->dst_linesize, job->weights[1], job->spans[1],
-                        FFALIGN(((w - 1) * density + job->spans[0]) * n, 32));
-    s->dsp->decimate[n / 2](dst, down, density * n * sizeof(*down), job->short_weights, job->spans[0], w * n);
+    dsp->weigh_bytes(down, src, linesize, s->weights[1], s->spans[1],
+                     FFALIGN((w - 1) * step + s->spans[0] * n, 32));
+    dsp->decimate[n / 2](dst, down, step * sizeof(*down), s->short_weights, s->spans[0], w * n);
 }
 
-/** As in floats.h, a subsample without weight has no effect. */
-static void average_floats(const Job *job, uint8_t *dst, const uint8_t *src, const RemapCPUPlane *lattice, int w)
+/** The same for floats. A subsample without weight has no effect, even if it is NaN. */
+static void average_floats(const ShrinkContext *s, uint8_t *dst, const uint8_t *src,
+                           ptrdiff_t linesize, int w, int n)
 {
-    const int n = lattice->sampling.nb_samples, size = job->shrinker->format->sample_size;
+    const int size = s->group->format->sample_size;
 
     for (int i = 0; i < w * n; i++) {
-        const int first = i / n * job->footprint->density[0] * n + i % n;
+        const int first = i / n * s->footprint->density[0] * n + i % n;
         double sum = 0;
 
-        for (int y = 0; y < job->spans[1]; y++) {
-            for (int x = 0; x < job->spans[0]; x++) {
-                const double weight = job->weights[0][x] * job->weights[1][y];
+        for (int y = 0; y < s->spans[1]; y++) {
+            for (int x = 0; x < s->spans[0]; x++) {
+                const double weight = s->weights[0][x] * s->weights[1][y];
 
                 if (weight)
-                    sum += weight * remap_get_float(src + y * lattice->dst_linesize, first + x * n, size);
+                    sum += weight * remap_get_float(src + y * linesize, first + x * n, size);
             }
         }
         remap_put_float(dst, i, size, sum / (1 << 2 * REMAP_SPAN_BITS));
     }
 }
 
-/** @param x,y in the tile */
-static uint8_t *find_pixel(const Job *job, const RemapCPUPlane *plane, int x, int y)
+/** Find the pixel (x, y) of the tile, in the group's plane p. */
+static uint8_t *find_pixel(const ShrinkContext *s, int p, int x, int y)
 {
-    return plane->dst + (job->start[1] + y) * plane->dst_linesize + (job->start[0] + x) * plane->step;
+    return s->dst->data[p] + y * s->dst->linesize[p] + x * s->group->planes[p].step;
 }
 
-static void render_piece(const Job *job, const RemapPiece *piece)
+static void average_plane(const ShrinkContext *s, const RemapPiece *piece, int p,
+                          const uint8_t *src, ptrdiff_t linesize)
 {
-    RemapShrinker *s   = job->shrinker;
-    const int *density = job->footprint->density;
-    const int size[2]  = { (piece->size[0] - 1) * density[0] + job->spans[0],
-                           (piece->size[1] - 1) * density[1] + job->spans[1] };
-    uint8_t *room = s->scratch->lattices;
+    const RemapFormat *f = s->group->format;
+    const int *density   = s->footprint->density;
+    const int n = s->group->planes[p].sampling.nb_samples, w = piece->size[0];
+    remap_average_func *average = s->group->dsp->average[n - 1];
+    uint8_t *dst = find_pixel(s, p, piece->start[0], piece->start[1]);
 
-    for (RemapCPUPlane *p = s->lattices; p < s->lattices + s->nb_planes; p++) {
-        p->dst          = room;
-        p->dst_linesize = FFALIGN(size[0], REMAP_TILE_W) * p->step;
-        room           += size[1] * p->dst_linesize;
+    if (average && f->sample_size == 1 && density[0] <= REMAP_AVERAGE_DENSITY) {
+        const RemapAverageWeights weights = {
+            .across  = s->short_weights,
+            .down    = s->weights[1],
+            .density = { density[0], density[1] },
+            .spans   = { s->spans[0], s->spans[1] },
+        };
+
+        average(dst, s->dst->linesize[p], src, linesize, &weights, w * n, piece->size[1]);
+        return;
     }
-    render_lattice(s, piece, size);
+    for (int y = 0; y < piece->size[1]; y++) {
+        uint8_t *row         = dst + y * s->dst->linesize[p];
+        const uint8_t *first = src + y * density[1] * linesize;
 
-    for (int p = 0; p < s->nb_planes; p++) {
-        const RemapCPUPlane *lattice = &s->lattices[p];
-
-        if (s->format->sample_size == 1 && density[0] <= REMAP_AVERAGE_DENSITY && s->dsp->average[lattice->step - 1]) {
-            const RemapTent tent = {
-                job->short_weights, job->weights[1], { density[0], density[1] }, { job->spans[0], job->spans[1] },
-            };
-
-            s->dsp->average[lattice->step - 1](find_pixel(job, &s->planes[p], piece->start[0], piece->start[1]),
-                                               s->planes[p].dst_linesize, lattice->dst, lattice->dst_linesize,
-                                               &tent, piece->size[0] * lattice->step, piece->size[1]);
-            continue;
-        }
-        for (int y = 0; y < piece->size[1]; y++) {
-            uint8_t *dst       = find_pixel(job, &s->planes[p], piece->start[0], piece->start[1] + y);
-            const uint8_t *src = lattice->dst + y * density[1] * lattice->dst_linesize;
-
-            if (s->format->is_float)
-                average_floats(job, dst, src, lattice, piece->size[0]);
-            else if (s->format->sample_size == 1 && lattice->step != 3 && piece->size[0] * lattice->step % 8 == 0)
-                average_bytes(job, dst, src, lattice, piece->size[0]);
-            else
-                average_integers(job, dst, src, lattice, piece->size[0]);
-        }
+        if (f->is_float)
+            average_floats(s, row, first, linesize, w, n);
+        else if (f->sample_size == 1 && n != 3 && w * n % 8 == 0)
+            average_bytes(s, row, first, linesize, w, n);
+        else
+            average_integers(s, row, first, linesize, w, n);
     }
+}
+
+static void render_piece(const ShrinkContext *s, const RemapPiece *piece)
+{
+    const RemapPlaneGroup *g = s->group;
+    uint8_t *room            = g->scratch->lattices;
+    RemapRectangle lattice   = {
+        .w = (piece->size[0] - 1) * s->footprint->density[0] + s->spans[0],
+        .h = (piece->size[1] - 1) * s->footprint->density[1] + s->spans[1],
+    };
+
+    for (int p = 0; p < g->nb_planes; p++) {
+        lattice.data[p]     = room;
+        lattice.linesize[p] = FFALIGN(lattice.w, REMAP_TILE_W) * g->planes[p].step;
+        room               += lattice.h * lattice.linesize[p];
+    }
+    render_lattice(s, &lattice, piece);
+    for (int p = 0; p < g->nb_planes; p++)
+        average_plane(s, piece, p, lattice.data[p], lattice.linesize[p]);
 }
 
 /** @param lost from remap_find_coverage() */
-static void blend_with_fill(const Job *job, int x, int y, const int lost[2])
+static void blend_with_fill(const ShrinkContext *s, int x, int y, const int lost[2])
 {
-    const RemapShrinker *s = job->shrinker;
-    const int size = s->format->sample_size;
+    const RemapFormat *f = s->group->format;
+    const int size       = f->sample_size;
 
-    for (const RemapCPUPlane *p = s->planes; p < s->planes + s->nb_planes; p++) {
-        uint8_t *dst = find_pixel(job, p, x, y);
+    for (int p = 0; p < s->group->nb_planes; p++) {
+        const RemapCPUPlane *plane = &s->group->planes[p];
+        uint8_t *dst               = find_pixel(s, p, x, y);
 
-        for (int i = 0; i < p->sampling.nb_samples; i++) {
-            if (s->format->is_float) {
-                const float kept = (1 - (float)lost[0] / REMAP_FRAC_ONE) * (1 - (float)lost[1] / REMAP_FRAC_ONE);
+        for (int i = 0; i < plane->sampling.nb_samples; i++) {
+            if (f->is_float) {
+                const float kept = (1 - (float)lost[0] / REMAP_FRAC_ONE) *
+                                   (1 - (float)lost[1] / REMAP_FRAC_ONE);
 
                 remap_put_float(dst, i, size, kept * remap_get_float(dst, i, size) +
-                                              (1 - kept) * remap_get_float(p->fill, i, size));
+                                              (1 - kept) * remap_get_float(plane->fill, i, size));
             } else {
-                const unsigned fill = remap_get_sample(p->fill, i, size);
+                const unsigned own  = remap_get_sample(dst, i, size);
+                const unsigned fill = remap_get_sample(plane->fill, i, size);
 
-                remap_put_sample(dst, i, size, remap_lerp(remap_get_sample(dst, i, size), fill, fill, fill,
-                                                          lost[0], lost[1], s->format->shift));
+                remap_put_sample(dst, i, size,
+                                 remap_lerp(own, fill, fill, fill, lost[0], lost[1], f->shift));
             }
         }
     }
 }
 
-/** Give n pixels of a row the fill color. */
-static void fill_run(const Job *job, int x, int y, int n)
+/** Give the fill color to the pixels of a row that have their bit set. */
+static void fill_row(const ShrinkContext *s, int y, uint64_t mask)
 {
-    const RemapShrinker *s = job->shrinker;
+    const RemapPlaneGroup *g = s->group;
 
-    for (const RemapCPUPlane *p = s->planes; p < s->planes + s->nb_planes; p++)
-        memcpy(find_pixel(job, p, x, y), p->fill, n * p->step);
+    while (mask) {
+        const int x = ff_ctzll(mask);
+        const int n = ff_ctzll(~(mask >> x));
+
+        for (int p = 0; p < g->nb_planes; p++)
+            memcpy(find_pixel(s, p, x, y), g->planes[p].fill, n * g->planes[p].step);
+        mask &= UINT64_MAX << (x + n);
+    }
 }
 
 /** Count the pixels in a piece's row that have no position, in a tile that is not raw. */
-static int count_unknown(const Job *job, const RemapPiece *piece, int y)
+static int count_unknown(const ShrinkContext *s, const RemapPiece *piece, int y)
 {
-    const RemapTile *tile = job->view->tile;
+    const RemapTile *tile = s->view->tile;
     const int8_t *deltas;
     int count = 0;
 
     if (tile->type != REMAP_TILE_DELTA)
         return 0;
-    deltas = (const int8_t *)job->view->map + tile->offset + 2 * (y * REMAP_TILE_W + piece->start[0]);
-    for (int x = 0; x < piece->size[0]; x++)
+    deltas = (const int8_t *)s->view->map + tile->offset + 2 * y * REMAP_TILE_W;
+    for (int x = piece->start[0]; x < piece->start[0] + piece->size[0]; x++)
         count += deltas[2 * x] == REMAP_DELTA_OUTSIDE;
     return count;
 }
 
-/** A quick test that a piece's row keeps away from the source's edges, in a tile that is not raw. */
-static int is_row_inside(const Job *job, const RemapPiece *piece, int y)
+/** A quick test that a piece's row keeps away from the source's edges. The tile is not raw. */
+static int is_row_inside(const ShrinkContext *s, const RemapPiece *piece, int y)
 {
-    const RemapTile *tile = job->view->tile;
+    const RemapTile *tile = s->view->tile;
     const int64_t w       = piece->size[0] - 1;
 
     for (int c = 0; c < 2; c++) {
@@ -312,19 +333,21 @@ static int is_row_inside(const Job *job, const RemapPiece *piece, int y)
         high  = (int)p[REMAP_1] + FFMAX(slope, 0) + FFMAX(bend, 0);
         /* A correction is less than a pixel. */
         if (low < INT_MIN || high > INT_MAX || tile->origin[c] + (low >> REMAP_POLY_BITS) < 1 ||
-            tile->origin[c] + (high >> REMAP_POLY_BITS) + 2 >= job->shrinker->planes->src_size[c])
+            tile->origin[c] + (high >> REMAP_POLY_BITS) + 2 >= s->group->planes->size[c])
             return 0;
     }
     return 1;
 }
 
 /** A quick test that remap_piece_holds() for all of a row, which is inside and has data. */
-static av_always_inline int holds_for_row(const Job *job, const RemapPiece *piece, int y, int type)
+static av_always_inline int holds_for_row(const ShrinkContext *s, const RemapPiece *piece,
+                                          int y, int type)
 {
-    const RemapFootprint *f = job->footprint;
-    const RemapTile *tile   = job->view->tile;
-    const uint8_t *data     = job->view->map + tile->offset;
-    const int first = 2 * (y * REMAP_TILE_W + piece->start[0]), tolerance = remap_piece_tolerance(f);
+    const RemapFootprint *f = s->footprint;
+    const RemapTile *tile   = s->view->tile;
+    const uint8_t *data     = s->view->map + tile->offset;
+    const int first         = 2 * (y * REMAP_TILE_W + piece->start[0]);
+    const int tolerance     = remap_piece_tolerance(f);
     unsigned worst = 0;
 
     for (int c = 0; c < 2; c++) {
@@ -337,38 +360,46 @@ static av_always_inline int holds_for_row(const Job *job, const RemapPiece *piec
         bend  = excess[REMAP_XX];
         slope = excess[REMAP_X] + bend;
 
-        for (int i = first + c; i < first + 2 * piece->size[0]; i += 2, value += slope, slope += 2 * bend) {
+        for (int i = first + c; i < first + 2 * piece->size[0]; i += 2) {
             const int stored = type == REMAP_TILE_RAW ? ((const int *)data)[i] : (int8_t)data[i];
+            const int miss   = stored + ((int)value >> (REMAP_POLY_BITS - REMAP_FRAC_BITS));
 
-            worst = FFMAX(worst, apart + stored + ((int)value >> (REMAP_POLY_BITS - REMAP_FRAC_BITS)));
+            worst  = FFMAX(worst, (unsigned)(apart + miss));
+            value += slope;
+            slope += 2 * bend;
         }
     }
     /* Rounding the two positions one by one may add 1. */
     return worst < 2 * tolerance;
 }
 
-enum Need {
-    NEEDS_FILL,
-    NEEDS_PIECE,
-    NEEDS_LONE_PIECE,
+/** What a pixel is taken from. */
+enum PixelSource {
+    FROM_FILL,
+    FROM_PIECE,
+    FROM_LONE_PIECE,
 };
 
 /** @param piece NULL if it has no quadratic */
-static av_always_inline enum Need find_need(const Job *job, const RemapPiece *piece, int x, int y,
-                                            int pos[2], int lost[2])
+static av_always_inline enum PixelSource find_source(const ShrinkContext *s,
+                                                     const RemapPiece *piece, int x, int y,
+                                                     int pos[2], int lost[2])
 {
-    const RemapCPUPlane *plane = job->shrinker->planes;
+    const int *size = s->group->planes->size;
 
-    if (!remap_look_up(pos, job->view, x, y) ||
-        !remap_find_coverage(lost, pos, plane->src_size[0], plane->src_size[1], plane->border))
-        return NEEDS_FILL;
-    return piece && remap_piece_holds(piece, job->view, job->footprint, x, y, pos) ? NEEDS_PIECE : NEEDS_LONE_PIECE;
+    if (!remap_look_up(pos, s->view, x, y))
+        return FROM_FILL;
+    if (!remap_find_coverage(lost, pos, size[0], size[1], s->group->map->geometry.border))
+        return FROM_FILL;
+    if (piece && remap_piece_holds(piece, s->view, s->footprint, x, y, pos))
+        return FROM_PIECE;
+    return FROM_LONE_PIECE;
 }
 
 /** Render only a rectangle of a piece, since subsamples beyond the source take long. */
-static void render_part(const Job *job, const RemapPiece *piece, const RemapRange *range)
+static void render_part(const ShrinkContext *s, const RemapPiece *piece, const RemapRange *range)
 {
-    const int *density = job->footprint->density;
+    const int *density = s->footprint->density;
     RemapPiece part    = *piece;
 
     for (int c = 0; c < 2; c++) {
@@ -378,13 +409,14 @@ static void render_part(const Job *job, const RemapPiece *piece, const RemapRang
                                        (range->min[1] - piece->start[1]) * density[1]);
     }
     if (part.size[0] > 0)
-        render_piece(job, &part);
+        render_piece(s, &part);
 }
 
 /** Render a piece where it is good, and go over the other pixels. */
-static void finish_piece(const Job *job, const RemapPiece *piece, int is_fitted)
+static void finish_piece(const ShrinkContext *s, const RemapPiece *piece, int is_fitted)
 {
-    const RemapTile *tile = job->view->tile;
+    const RemapTile *tile    = s->view->tile;
+    const RemapPiece *fitted = is_fitted ? piece : NULL;
     const int left = piece->start[0], right  = left + piece->size[0];
     const int top  = piece->start[1], bottom = top  + piece->size[1];
     RemapRange range = { .min = { right, bottom }, .max = { 0, 0 } };
@@ -392,76 +424,78 @@ static void finish_piece(const Job *job, const RemapPiece *piece, int is_fitted)
     int pos[2], lost[2];
 
     for (int y = top; y < bottom; y++) {
-        int is_inside = tile->inside;
+        int is_inside = tile->inside, holds;
 
         /* The bars of a letterbox cut through a whole row of tiles. */
         if (!is_inside && tile->type != REMAP_TILE_RAW) {
-            const int nb_unknown = count_unknown(job, piece, y);
+            const int nb_unknown = count_unknown(s, piece, y);
 
             if (nb_unknown == piece->size[0]) {
                 filled[y] = UINT32_MAX >> (REMAP_TILE_W - nb_unknown) << left;
                 continue;
             }
-            is_inside = !nb_unknown && is_row_inside(job, piece, y);
+            is_inside = !nb_unknown && is_row_inside(s, piece, y);
         }
-        if (is_fitted && is_inside &&
-            (tile->type == REMAP_TILE_SMOOTH || (tile->type == REMAP_TILE_RAW ?
-                                                 holds_for_row(job, piece, y, REMAP_TILE_RAW) :
-                                                 holds_for_row(job, piece, y, REMAP_TILE_DELTA)))) {
+        holds = is_fitted && is_inside;
+        if (holds && tile->type == REMAP_TILE_RAW)
+            holds = holds_for_row(s, piece, y, REMAP_TILE_RAW);
+        else if (holds && tile->type == REMAP_TILE_DELTA)
+            holds = holds_for_row(s, piece, y, REMAP_TILE_DELTA);
+        if (holds) {
             remap_extend_range(&range, left, y);
             remap_extend_range(&range, right - 1, y);
             continue;
         }
         for (int x = left; x < right; x++) {
-            const enum Need need = find_need(job, is_fitted ? piece : NULL, x, y, pos, lost);
+            const enum PixelSource from = find_source(s, fitted, x, y, pos, lost);
 
-            if (need == NEEDS_PIECE)
+            if (from == FROM_PIECE)
                 remap_extend_range(&range, x, y);
-            if (need == NEEDS_FILL)
+            if (from == FROM_FILL)
                 filled[y] |= 1U << x;
-            else if (need == NEEDS_LONE_PIECE || lost[0] || lost[1])
+            else if (from == FROM_LONE_PIECE || lost[0] || lost[1])
                 unfinished[y] |= 1U << x;
         }
     }
     if (is_fitted)
-        render_part(job, piece, &range);
+        render_part(s, piece, &range);
 
     for (int y = top; y < bottom; y++) {
-        for (uint64_t mask = filled[y]; mask; ) {
-            const int x = ff_ctzll(mask), n = ff_ctzll(~(mask >> x));
-
-            fill_run(job, x, y, n);
-            mask &= UINT64_MAX << (x + n);
-        }
+        fill_row(s, y, filled[y]);
         for (uint32_t mask = unfinished[y]; mask; mask &= mask - 1) {
             const int x = ff_ctz(mask);
             RemapPiece lone;
 
-            if (find_need(job, is_fitted ? piece : NULL, x, y, pos, lost) == NEEDS_LONE_PIECE) {
-                remap_lone_piece(&lone, job->view, job->footprint, x, y, pos);
-                render_piece(job, &lone);
+            if (find_source(s, fitted, x, y, pos, lost) == FROM_LONE_PIECE) {
+                remap_lone_piece(&lone, s->view, s->footprint, x, y, pos);
+                render_piece(s, &lone);
             }
             if (lost[0] || lost[1])
-                blend_with_fill(job, x, y, lost);
+                blend_with_fill(s, x, y, lost);
         }
     }
 }
 
-void ff_remap_shrink_tile(RemapShrinker *s, const RemapTileView *view, const RemapFootprint *footprint,
-                          int left, int top)
+void ff_remap_shrink_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
+                          const RemapTileView *view, const RemapFootprint *footprint)
 {
-    Job job = { .shrinker = s, .view = view, .footprint = footprint, .start = { left, top } };
+    ShrinkContext s = { .group = g, .dst = dst, .view = view, .footprint = footprint };
     int size[2], nodes[2][REMAP_NB_NODES];
+
+    s.border = g->map->geometry.border;
+    if (s.border == REMAP_BORDER_FILL)
+        s.border = REMAP_BORDER_CLAMP;
 
     for (int axis = 0; axis < 2; axis++) {
         const int radius = footprint->radius[axis];
+        int *weights     = s.weights[axis];
 
-        job.spans[axis] = 2 * radius + 1;
+        s.spans[axis] = 2 * radius + 1;
         for (int i = 0; i <= radius; i++)
-            job.weights[axis][i] = job.weights[axis][2 * radius - i] = remap_span_weight(footprint, axis, i);
+            weights[i] = weights[2 * radius - i] = remap_span_weight(footprint, axis, i);
     }
-    for (int i = 0; i < job.spans[0]; i++)
-        job.short_weights[i] = job.weights[0][i];
+    for (int i = 0; i < s.spans[0]; i++)
+        s.short_weights[i] = s.weights[0][i];
 
     remap_find_piece_size(size, view, footprint);
     for (int y = 0; y < view->size[1]; y += size[1]) {
@@ -469,27 +503,7 @@ void ff_remap_shrink_tile(RemapShrinker *s, const RemapTileView *view, const Rem
             RemapPiece piece;
             const int is_fitted = remap_fit_piece(&piece, nodes, view, footprint, size, x, y);
 
-            finish_piece(&job, &piece, is_fitted);
+            finish_piece(&s, &piece, is_fitted);
         }
-    }
-}
-
-void ff_remap_shrinker_init(RemapShrinker *s, const RemapCPUPlane *planes, int nb_planes,
-                            const RemapFormat *format, const RemapDSPContext *dsp, RemapScratch *scratch)
-{
-    s->planes    = planes;
-    s->nb_planes = nb_planes;
-    s->format    = format;
-    s->dsp       = dsp;
-    s->scratch   = scratch;
-    for (int p = 0; p < nb_planes; p++) {
-        s->lattices[p]          = planes[p];
-        s->lattices[p].streamed = 0;
-        if (planes[p].border == REMAP_BORDER_FILL)
-            s->lattices[p].border = REMAP_BORDER_CLAMP;
-
-        s->rests[p]              = s->lattices[p];
-        s->rests[p].dst          = s->rest_rows[p][0];
-        s->rests[p].dst_linesize = sizeof(s->rest_rows[p][0]);
     }
 }

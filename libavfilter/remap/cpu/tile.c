@@ -16,237 +16,284 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <limits.h>
-#include <string.h>
+/**
+ * @file
+ * Render one tile on the CPU: pick the fastest way for it, and redo the samples
+ * that are too close to the source's edge for that.
+ */
 
-#include "libavutil/common.h"
+#include <limits.h>
+
 #include "libavutil/imgutils.h"
 #include "libavutil/intmath.h"
 #include "libavutil/mem.h"
-#include "libavutil/mem_internal.h"
 
-#include "floats.h"
-#include "pixel.h"
 #include "tile.h"
-
-/* A plane of this size would leave the cache before it is used. */
-#define STREAMED_SIZE (16 << 20)
 
 /* How far ahead a boxed function prefetches. */
 #define BOXES_AHEAD 2
 
-enum Kind {
-    KIND_INTEGER,
-    KIND_FLOAT,
-    KIND_WIDE,
-};
-
-static av_always_inline void edge(const RemapCPUPlane *plane, uint8_t *dst, const RemapTile *tile, int y,
-                                  uint32_t mask, int size, int n, int taps, enum Kind kind)
+static av_always_inline void get_weights(float *weights, const uint8_t *map, int position, int taps)
 {
-    const int step = size * n, bits = taps > 1 ? REMAP_FRAC_BITS : 0;
-    const int borders[2] = { remap_axis_border(plane->border, 0), remap_axis_border(plane->border, 1) };
+    if (taps == 2) {
+        weights[1] = (position & (REMAP_FRAC_ONE - 1)) * (1.0f / REMAP_FRAC_ONE);
+        weights[0] = 1 - weights[1];
+        return;
+    }
+    for (int i = 0; i < taps; i++)
+        weights[i] = remap_weights(map, position)[i] * (1.0f / (1 << REMAP_WEIGHT_BITS));
+}
+
+/**
+ * As remap_pixel(), with the same positions and weights. Nothing is clipped, and a tap without
+ * weight has no effect, even if it is infinite or NaN.
+ */
+static av_always_inline void weigh_floats(uint8_t *dst, const uint8_t *src, ptrdiff_t linesize,
+                                          int x, int y, const RemapSampling *s, int size, int taps)
+{
+    const int n = s->nb_samples;
+    float across[REMAP_MAX_TAPS], down[REMAP_MAX_TAPS];
+
+    get_weights(across, s->map, x, taps);
+    get_weights(down,   s->map, y, taps);
+
+    for (int c = 0; c < n; c++) {
+        /* Adding to this zero changes nothing, not even the sign of another. */
+        float sum = -0.0f;
+
+        for (int j = 0; j < taps; j++) {
+            float row = -0.0f;
+
+            if (!down[j])
+                continue;
+            for (int i = 0; i < taps; i++)
+                if (across[i])
+                    row += across[i] * remap_get_float(src + j * linesize, i * n + c, size);
+            sum += down[j] * row;
+        }
+        remap_put_float(dst, c, size, sum);
+    }
+}
+
+static av_always_inline void float_pixel(uint8_t *dst, const uint8_t *src, ptrdiff_t linesize,
+                                         int x, int y, const RemapSampling *s)
+{
+    /* The default has versions of its own, in which the loops are unrolled. */
+    if (s->nb_taps == 1)
+        memcpy(dst, src, s->nb_samples * s->depth / 8);
+    else if (s->nb_taps == 2 && s->depth == 32)
+        weigh_floats(dst, src, linesize, x, y, s, 4, 2);
+    else if (s->nb_taps == 2)
+        weigh_floats(dst, src, linesize, x, y, s, 2, 2);
+    else
+        weigh_floats(dst, src, linesize, x, y, s, s->depth / 8, s->nb_taps);
+}
+
+static void sample_floats(uint8_t *dst, ptrdiff_t dst_linesize,
+                          const uint8_t *src, ptrdiff_t src_linesize,
+                          const RemapTaps *taps, const RemapSampling *sampling, int h)
+{
+    const RemapSampling s = *sampling;
+    const int step = s.nb_samples * s.depth / 8;
+
+    for (int y = 0; y < h; y++, dst += dst_linesize)
+        for (int x = 0; x < REMAP_TILE_W; x++)
+            float_pixel(dst + x * step, src + taps[y].offsets[x], src_linesize,
+                        taps[y].fractions[x][1], taps[y].fractions[x][3], &s);
+}
+
+static av_always_inline void edge(const RemapCPUPlane *p, uint8_t *dst, const RemapTile *tile,
+                                  int y, uint32_t mask, int border,
+                                  int size, int n, int taps, int is_float)
+{
+    LOCAL_ALIGNED_8(uint8_t, src, [REMAP_MAX_TAPS * REMAP_MAX_TAPS * REMAP_MAX_STEP]);
+    const int step = size * n;
 
     for (; mask; mask &= mask - 1) {
-        const int x = ff_ctz(mask);
-        LOCAL_ALIGNED_8(uint8_t, pixels, [REMAP_MAX_TAPS * REMAP_MAX_TAPS * REMAP_MAX_STEP]);
-        uint8_t *pixel = pixels;
-        int pos[2], first[2], columns[REMAP_MAX_TAPS], missed = 0;
+        const int x    = ff_ctz(mask);
+        uint8_t *pixel = dst + x * step;
+        int pos[2];
 
-        remap_position(pos, tile, tile->type, plane->sampling.map, x, y, bits);
-        for (int c = 0; c < 2; c++) {
-            first[c] = tile->origin[c] + (pos[c] >> bits) - (taps - 1) / 2;
-            missed  |= first[c] <= -taps || first[c] >= plane->src_size[c];
-        }
-        if (pos[0] == REMAP_OUTSIDE || (missed && plane->border == REMAP_BORDER_FILL)) {
-            if (kind != KIND_WIDE)
-                memcpy(dst + x * step, plane->fill, step);
-            for (int i = 0; kind == KIND_WIDE && i < n; i++)
-                remap_put_sample(dst, x * n + i, 2, plane->fill[i] << 8);
-            continue;
-        }
-
-        for (int i = 0; i < taps; i++)
-            columns[i] = remap_fold(first[0] + i, plane->src_size[0], borders[0]);
-        for (int j = 0; j < taps; j++) {
-            const int row = remap_fold(first[1] + j, plane->src_size[1], borders[1]);
-
-            for (int i = 0; i < taps; i++, pixel += step) {
-                const int column = remap_cross_pole(columns[i], first[1] + j, plane->src_size[0],
-                                                    plane->src_size[1], plane->border);
-
-                memcpy(pixel, (row | column) < 0 ? plane->fill :
-                              plane->src + row * plane->src_linesize + (ptrdiff_t)column * step, step);
-            }
-        }
-        if (kind == KIND_WIDE)
-            remap_wide_pixel(dst + x * 2 * step, pixels, taps * step, pos[0], pos[1], &plane->sampling, n, taps);
-        else if (kind == KIND_FLOAT)
-            ff_remap_float_pixel(dst + x * step, pixels, taps * step, pos[0], pos[1], &plane->sampling);
+        if (!remap_gather(src, pos, p, tile, x, y, border, step, taps))
+            memcpy(pixel, p->fill, step);
+        else if (is_float)
+            float_pixel(pixel, src, taps * step, pos[0], pos[1], &p->sampling);
         else
-            remap_pixel(dst + x * step, pixels, taps * step, pos[0], pos[1], &plane->sampling, size, n, taps);
+            remap_pixel(pixel, src, taps * step, pos[0], pos[1], &p->sampling, size, n, taps);
     }
 }
 
 #define DEFINE_EDGE(taps, size, n)                                                              \
-static void edge##taps##_##size##x##n(const RemapCPUPlane *plane, uint8_t *dst,                 \
-                                      const RemapTile *tile, int y, uint32_t mask)              \
+static void edge##taps##_##size##x##n(const RemapCPUPlane *p, uint8_t *dst,                     \
+                                      const RemapTile *tile, int y, uint32_t mask, int border)  \
 {                                                                                               \
-    edge(plane, dst, tile, y, mask, size, n, taps, KIND_INTEGER);                               \
+    edge(p, dst, tile, y, mask, border, size, n, taps, 0);                                      \
 }
 
 REMAP_VARIANTS(DEFINE_EDGE)
 
 #define LIST_EDGE(taps, size, n) edge##taps##_##size##x##n,
-static const remap_edge_func edges[] = { REMAP_VARIANTS(LIST_EDGE) };
+static remap_edge_func *const edges[] = { REMAP_VARIANTS(LIST_EDGE) };
 
-static void edge_float(const RemapCPUPlane *plane, uint8_t *dst, const RemapTile *tile, int y, uint32_t mask)
+static void edge_floats(const RemapCPUPlane *p, uint8_t *dst, const RemapTile *tile,
+                        int y, uint32_t mask, int border)
 {
-    const RemapSampling *s = &plane->sampling;
+    const RemapSampling *s = &p->sampling;
 
-    edge(plane, dst, tile, y, mask, s->depth / 8, s->nb_samples, s->nb_taps, KIND_FLOAT);
-}
-
-static void edge_wide(const RemapCPUPlane *plane, uint8_t *dst, const RemapTile *tile, int y, uint32_t mask)
-{
-    const RemapSampling *s = &plane->sampling;
-
-    /* The usual ones have versions of their own, in which the loops are unrolled. */
-    if (s->nb_taps == 2 && s->nb_samples == 1)
-        edge(plane, dst, tile, y, mask, 1, 1, 2, KIND_WIDE);
-    else if (s->nb_taps == 2)
-        edge(plane, dst, tile, y, mask, 1, 2, 2, KIND_WIDE);
-    else
-        edge(plane, dst, tile, y, mask, 1, s->nb_samples, s->nb_taps, KIND_WIDE);
+    edge(p, dst, tile, y, mask, border, s->depth / 8, s->nb_samples, s->nb_taps, 1);
 }
 
 /** @return whether the source is large enough to read w x h pixels, and small enough for offsets */
-static int init_window(RemapWindow *window, const RemapCPUPlane *plane, const RemapGeometry *g, int w, int h)
+static int init_window(RemapWindow *window, const RemapCPUPlane *p, const RemapGeometry *geometry,
+                       int w, int h)
 {
     *window = (RemapWindow){
-        .last   = { plane->src_size[0] - w, plane->src_size[1] - h },
-        .step   = { plane->step, plane->src_linesize },
-        .margin = g->margin,
-        .bits   = g->bits,
+        .last   = { p->size[0] - w, p->size[1] - h },
+        .step   = { p->step, p->linesize },
+        .margin = geometry->margin,
+        .bits   = geometry->bits,
     };
     return window->last[0] >= 0 && window->last[1] >= 0 &&
-           FFABS((int64_t)plane->src_linesize) * plane->src_size[1] <= INT_MAX;
+           FFABS((int64_t)p->linesize) * p->size[1] <= INT_MAX;
 }
 
-static void init_plane(RemapCPUPlane *plane, const RemapPlan *plan, const RemapLayer *layer,
-                       const RemapDSPContext *dsp, AVFrame *out, const AVFrame *in, int p)
+void ff_remap_add_plane(RemapPlaneGroup *g, const RemapPlan *plan, const RemapLayer *layer,
+                        const AVFrame *in, int index)
 {
-    const RemapFormat *f  = &plan->format;
-    const RemapGrid *grid = &layer->map.grids[f->planes[p].grid];
-    const int size = f->sample_size, n = f->planes[p].nb_samples, taps = 1 << plan->method;
-    const int overread = taps > 1 && (size * n == 1 || n == 3) ? REMAP_OVERREAD : 0;
-
-    *plane = (RemapCPUPlane){
-        .dst      = out->data[p], .dst_linesize = out->linesize[p],
-        .src      = ff_remap_layer_data(plan, layer, in, p), .src_linesize = in->linesize[p],
-        .src_size = { grid->src_w, grid->src_h },
-        .step     = size * n,
-        .border   = layer->map.geometry.border,
-        .sampling = { layer->map.data, f->depth, f->shift, n, taps },
-        .map_size = layer->map.size,
-        .edge     = f->is_float ? edge_float : edges[(plan->method * 2 + size - 1) * 4 + n - 1],
-    };
-    memcpy(plane->fill, &f->planes[p].fill, plane->step);
-    av_memcpy_backptr(plane->fill + plane->step, plane->step, (REMAP_TILE_W - 1) * plane->step);
-
-    if (init_window(&plane->window, plane, &layer->map.geometry, taps + overread, taps))
-        plane->sample = f->is_float ? ff_remap_float_sample : dsp->sample[plan->method][size - 1][n - 1];
-    if (taps <= 2 && size * n <= 2 && (size == 1 || taps == 1) &&
-        init_window(&plane->level_window, plane, &layer->map.geometry, REMAP_LEVEL_W / plane->step, taps + 1))
-        plane->level = dsp->level[plan->method][plane->step - 1];
-
+    const RemapFormat *f          = &plan->format;
+    const RemapGeometry *geometry = &layer->map.geometry;
+    const RemapGrid *grid         = &layer->map.grids[f->planes[index].grid];
+    const int size = f->sample_size, n = f->planes[index].nb_samples, step = size * n;
+    const int method = plan->method, taps = 1 << method;
+    const int overread = taps > 1 && (step == 1 || n == 3) ? REMAP_OVERREAD : 0;
     /* Where the rows of a tile are steeper than this, loading each pixel by itself is faster. */
-    plane->box_size[1] = FFMIN(taps + remap_box_run(plane->step) * (taps == 1 ? 3 : taps == 2 ? 6 : 4) / 8, grid->src_h);
-    plane->box_size[0] = REMAP_BOX_W / plane->step;
-    if (plane->step <= 4 && !f->is_float && plane->sample && grid->src_w >= plane->box_size[0])
-        plane->boxed = taps == 1 ? dsp->boxed[0][0][plane->step - 1] : dsp->boxed[plan->method][size - 1][n - 1];
+    const int box_rise = remap_box_run(step) * (taps == 1 ? 3 : taps == 2 ? 6 : 4) / 8;
+    RemapCPUPlane *p   = &g->planes[g->nb_planes++];
 
-    /* Otherwise the time does not go into waiting for memory, and the extra copy only costs. */
-    plane->streamed = dsp->stream && !f->is_float && taps * size <= 2 && plane->step >= 4 &&
-                      (int64_t)grid->w * grid->h * plane->step >= STREAMED_SIZE &&
-                      !(((uintptr_t)plane->dst | plane->dst_linesize) & 31);
+    *p = (RemapCPUPlane){
+        .index    = index,
+        .src      = ff_remap_layer_data(plan, layer, in, index),
+        .linesize = in->linesize[index],
+        .size     = { grid->src_w, grid->src_h },
+        .step     = step,
+        .dst_step = step,
+        .sampling = { layer->map.data, f->depth, f->shift, n, taps },
+        .edge     = f->is_float ? edge_floats : edges[(method * 2 + size - 1) * 4 + n - 1],
+        .box_size = { REMAP_BOX_W / step, FFMIN(taps + box_rise, grid->src_h) },
+    };
+    memcpy(p->fill, &f->planes[index].fill, step);
+    av_memcpy_backptr(p->fill + step, step, (REMAP_TILE_W - 1) * step);
+
+    if (init_window(&p->window, p, geometry, taps + overread, taps))
+        p->sample = f->is_float ? sample_floats : g->dsp->sample[method][size - 1][n - 1];
+    if (taps * size <= 2 && step <= 2 &&
+        init_window(&p->level_window, p, geometry, REMAP_LEVEL_W / step, taps + 1))
+        p->level = g->dsp->level[method][step - 1];
+    if (step <= 4 && !f->is_float && p->sample && grid->src_w >= p->box_size[0])
+        p->boxed = taps == 1 ? g->dsp->boxed[0][0][step - 1]
+                             : g->dsp->boxed[method][size - 1][n - 1];
 }
 
-int ff_remap_init_planes(RemapCPUPlane planes[4], const RemapPlan *plan, const RemapLayer *layer,
-                         const RemapDSPContext *dsp, AVFrame *out, const AVFrame *in, int grid)
+/** Whether the boxed function is likely to render a tile, and to prefetch for the next ones. */
+static int prefetches_itself(const RemapCPUPlane *p, const RemapTile *tile)
 {
-    int count = 0;
+    const unsigned one = 1 << REMAP_POLY_BITS;
 
-    for (int p = 0; p < plan->format.nb_planes; p++)
-        if (plan->format.planes[p].grid == grid)
-            init_plane(&planes[count++], plan, layer, dsp, out, in, p);
-    return count;
+    /* Along a row, x changes by less than 7/4 a pixel, and y by less than 1/4. */
+    return p->boxed && tile->type == REMAP_TILE_SMOOTH &&
+           tile->poly[0][REMAP_X] + one * 7 / 4 < one * 7 / 2 &&
+           tile->poly[1][REMAP_X] + one / 4 < one / 2;
 }
 
-/** Find the least and the most that a polynomial gains within a run of pixels, anywhere in a tile. */
-static av_always_inline void find_gain(int64_t *dip, int64_t *rise, const unsigned poly[REMAP_NB_TERMS], int run)
+/* A CPU does not foresee short reads from as many rows as a tile has. */
+void ff_remap_prefetch_source(const RemapPlaneGroup *g, const RemapTile *tile, int h, int ahead)
+{
+    const RemapCPUPlane *p = g->planes;
+    const int margin       = p->window.margin;
+    int first[2], size[2];
+
+    /* The taps of a raw tile miss the TLB, and prefetching them gains nothing. */
+    if (tile->type == REMAP_TILE_FILL || tile->type == REMAP_TILE_RAW || prefetches_itself(p, tile))
+        return;
+
+    for (int c = 0; c < 2; c++) {
+        const int across = (int)tile->poly[c][REMAP_X] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_W);
+        const int down   = (int)tile->poly[c][REMAP_Y] / ((1 << REMAP_POLY_BITS) / REMAP_TILE_H);
+        const int extent = FFABS(across) + FFABS(down) * h / REMAP_TILE_H + 2 + 2 * margin;
+
+        first[c] = av_clip(tile->origin[c] + ahead * across - margin, 0, p->size[c] - 1);
+        size[c]  = FFMIN3(extent, p->size[c] - first[c], 2 * REMAP_TILE_W);
+    }
+    for (; p < g->planes + g->nb_planes; p++)
+        for (int y = first[1]; y < first[1] + size[1]; y++)
+            remap_prefetch(p->src + y * p->linesize + first[0] * p->step, size[0] * p->step);
+}
+
+/**
+ * Find how far a polynomial ranges within a run of pixels, anywhere in a tile.
+ *
+ * @param dip set to the least that it gains; cut short only if the range is beyond any use
+ */
+static av_always_inline int64_t find_range(int *dip, const unsigned poly[REMAP_NB_TERMS], int run)
 {
     /* The slope along a row is linear in x and y, so its extremes are in the corners. */
     const int64_t slope  = (int)poly[REMAP_X];
     const int64_t across = (int)poly[REMAP_XX] * (int64_t)(2 * REMAP_TILE_W - 2);
     const int64_t down   = (int)poly[REMAP_XY] * (int64_t)(REMAP_TILE_H - 1);
+    const int64_t least  = (run - 1) * FFMIN(slope + FFMIN(across, 0) + FFMIN(down, 0), 0);
+    const int64_t most   = (run - 1) * FFMAX(slope + FFMAX(across, 0) + FFMAX(down, 0), 0);
 
-    *dip  = (run - 1) * FFMIN(slope + FFMIN(across, 0) + FFMIN(down, 0), 0);
-    *rise = (run - 1) * FFMAX(slope + FFMAX(across, 0) + FFMAX(down, 0), 0);
+    *dip = least;
+    return most - least;
 }
 
-/** @return whether the tile is smooth, and its taps fit into boxes */
-static av_always_inline int find_boxes(RemapBoxes *boxes, const RemapCPUPlane *plane, const RemapTile *tile)
+/** @return whether the plane's boxed function can render the tile */
+static av_always_inline int find_boxes(RemapBoxes *boxes, const RemapCPUPlane *p,
+                                       const RemapTile *tile)
 {
-    const int taps = plane->sampling.nb_taps, lead = BOXES_AHEAD * plane->box_size[0];
+    const int lead = BOXES_AHEAD * p->box_size[0];
     int64_t sizes[2];
 
-    if (tile->type != REMAP_TILE_SMOOTH)
+    if (!p->boxed || tile->type != REMAP_TILE_SMOOTH)
         return 0;
 
     for (int c = 0; c < 2; c++) {
-        int64_t dip, rise;
+        const int64_t range = find_range(&boxes->dip[c], tile->poly[c], remap_box_run(p->step));
 
-        find_gain(&dip, &rise, tile->poly[c], remap_box_run(plane->step));
-        sizes[c] = ((rise - dip) >> REMAP_POLY_BITS) + 1 + taps;
-        if (sizes[c] > plane->box_size[c])
+        sizes[c] = (range >> REMAP_POLY_BITS) + 1 + p->sampling.nb_taps;
+        if (sizes[c] > p->box_size[c])
             return 0;
-        boxes->dip[c] = dip;
     }
     boxes->rows     = sizes[1];
-    boxes->last[0]  = plane->src_size[0] - plane->box_size[0];
-    boxes->last[1]  = plane->src_size[1] - boxes->rows;
-    boxes->linesize = plane->src_linesize;
-    boxes->shift    = plane->sampling.shift;
-    boxes->map      = plane->sampling.map;
+    boxes->last[0]  = p->size[0] - p->box_size[0];
+    boxes->last[1]  = p->size[1] - boxes->rows;
+    boxes->linesize = p->linesize;
+    boxes->shift    = p->sampling.shift;
+    boxes->map      = p->sampling.map;
     boxes->ahead    = 0;
-    if (remap_prefetches_itself(plane, tile))
-        boxes->ahead = ((int)tile->poly[0][REMAP_X] * lead >> REMAP_POLY_BITS) * plane->step + REMAP_BOX_W / 2 +
-                       ((int)tile->poly[1][REMAP_X] * lead >> REMAP_POLY_BITS) * plane->src_linesize;
-    return 1;
-}
+    if (prefetches_itself(p, tile)) {
+        const int x = (int)tile->poly[0][REMAP_X] * lead >> REMAP_POLY_BITS;
+        const int y = (int)tile->poly[1][REMAP_X] * lead >> REMAP_POLY_BITS;
 
-/** See RemapDSPContext.level. This also sets the window's dip for the tile. */
-static int is_level(RemapWindow *window, const RemapTile *tile)
-{
-    const int run = 8 >> (window->step[0] - 1);
-    const int room[2] = { 2 * run - 2, 1 };
-
-    if (tile->type != REMAP_TILE_SMOOTH || !tile->inside)
-        return 0;
-
-    for (int c = 0; c < 2; c++) {
-        int64_t dip, rise;
-
-        find_gain(&dip, &rise, tile->poly[c], run);
-        if (rise - dip > room[c] << REMAP_POLY_BITS)
-            return 0;
-        window->dip[c] = dip;
+        boxes->ahead = y * p->linesize + x * p->step + REMAP_BOX_W / 2;
     }
     return 1;
 }
 
-/** Whether all samples are from one position at the edge, as beyond a corner with REMAP_BORDER_CLAMP. */
+/** @return whether the plane's level function can render the tile */
+static int find_level(RemapWindow *window, const RemapCPUPlane *p, const RemapTile *tile)
+{
+    const int run = p->step == 1 ? 8 : 4;
+
+    if (!p->level || tile->type != REMAP_TILE_SMOOTH || !tile->inside)
+        return 0;
+
+    *window = p->level_window;
+    return find_range(&window->dip[0], tile->poly[0], run) <= (2 * run - 2) << REMAP_POLY_BITS &&
+           find_range(&window->dip[1], tile->poly[1], run) <= 1 << REMAP_POLY_BITS;
+}
+
+/** Whether all samples are from one position at the edge, as beyond a corner that is clamped. */
 static int is_one_point(const RemapTile *tile)
 {
     if (tile->type != REMAP_TILE_SMOOTH || tile->inside)
@@ -257,101 +304,73 @@ static int is_one_point(const RemapTile *tile)
     return 1;
 }
 
-static void sample_tile(const RemapCPUPlane *p, uint8_t *dst, ptrdiff_t linesize,
-                        const RemapTile *tile, const RemapTaps *taps, int h)
+static void sample_tile(const RemapCPUPlane *p, const RemapMap *map, uint8_t *dst,
+                        ptrdiff_t linesize, const RemapTile *tile, const RemapTaps *taps, int h)
 {
-    const int row_size = REMAP_TILE_W * sizeof(int[2]);
+    const int row_size = REMAP_TILE_MAX_DATA / REMAP_TILE_H;
 
-    if (tile->type != REMAP_TILE_RAW || tile->offset + 2 * REMAP_TILE_H * row_size > p->map_size) {
-        p->sample(dst, linesize, p->src, p->src_linesize, taps, &p->sampling, h);
+    if (tile->type != REMAP_TILE_RAW || tile->offset + 2 * REMAP_TILE_MAX_DATA > map->size) {
+        p->sample(dst, linesize, p->src, p->linesize, taps, &p->sampling, h);
         return;
     }
     /* The next tile's data follows. Asked for bit by bit, it arrives while this one is sampled. */
     for (int y = 0; y < h; y++) {
-        remap_prefetch(p->sampling.map + tile->offset + (REMAP_TILE_H + y) * row_size, row_size);
-        p->sample(dst + y * linesize, linesize, p->src, p->src_linesize, taps + y, &p->sampling, 1);
+        remap_prefetch(map->data + tile->offset + (REMAP_TILE_H + y) * row_size, row_size);
+        p->sample(dst + y * linesize, linesize, p->src, p->linesize, taps + y, &p->sampling, 1);
     }
 }
 
-void ff_remap_render_tile(RemapCPUPlane *planes, int nb_planes, const RemapDSPContext *dsp,
-                          const RemapTile *tile, int x, int y, int w, int h)
+void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
+                          const RemapTile *tile, int border)
 {
-    const uint32_t columns = UINT32_MAX >> (REMAP_TILE_W - w);
-    const RemapCPUPlane *located = NULL;
+    const int w = out->w, h = out->h;
+    const uint32_t columns     = UINT32_MAX >> (REMAP_TILE_W - w);
+    const RemapWindow *located = NULL;
     RemapTaps taps[REMAP_TILE_H];
+    RemapWindow window;
     RemapBoxes boxes;
     LOCAL_ALIGNED_32(uint8_t, spare, [REMAP_TILE_H * REMAP_TILE_W * REMAP_MAX_STEP]);
 
-    for (RemapCPUPlane *p = planes; p < planes + nb_planes; p++) {
-        uint8_t *out = p->dst + y * p->dst_linesize + x * p->step;
+    for (int i = 0; i < g->nb_planes; i++) {
+        const RemapCPUPlane *p = &g->planes[i];
+        const int row_size     = w * p->dst_step;
         /* The DSP functions write whole rows of a tile. */
-        const int direct = w == REMAP_TILE_W && !p->streamed;
-        uint8_t *dst = direct ? out : spare;
-        const ptrdiff_t linesize = direct ? p->dst_linesize : REMAP_TILE_W * REMAP_MAX_STEP;
+        const int is_direct      = w == REMAP_TILE_W && !(out->streamed >> i & 1);
+        const ptrdiff_t linesize = is_direct ? out->linesize[i] : REMAP_TILE_W * REMAP_MAX_STEP;
+        uint8_t *dst             = is_direct ? out->data[i]     : spare;
 
         if (tile->type == REMAP_TILE_FILL) {
-            for (int i = 0; i < h; i++)
-                memcpy(dst + i * linesize, p->fill, w * p->step);
+            for (int y = 0; y < h; y++)
+                memcpy(dst + y * linesize, p->fill, row_size);
         } else if (is_one_point(tile)) {
-            p->edge(p, dst, tile, 0, 1);
-            av_memcpy_backptr(dst + p->step, p->step, (w - 1) * p->step);
-            for (int i = 1; i < h; i++)
-                memcpy(dst + i * linesize, dst, w * p->step);
-        } else if (tile->inside && p->boxed && find_boxes(&boxes, p, tile)) {
+            p->edge(p, dst, tile, 0, 1, border);
+            av_memcpy_backptr(dst + p->dst_step, p->dst_step, row_size - p->dst_step);
+            for (int y = 1; y < h; y++)
+                memcpy(dst + y * linesize, dst, row_size);
+        } else if (tile->inside && find_boxes(&boxes, p, tile)) {
             p->boxed(dst, linesize, p->src, tile, &boxes, h);
-        } else if (w == REMAP_TILE_W && p->level && is_level(&p->level_window, tile)) {
-            p->level(dst, linesize, p->src, tile, &p->level_window, h);
+        } else if (w == REMAP_TILE_W && find_level(&window, p, tile)) {
+            p->level(dst, linesize, p->src, tile, &window, h);
         } else if (p->sample) {
-            if (!located || memcmp(&located->window, &p->window, sizeof(p->window))) {
-                dsp->locate[tile->type](taps, tile, p->sampling.map, &p->window, h);
-                located = p;
+            if (!located || memcmp(located, &p->window, sizeof(*located))) {
+                located = &p->window;
+                g->dsp->locate[tile->type](taps, tile, p->sampling.map, located, h);
             }
-            if (!tile->inside && p->boxed && find_boxes(&boxes, p, tile))
+            if (!tile->inside && find_boxes(&boxes, p, tile))
                 p->boxed(dst, linesize, p->src, tile, &boxes, h);
             else
-                sample_tile(p, dst, linesize, tile, taps, h);
-            for (int i = 0; i < h; i++)
-                if (taps[i].moved & columns)
-                    p->edge(p, dst + i * linesize, tile, i, taps[i].moved & columns);
+                sample_tile(p, g->map, dst, linesize, tile, taps, h);
+            for (int y = 0; y < h; y++)
+                if (taps[y].moved & columns)
+                    p->edge(p, dst + y * linesize, tile, y, taps[y].moved & columns, border);
         } else {
-            for (int i = 0; i < h; i++)
-                p->edge(p, dst + i * linesize, tile, i, columns);
+            for (int y = 0; y < h; y++)
+                p->edge(p, dst + y * linesize, tile, y, columns, border);
         }
 
         if (w < REMAP_TILE_W)
-            av_image_copy_plane(out, p->dst_linesize, dst, linesize, w * p->step, h);
-        else if (p->streamed)
-            dsp->stream(out, p->dst_linesize, dst, linesize, w * p->step, h);
-    }
-}
-
-void ff_remap_render_wide_tile(const RemapCPUPlane *planes, int nb_planes, const RemapDSPContext *dsp,
-                               const RemapTile *tile, uint8_t *const *dsts, int w, int h)
-{
-    const uint32_t columns = UINT32_MAX >> (REMAP_TILE_W - w);
-    const RemapCPUPlane *located = NULL;
-    RemapTaps taps[REMAP_TILE_H];
-    RemapBoxes boxes;
-
-    for (const RemapCPUPlane *p = planes; p < planes + nb_planes; p++) {
-        const remap_boxed_func boxed = dsp->boxed_wide[av_log2(p->sampling.nb_taps)][p->step - 1];
-        const ptrdiff_t linesize = REMAP_TILE_W * 2 * p->step;
-        uint8_t *dst             = dsts[p - planes];
-
-        if (tile->inside && p->boxed && boxed && find_boxes(&boxes, p, tile)) {
-            boxed(dst, linesize, p->src, tile, &boxes, h);
-            continue;
-        }
-        if (p->sample) {
-            if (!located || memcmp(&located->window, &p->window, sizeof(p->window))) {
-                dsp->locate[tile->type](taps, tile, p->sampling.map, &p->window, h);
-                located = p;
-            }
-            dsp->sample_wide[av_log2(p->sampling.nb_taps)][p->step - 1](dst, linesize, p->src, p->src_linesize, taps,
-                                                                        &p->sampling, h);
-        }
-        for (int i = 0; i < h; i++)
-            if (!p->sample || taps[i].moved & columns)
-                edge_wide(p, dst + i * linesize, tile, i, p->sample ? taps[i].moved & columns : columns);
+            av_image_copy_plane(out->data[i], out->linesize[i], dst, linesize, row_size, h);
+        else if (!is_direct)
+            g->dsp->stream(out->data[i], out->linesize[i], dst, linesize, row_size, h);
     }
 }
