@@ -31,13 +31,13 @@
 
 /** The weighted sum of all of a pixel's subsamples, for each of its samples. */
 template <typename P>
-struct Total {
+struct PixelSum {
     typedef typename ColumnSum<P>::Sample Weight;
 
     unsigned sums[P::Samples];
     int shift;
 
-    REMAP_METHOD explicit Total(const Source &source) : shift(P::Size == 1 ? 0 : source.shift)
+    REMAP_METHOD explicit PixelSum(const Source &source) : shift(P::Size == 1 ? 0 : source.shift)
     {
 #pragma unroll
         for (int i = 0; i < P::Samples; i++)
@@ -70,7 +70,7 @@ struct Total {
 };
 
 /** Where a pixel lies that may be at a seam or at the source's edge, and what follows from that. */
-struct Oddity {
+struct UnusualPixel {
     bool is_fill, is_lone;
     int lost[2];        ///< as from remap_find_coverage()
     RemapPiece lone;
@@ -120,7 +120,7 @@ struct Averager {
     REMAP_METHOD Value weigh_across(const Sum *sums, const unsigned short *weights) const
     {
         const unsigned short *end = weights + 2 * shared.footprint.radius[0] + 1;
-        Total<P> total(shared.source);
+        PixelSum<P> total(shared.source);
 
 #pragma unroll
         for (int i = 0; i < Span; i++)
@@ -138,7 +138,7 @@ struct Averager {
     REMAP_METHOD Value average_lone(const RemapPiece &piece) const
     {
         const RemapFootprint &f = shared.footprint;
-        Total<P> total(shared.source);
+        PixelSum<P> total(shared.source);
 
 #pragma unroll 1
         for (int u = 0, v = 0; v <= 2 * f.radius[1]; ) {
@@ -170,8 +170,8 @@ struct Averager {
     }
 
     /** @param index of the pixel's first column sum */
-    REMAP_METHOD void finish_odd(Staging<F> &staging, int x, int y, int index,
-                                 const Oddity &odd) const
+    REMAP_METHOD void finish_unusual(Staging<F> &staging, int x, int y, int index,
+                                     const UnusualPixel &odd) const
     {
         Value value = {};
 
@@ -209,7 +209,7 @@ struct Averager {
     }
 
     /**
-     * Finish a run that has no oddities. The commonest spans have loops of their own.
+     * Finish a run that has no unusual pixels. The commonest spans have loops of their own.
      *
      * @param index of its first column sum
      * @param width of the lattice
@@ -253,10 +253,11 @@ REMAP_INLINE void do_task(Averaging<F> &shared, const FittedPiece &piece, int fi
 
 /** @param x,y of a pixel of the piece, in the tile */
 template <typename F>
-REMAP_INLINE Oddity find_oddity(const Averaging<F> &shared, const FittedPiece &piece, int x, int y)
+REMAP_INLINE UnusualPixel find_unusual(const Averaging<F> &shared, const FittedPiece &piece,
+                                       int x, int y)
 {
     const Source &source = shared.source;
-    Oddity odd = {};
+    UnusualPixel odd = {};
     int pos[2];
 
     odd.is_fill = !remap_look_up(pos, &shared.view, x, y) ||
@@ -322,9 +323,10 @@ REMAP_INLINE void finish_band(Staging<F> &staging, Averaging<F> &shared, int i, 
     for (int y = run.y; y < end; y++, index += shared.pieces[fresh(i)].width) {
         remap_forget_loads();
 
-        const Oddity odd = find_oddity(shared, shared.pieces[fresh(i)], fresh(run.x), fresh(y));
+        const UnusualPixel odd = find_unusual(shared, shared.pieces[fresh(i)],
+                                              fresh(run.x), fresh(y));
 
-        FOR_PLANE(finish_odd(staging, fresh(run.x), fresh(y), fresh(index), odd));
+        FOR_PLANE(finish_unusual(staging, fresh(run.x), fresh(y), fresh(index), odd));
     }
 }
 

@@ -31,6 +31,8 @@
 #include "../compile/derive.h"
 #include "../compile/weigh.h"
 
+#include "fit_params.h"
+
 /** The threads in a block of a first launch. */
 #define REMAP_BLOCK_TILES 64
 /** So many blocks hold the tiles of a patch's grid. */
@@ -73,10 +75,5 @@ typedef struct RemapCUDAUnweighed {
     int grid, index;
     int candidates;
 } RemapCUDAUnweighed;
-
-/** Bytes that go to the GPU as a kernel's parameter. All its parameters may take 4096. */
-typedef struct RemapCUDAChunk {
-    unsigned words[1000];
-} RemapCUDAChunk;
 
 #endif /* AVFILTER_REMAP_CUDA_DERIVE_PARAMS_H */

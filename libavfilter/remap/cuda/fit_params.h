@@ -62,4 +62,9 @@ typedef struct RemapCUDAMaps {
     RemapLimits limits;
 } RemapCUDAMaps;
 
+/** Bytes that go to the GPU as a kernel's parameter. All its parameters may take 4096. */
+typedef struct RemapCUDAChunk {
+    unsigned words[1000];
+} RemapCUDAChunk;
+
 #endif /* AVFILTER_REMAP_CUDA_FIT_PARAMS_H */

@@ -29,6 +29,8 @@
 
 #include "../compile/fit_steps.h"
 
+#include "positions.cuh"
+
 struct alignas(8)  AlignedPoint : RemapPoint {};
 struct alignas(16) AlignedRange : RemapRange {};
 
@@ -45,7 +47,7 @@ REMAP_INLINE void put_point(AlignedPoint &dst, const RemapPoint &point)
 }
 
 /** What the threads of a tile share. */
-struct TileWork {
+struct TileState {
     AlignedPoint points[REMAP_TILE_H][REMAP_TILE_W];
 
     /* What each column has found. */
@@ -58,7 +60,7 @@ struct TileWork {
     int index;          ///< of the tile in the map
 };
 
-/** In TileWork.flags, above any magnitude. */
+/** In TileState.flags, above any magnitude. */
 #define FLAG_LEAKS (1 << 30)
 
 REMAP_INLINE AlignedRange empty_range()
@@ -79,7 +81,7 @@ REMAP_INLINE void join_range(RemapRange &range, const AlignedRange &other)
     }
 }
 
-REMAP_INLINE void find_bounds(TileWork &t, int x)
+REMAP_INLINE void find_bounds(TileState &t, int x)
 {
     AlignedRange range = empty_range();
     int count = 0, fractions = 0;
@@ -99,7 +101,7 @@ REMAP_INLINE void find_bounds(TileWork &t, int x)
     t.flags[x]  = fractions;
 }
 
-REMAP_INLINE void join_bounds(TileWork &t)
+REMAP_INLINE void join_bounds(TileState &t)
 {
     RemapBounds b = { empty_range(), 0, 0 };
     int left = 0, right = REMAP_TILE_W - 1;
@@ -121,62 +123,43 @@ REMAP_INLINE void join_bounds(TileWork &t)
     t.fit.right  = right;
 }
 
-/** A tile's polynomial on its way down a column, which takes two additions a row. */
-struct ColumnPoly {
-    unsigned value;     ///< what remap_poly() gives with REMAP_POLY_BITS
-    unsigned step, bend;
-};
-
-REMAP_INLINE ColumnPoly start_column(const unsigned c[REMAP_NB_TERMS], unsigned x)
-{
-    return ColumnPoly{ (c[REMAP_XX] * x + c[REMAP_X]) * x + c[REMAP_1],
-                       c[REMAP_XY] * x + c[REMAP_Y] + c[REMAP_YY], 2 * c[REMAP_YY] };
-}
-
-/** Get the value for this row, and move to the next. */
-REMAP_INLINE int next_value(ColumnPoly &p)
-{
-    const unsigned value = p.value;
-
-    p.value += p.step;
-    p.step  += p.bend;
-    return value;
-}
-
 /**
  * Find by how much the polynomial exceeds the points, in its own unit. join_errors() turns that
  * into the errors. It wraps around at 2048 pixels, but a tile that is so far off ends up raw.
  */
-REMAP_INLINE void find_errors(TileWork &t, int x)
+REMAP_INLINE void find_errors(TileState &t, int x)
 {
     const RemapTile &tile = t.fit.tile;
-    ColumnPoly u = start_column(tile.poly[0], x), v = start_column(tile.poly[1], x);
+    Column<REMAP_POLY_BITS> column(tile.poly, x, 0);
     AlignedRange range = empty_range();
-    const auto measure = [&](const RemapPoint &point, unsigned at_u, unsigned at_v) {
-        remap_extend_range(&range, at_u + point.pos[0] * (unsigned)-REMAP_POINT_UNIT,
-                                   at_v + point.pos[1] * (unsigned)-REMAP_POINT_UNIT);
+    int at[2];
+    const auto measure = [&](const RemapPoint &point) {
+        remap_extend_range(&range, at[0] + point.pos[0] * (unsigned)-REMAP_POINT_UNIT,
+                                   at[1] + point.pos[1] * (unsigned)-REMAP_POINT_UNIT);
     };
 
-    u.value += (unsigned)tile.origin[0] << REMAP_POLY_BITS;
-    v.value += (unsigned)tile.origin[1] << REMAP_POLY_BITS;
+    column.value[0] += (unsigned)tile.origin[0] << REMAP_POLY_BITS;
+    column.value[1] += (unsigned)tile.origin[1] << REMAP_POLY_BITS;
     if (t.counts[x] == REMAP_TILE_H) {
 #pragma unroll 8
-        for (int y = 0; y < REMAP_TILE_H; y++)
-            measure(get_point(t.points[y][x]), next_value(u), next_value(v));
+        for (int y = 0; y < REMAP_TILE_H; y++) {
+            column.next(at);
+            measure(get_point(t.points[y][x]));
+        }
     } else {
         REMAP_ROLLED
         for (int y = 0; y < REMAP_TILE_H; y++) {
             const RemapPoint point = get_point(t.points[y][x]);
-            const int at_u = next_value(u), at_v = next_value(v);
 
+            column.next(at);
             if (!remap_is_outside(&point))
-                measure(point, at_u, at_v);
+                measure(point);
         }
     }
     t.ranges[x] = range;
 }
 
-REMAP_INLINE RemapRange join_errors(const TileWork &t)
+REMAP_INLINE RemapRange join_errors(const TileState &t)
 {
     RemapRange excess = empty_range(), errors;
 
@@ -192,27 +175,28 @@ REMAP_INLINE RemapRange join_errors(const TileWork &t)
 }
 
 /** Also find the column's magnitudes, and whether it leaks. */
-REMAP_INLINE void write_deltas(unsigned char *data, TileWork &t, int x)
+REMAP_INLINE void write_deltas(unsigned char *data, TileState &t, int x)
 {
     const RemapFit &f = t.fit;
     const int h = f.h, bits = f.bits;
     const int origin[2] = { f.tile.origin[0] * (1 << bits), f.tile.origin[1] * (1 << bits) };
-    ColumnPoly u = start_column(f.tile.poly[0], x), v = start_column(f.tile.poly[1], x);
+    Column<REMAP_POLY_BITS> column(f.tile.poly, x, 0);
     unsigned short *dst = (unsigned short *)data + x;
     int flags = 0;
 
     REMAP_ROLLED
     for (int y = 0; y < h; y++, dst += REMAP_TILE_W) {
         const RemapPoint point = get_point(t.points[y][x]);
-        const int at_u = origin[0] + (next_value(u) >> (REMAP_POLY_BITS - bits));
-        const int at_v = origin[1] + (next_value(v) >> (REMAP_POLY_BITS - bits));
-        int dx = REMAP_DELTA_OUTSIDE, dy = 0;
+        int dx = REMAP_DELTA_OUTSIDE, dy = 0, at[2];
 
+        column.next(at);
+        at[0] = origin[0] + (at[0] >> (REMAP_POLY_BITS - bits));
+        at[1] = origin[1] + (at[1] >> (REMAP_POLY_BITS - bits));
         if (!remap_is_outside(&point)) {
-            dx     = remap_round_point(point.pos[0], bits) - at_u;
-            dy     = remap_round_point(point.pos[1], bits) - at_v;
+            dx     = remap_round_point(point.pos[0], bits) - at[0];
+            dy     = remap_round_point(point.pos[1], bits) - at[1];
             flags |= remap_abs(dx) | remap_abs(dy);
-        } else if (x < f.w && remap_fit_leaks(&f, at_u, at_v)) {
+        } else if (x < f.w && remap_fit_leaks(&f, at[0], at[1])) {
             flags |= FLAG_LEAKS;
         }
         *dst = (dx & 0xFF) | (unsigned)dy << 8;
@@ -220,7 +204,7 @@ REMAP_INLINE void write_deltas(unsigned char *data, TileWork &t, int x)
     t.flags[x] = flags;
 }
 
-REMAP_INLINE int join_flags(const TileWork &t)
+REMAP_INLINE int join_flags(const TileState &t)
 {
     int flags = 0;
 
@@ -230,7 +214,7 @@ REMAP_INLINE int join_flags(const TileWork &t)
     return flags;
 }
 
-REMAP_INLINE void write_raw(unsigned char *data, const TileWork &t, int x)
+REMAP_INLINE void write_raw(unsigned char *data, const TileState &t, int x)
 {
     const int h = t.fit.h, bits = t.fit.bits;
     AlignedPoint *dst = (AlignedPoint *)data + x;

@@ -44,7 +44,7 @@ REMAP_INLINE int to_int(float value)
  * @param x, top where the column starts in the output
  * @return whether it does lie there. If not, the points are wrong.
  */
-REMAP_INLINE bool read_plain_column(TileWork &t, const RemapCUDAMaps &m, int x, int top)
+REMAP_INLINE bool read_plain_column(TileState &t, const RemapCUDAMaps &m, int x, int top)
 {
     const RemapCUDAPlain &plain = m.plain;
     RemapValueScale scales[2]   = { plain.scales[0], plain.scales[1] };
@@ -126,7 +126,7 @@ REMAP_INLINE void read_values(float &u, float &v, const RemapCUDAMaps &m, int x,
 }
 
 /** Read a column of any maps. It may lie partly or wholly beyond the output. */
-REMAP_INLINE void read_column(TileWork &t, const RemapCUDAMaps &m, int x, int top)
+REMAP_INLINE void read_column(TileState &t, const RemapCUDAMaps &m, int x, int top)
 {
     const int h = x < m.luma.w ? m.luma.h - top : 0;
     const bool is_relative = m.kind == REMAP_KIND_RELATIVE;
@@ -162,7 +162,7 @@ REMAP_INLINE void read_column(TileWork &t, const RemapCUDAMaps &m, int x, int to
  * @param left, top of the tile in the output
  * @return whether that has also found the column's bounds
  */
-REMAP_INLINE bool read_luma(TileWork &t, const RemapCUDAMaps &m, int left, int top)
+REMAP_INLINE bool read_luma(TileState &t, const RemapCUDAMaps &m, int left, int top)
 {
     if (left == m.luma.w - 1 + REMAP_TILE_W && blockIdx.x)
         left -= 2 * REMAP_TILE_W;
@@ -181,7 +181,7 @@ REMAP_INLINE bool read_luma(TileWork &t, const RemapCUDAMaps &m, int left, int t
 /** What chroma_template.h needs. */
 struct Luma {
     int size[2];
-    const TileWork *tiles;
+    const TileState *tiles;
     unsigned last_row;  ///< of the block's tiles: 0 or 1
 };
 
@@ -235,7 +235,7 @@ REMAP_INLINE bool site_usual_chroma(AlignedPoint &dst, const AlignedPoint *luma,
 }
 
 /** Each thread that has read luma does a part of a column of chroma. */
-REMAP_INLINE void derive_chroma(TileWork *tiles, const RemapCUDAMaps &m)
+REMAP_INLINE void derive_chroma(TileState *tiles, const RemapCUDAMaps &m)
 {
     const RemapSiting &s = m.siting;
     const Luma luma = { { m.luma.w, m.luma.h }, tiles, m.luma_tiles > REMAP_FIT_ACROSS };

@@ -24,7 +24,6 @@
 #ifndef AVFILTER_REMAP_CUDA_POSITIONS_CUH
 #define AVFILTER_REMAP_CUDA_POSITIONS_CUH
 
-#include "aligned.cuh"
 #include "ptx.cuh"
 
 /** remap_poly() by forward differences. */

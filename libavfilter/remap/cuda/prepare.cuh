@@ -66,12 +66,6 @@ struct Averaging {
     };
 };
 
-/** Number the threads of the block. */
-REMAP_INLINE int find_thread()
-{
-    return fresh(threadIdx.y) * REMAP_TILE_W + threadIdx.x;
-}
-
 /** How many subsamples a piece's lattice has along x (0) or y (1). */
 REMAP_INLINE int count_subsamples(const RemapPiece &piece, const RemapFootprint &f, int axis)
 {

@@ -19,12 +19,13 @@
 /**
  * @file
  * Instructions that C++ does not give. Without CUDA's headers there are no intrinsics for them.
+ * Also types that are loaded and stored as vectors.
  */
 
 #ifndef AVFILTER_REMAP_CUDA_PTX_CUH
 #define AVFILTER_REMAP_CUDA_PTX_CUH
 
-#include "../plan/portable.h"
+#include "../plan/tile.h"
 
 #define REMAP_METHOD __inline__ __device__
 
@@ -44,6 +45,33 @@ REMAP_INLINE int fresh(int value)
     asm volatile("" : "+r"(value));
     return value;
 }
+
+/** Number the threads of a block that is as wide as a tile. */
+REMAP_INLINE int find_thread()
+{
+    return fresh(threadIdx.y) * REMAP_TILE_W + threadIdx.x;
+}
+
+/** The alignment turns copying this into a vector load. */
+template <typename T, int N>
+struct alignas(N * sizeof(T)) Packed {
+    T at[N];
+};
+
+/** Copy one with a vector load. A plain copy of small elements would be taken apart by shifts. */
+template <typename T, int N>
+REMAP_INLINE Packed<T, N> load_whole(const Packed<T, N> &packed)
+{
+    Packed<T, N> copy;
+
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        copy.at[i] = packed.at[i];
+    return copy;
+}
+
+/** This too is loaded as vectors. */
+struct alignas(16) AlignedTile : RemapTile {};
 
 /** In global memory. */
 typedef unsigned long long Address;

@@ -25,20 +25,16 @@
 #define AVFILTER_REMAP_CUDA_QUEUE_CUH
 
 #include "derive_params.h"
+#include "ptx.cuh"
 
 static const int QUEUE_THREADS = REMAP_TILE_W * REMAP_QUEUE_ROWS;
-
-REMAP_INLINE unsigned thread_number()
-{
-    return threadIdx.y * REMAP_TILE_W + threadIdx.x;
-}
 
 /** OR together a value from each thread of the block, for all of them. */
 REMAP_INLINE int or_block(int value)
 {
     __shared__ int all;
 
-    if (!thread_number())
+    if (!find_thread())
         all = 0;
     __syncthreads();
 #ifdef __NVCC__

@@ -64,13 +64,13 @@ REMAP_INLINE int place_tile(RemapFit &f, const RemapCUDAMaps &m, int i)
  * A row of threads does the passes over one tile's points. The steps between the passes take one
  * thread for a tile, its leader. The leaders are all in the first row, so they run together.
  */
-extern "C" __global__ void __attribute__((launch_bounds(MAX_THREADS, MIN_BLOCKS)))
+extern "C" __global__ void REMAP_LAUNCH_BOUNDS(MAX_THREADS, MIN_BLOCKS)
 remap_fit(unsigned char *map, unsigned data_start, const RemapCUDAMaps m)
 {
-    __shared__ TileWork tiles[REMAP_FIT_MAX_TILES];
+    __shared__ TileState tiles[REMAP_FIT_MAX_TILES];
     const int x = threadIdx.x, row = threadIdx.y;
-    TileWork &own = tiles[row];
-    TileWork &led = tiles[remap_min(x, REMAP_FIT_MAX_TILES - 1)];
+    TileState &own = tiles[row];
+    TileState &led = tiles[remap_min(x, REMAP_FIT_MAX_TILES - 1)];
     bool has_bounds = false, leads = false;
 
     if (row < m.luma_tiles)

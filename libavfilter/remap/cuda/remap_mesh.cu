@@ -27,14 +27,14 @@
 #include "slots.cuh"
 
 /** What a thread indexes by variables, and so cannot keep in registers. */
-struct Work {
+struct ThreadState {
     RemapQuadratic q[3];
     RemapTile tile;
     RemapDetail detail;
     int padding;
 };
 
-static_assert(sizeof(Work) % 8, "An odd number of words puts each thread in a bank of its own.");
+static_assert(sizeof(ThreadState) % 8, "An odd count of words gives each thread its own bank.");
 static_assert(REMAP_QUEUE_ROWS >= 3, "Each surface needs a row of threads.");
 
 template <typename T>
@@ -48,10 +48,11 @@ REMAP_INLINE int index_of(const RemapDetail &detail, const RemapMeshGrid &grid)
     return grid.grid.first_tile + detail.row * grid.grid.tiles_x + detail.column;
 }
 
-REMAP_INLINE void derive_tile(Work &work, const RemapPatch &patch, const RemapMeshGrid &grid)
+REMAP_INLINE void derive_tile(ThreadState &state, const RemapPatch &patch,
+                              const RemapMeshGrid &grid)
 {
-    const float x = remap_column_middle(&patch, &grid, work.detail.column);
-    const float y = remap_row_middle(&patch, &grid, work.detail.row);
+    const float x = remap_column_middle(&patch, &grid, state.detail.column);
+    const float y = remap_row_middle(&patch, &grid, state.detail.row);
 
 #pragma unroll 1
     for (int c = 0; c < remap_count_surfaces(&patch); c++) {
@@ -59,20 +60,20 @@ REMAP_INLINE void derive_tile(Work &work, const RemapPatch &patch, const RemapMe
         float row[4][REMAP_PATCH_DEGREE + 1];
 
         remap_start_row(row, &patch.surfaces[c], y);
-        work.q[c] = remap_find_quadratic(row, &scale, x);
+        state.q[c] = remap_find_quadratic(row, &scale, x);
     }
-    remap_derive_tile(&work.tile, &work.detail, &patch, work.q, &grid);
+    remap_derive_tile(&state.tile, &state.detail, &patch, state.q, &grid);
 }
 
 /** Blocks go by patch, by REMAP_PATCH_BLOCKS, and by layer and grid. */
 extern "C" __global__ void remap_derive(RemapCUDAView *view, RemapCUDAUnfinished *queue)
 {
-    __shared__ Work works[REMAP_BLOCK_TILES];
+    __shared__ ThreadState states[REMAP_BLOCK_TILES];
     const int layer           = blockIdx.z / 2, is_chroma = blockIdx.z % 2;
     const unsigned number     = blockIdx.y * REMAP_BLOCK_TILES + threadIdx.x;
     const RemapCUDAMesh &mesh = view->meshes[layer];
     const RemapMeshGrid &grid = mesh.grids[is_chroma];
-    Work &work                = works[threadIdx.x];
+    ThreadState &state        = states[threadIdx.x];
     unsigned list             = 0;
 
     if (blockIdx.x >= mesh.nb_patches)
@@ -82,38 +83,38 @@ extern "C" __global__ void remap_derive(RemapCUDAView *view, RemapCUDAUnfinished
 
     if (number >= tiles.count[0] * tiles.count[1])
         return;
-    work.detail        = RemapDetail();
-    work.detail.column = tiles.first[0] + number % tiles.count[0];
-    work.detail.row    = tiles.first[1] + number / tiles.count[0];
+    state.detail        = RemapDetail();
+    state.detail.column = tiles.first[0] + number % tiles.count[0];
+    state.detail.row    = tiles.first[1] + number / tiles.count[0];
 
     if (patch.type == REMAP_PATCH_BLIND) {
-        remap_clear_tile(&work.tile, REMAP_TILE_FILL, 0);
+        remap_clear_tile(&state.tile, REMAP_TILE_FILL, 0);
     } else if (patch.type == REMAP_PATCH_LISTED) {
         const RemapPatchTiles luma = remap_patch_tiles(&patch, &mesh.grids[0]);
         const RemapTile *listed    = find<RemapTile>(view, mesh.lists + patch.list);
 
-        work.tile = listed[is_chroma * luma.count[0] * luma.count[1] + number];
-        list      = mesh.lists + patch.list + work.tile.offset;
+        state.tile = listed[is_chroma * luma.count[0] * luma.count[1] + number];
+        list       = mesh.lists + patch.list + state.tile.offset;
     } else {
-        derive_tile(work, patch, grid);
+        derive_tile(state, patch, grid);
     }
 
-    store_tile(mesh.map, view->data_start, index_of(work.detail, grid), work.tile);
-    if (remap_data_size(work.tile.type)) {
+    store_tile(mesh.map, view->data_start, index_of(state.detail, grid), state.tile);
+    if (remap_data_size(state.tile.type)) {
         RemapCUDAUnfinished &job = queue[atomicAdd(&view->nb_unfinished, 1u)];
 
         job.layer  = layer;
         job.grid   = is_chroma;
         job.patch  = blockIdx.x;
         job.list   = list;
-        job.detail = work.detail;
+        job.detail = state.detail;
     }
 }
 
 REMAP_INLINE void copy_data(unsigned *dst, const unsigned *src, int size)
 {
 #pragma unroll 1
-    for (int i = thread_number(); i < size / 4; i += QUEUE_THREADS)
+    for (int i = find_thread(); i < size / 4; i += QUEUE_THREADS)
         dst[i] = src[i];
 }
 
@@ -128,7 +129,7 @@ REMAP_INLINE void write_data(unsigned char *data, AlignedTile &slot, const Remap
 
     if (threadIdx.y < remap_count_surfaces(&patch))
         remap_start_column(&column, &detail, &patch, &grid, threadIdx.y, threadIdx.x);
-    if (!thread_number())
+    if (!find_thread())
         tile = slot;
     __syncthreads();
 
@@ -141,7 +142,7 @@ REMAP_INLINE void write_data(unsigned char *data, AlignedTile &slot, const Remap
                                              threadIdx.x, y);
         magnitudes = or_block(magnitudes);
 
-        if (!thread_number()) {
+        if (!find_thread()) {
             is_unwritten = remap_settle_type(&tile, magnitudes);
             tile.offset  = slot.offset;
             slot         = tile;

@@ -23,7 +23,6 @@
  * Each tile has room there for the opacities of all layers.
  */
 
-#include "aligned.cuh"
 #include "queue.cuh"
 
 static_assert(QUEUE_THREADS * 4 == REMAP_OPACITY_SIZE, "A thread stores one word of opacities.");
@@ -71,6 +70,7 @@ REMAP_INLINE void weigh_tile(RemapMixTile *mix, const RemapCUDAView *view,
     __shared__ float depths[REMAP_MAX_LAYERS][REMAP_OPACITY_SIZE];
     __shared__ __align__(4) unsigned char opacities[REMAP_MAX_LAYERS][REMAP_OPACITY_SIZE];
     const RemapMixGrid &g = view->mix[job.grid];
+    const unsigned thread = find_thread();
     const int number      = g.first_tile + job.index;
     const int left        = (unsigned)job.index % g.grid.tiles_x * REMAP_TILE_W;
     const int top         = (unsigned)job.index / g.grid.tiles_x * REMAP_TILE_H;
@@ -82,7 +82,7 @@ REMAP_INLINE void weigh_tile(RemapMixTile *mix, const RemapCUDAView *view,
 #pragma unroll 1
     for (int i = 0; job.candidates >> i; i++) {
         if (job.candidates >> i & 1) {
-            ((unsigned *)opacities[count])[thread_number()] = 0;
+            ((unsigned *)opacities[count])[thread] = 0;
             find_depths(depths[count++], g, i, job.index, h);
         }
     }
@@ -97,11 +97,11 @@ REMAP_INLINE void weigh_tile(RemapMixTile *mix, const RemapCUDAView *view,
 #pragma unroll 1
     for (int i = 0; kept >> i; i++) {
         if (kept >> i & 1) {
-            data[thread_number()] = ((const unsigned *)opacities[i])[thread_number()];
-            data                 += QUEUE_THREADS;
+            data[thread] = ((const unsigned *)opacities[i])[thread];
+            data        += QUEUE_THREADS;
         }
     }
-    if (!thread_number())
+    if (!thread)
         mix[number] = tile;
 }
 

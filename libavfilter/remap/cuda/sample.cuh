@@ -24,7 +24,6 @@
 #ifndef AVFILTER_REMAP_CUDA_SAMPLE_CUH
 #define AVFILTER_REMAP_CUDA_SAMPLE_CUH
 
-#include "aligned.cuh"
 #include "formats.cuh"
 #include "params.h"
 

@@ -27,8 +27,8 @@
 #ifndef AVFILTER_REMAP_CUDA_SLOTS_CUH
 #define AVFILTER_REMAP_CUDA_SLOTS_CUH
 
-#include "aligned.cuh"
-#include "derive_params.h"
+#include "fit_params.h"
+#include "ptx.cuh"
 
 /** @param index of the tile in the map */
 REMAP_INLINE unsigned data_offset(unsigned data_start, int index)
@@ -36,7 +36,8 @@ REMAP_INLINE unsigned data_offset(unsigned data_start, int index)
     return data_start + index * (unsigned)REMAP_TILE_MAX_DATA;
 }
 
-REMAP_INLINE void store_tile(unsigned char *map, unsigned data_start, int index, const RemapTile &tile)
+REMAP_INLINE void store_tile(unsigned char *map, unsigned data_start, int index,
+                             const RemapTile &tile)
 {
     AlignedTile slot;
 

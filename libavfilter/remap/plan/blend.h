@@ -45,19 +45,23 @@
 typedef struct RemapMixTile {
     unsigned offset;            ///< of its opacities, layer by layer, in bytes
     unsigned short layers;      ///< a bit for each
-    /** The fill color lies under the layers. If not, the first layer is opaque and has no opacities. */
+    /** The fill color lies under the layers. If not, the first is opaque, with no opacities. */
     unsigned short has_fill;
 } RemapMixTile;
 
 REMAP_INLINE unsigned remap_lay_over(unsigned under, unsigned over, unsigned opacity)
 {
-    return (under * (REMAP_OPAQUE - opacity) + over * opacity + REMAP_OPAQUE / 2) >> REMAP_OPACITY_BITS;
+    const unsigned sum = under * (REMAP_OPAQUE - opacity) + over * opacity;
+
+    return (sum + REMAP_OPAQUE / 2) >> REMAP_OPACITY_BITS;
 }
 
 /** @param black the value that a gain leaves as it is; for chroma, that of gray */
 REMAP_INLINE unsigned remap_amplify(int value, int black, int gain, int depth)
 {
-    return remap_clip(black + (((value - black) * gain + REMAP_GAIN_ONE / 2) >> REMAP_GAIN_BITS), 0, (1 << depth) - 1);
+    const int above = ((value - black) * gain + REMAP_GAIN_ONE / 2) >> REMAP_GAIN_BITS;
+
+    return remap_clip(black + above, 0, (1 << depth) - 1);
 }
 
 REMAP_INLINE int remap_round_gain(float gain)

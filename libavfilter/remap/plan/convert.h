@@ -43,9 +43,9 @@ typedef struct RemapComponent {
     int index;      ///< of its sample in a pixel of that plane
 } RemapComponent;
 
-/** How one component of the output is made. Assembly knows the layout. */
+/** How one component of the output is made. Assembly knows the offsets. */
 typedef struct RemapFormula {
-    float factors[3], offset;   ///< of the first three components; for alpha, factors[0] is of alpha
+    float factors[3], offset;   ///< of the first three components; for alpha, of itself
     float low, high;            ///< what the sum is clipped to...
     float scale, bias;          ///< ...before it is normalized
 } RemapFormula;
@@ -53,7 +53,7 @@ typedef struct RemapFormula {
 typedef struct RemapConversion {
     RemapComponent sources[4], targets[4];
     RemapFormula formulas[4];
-    /** Each component depends only on the same of the source, with factors[0]. That is always so for alpha. */
+    /** Each component depends only on the same of the source, with factors[0], as alpha does. */
     int is_plain;
 } RemapConversion;
 

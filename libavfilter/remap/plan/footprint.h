@@ -30,7 +30,7 @@
 
 #include "tile.h"
 
-/** Pixels are averaged if they are farther apart in the source than this, in 1/REMAP_FRAC_ONE pixel. */
+/** Pixels that lie farther apart in the source are averaged. In 1/REMAP_FRAC_ONE pixel. */
 #define REMAP_ONSET       (REMAP_FRAC_ONE * 5 / 4)
 /** Subsamples are at most this far apart. At 1.5, a quarter of some stripes would come through. */
 #define REMAP_SPACING     (REMAP_FRAC_ONE * 11 / 8)
@@ -60,14 +60,15 @@ typedef struct RemapTileView {
  * @param tiles of the grid
  * @param w,h   of the grid, in pixels
  */
-REMAP_INLINE RemapTileView remap_view_tile(const unsigned char *map, const RemapTile *tiles, int w, int h,
-                                           int column, int row)
+REMAP_INLINE RemapTileView remap_view_tile(const unsigned char *map, const RemapTile *tiles,
+                                           int w, int h, int column, int row)
 {
     const int tiles_x     = (w + REMAP_TILE_W - 1) / REMAP_TILE_W;
     const RemapTile *tile = tiles + row * tiles_x + column;
     const RemapTileView v = {
         tile, map,
-        { remap_min(w - column * REMAP_TILE_W, REMAP_TILE_W), remap_min(h - row * REMAP_TILE_H, REMAP_TILE_H) },
+        { remap_min(w - column * REMAP_TILE_W, REMAP_TILE_W),
+          remap_min(h - row * REMAP_TILE_H, REMAP_TILE_H) },
         { column ? tile - 1 : 0, row ? tile - tiles_x : 0 },
     };
 
@@ -96,9 +97,10 @@ REMAP_INLINE RemapTileView remap_view_for_axis(const RemapTileView *v, int axis)
 /** The length of a vector, to within 3%. */
 REMAP_INLINE int remap_length(int x, int y)
 {
-    const int large = remap_max(remap_abs(x), remap_abs(y)), small = remap_min(remap_abs(x), remap_abs(y));
+    const int longer  = remap_max(remap_abs(x), remap_abs(y));
+    const int shorter = remap_min(remap_abs(x), remap_abs(y));
 
-    return remap_max(large, large - (large >> 3) + (small >> 1));
+    return remap_max(longer, longer - (longer >> 3) + (shorter >> 1));
 }
 
 /**
@@ -137,7 +139,8 @@ REMAP_INLINE int remap_look_up(int pos[2], const RemapTileView *v, int x, int y)
 /** Measure the scale of a raw tile at 16 places. Seams do not count, and noise has none. */
 REMAP_INLINE int remap_probe_scale(const RemapTileView *v, int axis)
 {
-    const int dx = !axis, dy = axis, room_x = v->size[0] - 1 - 2 * dx, room_y = v->size[1] - 1 - 2 * dy;
+    const int dx = !axis, dy = axis;
+    const int room_x = v->size[0] - 1 - 2 * dx, room_y = v->size[1] - 1 - 2 * dy;
     int sum = 0, nb_known = 0, nb_steady = 0;
 
     for (int i = 0; i < 16 && room_x >= 0 && room_y >= 0; i++) {
@@ -184,7 +187,8 @@ REMAP_INLINE int remap_find_footprint(RemapFootprint *f, const RemapTileView *v)
     for (int axis = 0; axis < 2; axis++) {
         const RemapTileView view = remap_view_for_axis(v, axis);
         const int scale   = remap_find_scale(&view, axis);
-        const int density = remap_clip((scale + REMAP_SPACING - 1) / REMAP_SPACING, 2, REMAP_MAX_DENSITY);
+        const int needed  = (scale + REMAP_SPACING - 1) / REMAP_SPACING;
+        const int density = remap_clip(needed, 2, REMAP_MAX_DENSITY);
         /* In 1/256 pixel. A tent of half a pixel weights only the pixel's own subsample, so
          * the averaging sets in gradually. At a scale of 2 it has its full 0.8 pixel. */
         const int reach = 128 + remap_clip(scale - REMAP_ONSET, 0, 96) * 76 / 96;
@@ -228,12 +232,13 @@ REMAP_INLINE unsigned remap_round_average(unsigned sum, int shift)
  * darken. So a pixel takes as much of the fill color as it would without averaging.
  *
  * @param lost set to the weight of the fill color along x and y, out of REMAP_FRAC_ONE
+ * @param w,h  of the source
  * @return whether anything is left of the source
  */
-REMAP_INLINE int remap_find_coverage(int lost[2], const int pos[2], int src_w, int src_h, int border)
+REMAP_INLINE int remap_find_coverage(int lost[2], const int pos[2], int w, int h, int border)
 {
     for (int c = 0; c < 2; c++) {
-        const int beyond = remap_max(-pos[c], pos[c] - ((c ? src_h : src_w) - 1) * REMAP_FRAC_ONE);
+        const int beyond = remap_max(-pos[c], pos[c] - ((c ? h : w) - 1) * REMAP_FRAC_ONE);
 
         lost[c] = border == REMAP_BORDER_FILL ? remap_max(beyond, 0) : 0;
     }

@@ -66,7 +66,8 @@ REMAP_INLINE RemapChannel remap_meter_channel(int depth, int shift, int is_float
 }
 
 /** @return 0 if the pixel is so dark or so bright that it tells nothing */
-REMAP_INLINE unsigned remap_brightness(const RemapChannel *channel, const RemapMetering *m, const int pixel[2])
+REMAP_INLINE unsigned remap_brightness(const RemapChannel *channel, const RemapMetering *m,
+                                       const int pixel[2])
 {
     const float value = remap_channel_value(channel, pixel[0], pixel[1]);
     const int least   = (m->white - m->black) / 64;
@@ -76,10 +77,11 @@ REMAP_INLINE unsigned remap_brightness(const RemapChannel *channel, const RemapM
     return value > m->black + least && value < m->white - least ? (unsigned)value - m->black : 0;
 }
 
-REMAP_INLINE void remap_add_probe(unsigned sums[2], const RemapChannel channels[2], const RemapMetering *m,
-                                  const int probe[2][2])
+REMAP_INLINE void remap_add_probe(unsigned sums[2], const RemapChannel channels[2],
+                                  const RemapMetering *m, const int probe[2][2])
 {
-    const unsigned a = remap_brightness(&channels[0], m, probe[0]), b = remap_brightness(&channels[1], m, probe[1]);
+    const unsigned a = remap_brightness(&channels[0], m, probe[0]);
+    const unsigned b = remap_brightness(&channels[1], m, probe[1]);
 
     sums[0] += b ? a : 0;
     sums[1] += a ? b : 0;
@@ -95,8 +97,8 @@ REMAP_INLINE int remap_is_pair(const float sums[][REMAP_MAX_LAYERS], int a, int 
 }
 
 /**
- * Find the next frame's gains. Those that they move towards leave the seams as bright on the whole as
- * the bases do. A layer that has nothing to match goes back to its base.
+ * Find the next frame's gains. Those that they move towards leave the seams as bright on the
+ * whole as the bases do. A layer that has nothing to match goes back to its base.
  *
  * @param sums [a][b] is the brightness in layer a of the probes that it has with b
  */

@@ -55,16 +55,17 @@ REMAP_INLINE int remap_is_gentle(const RemapTileView *v, const RemapFootprint *f
 {
     for (int i = 0; i < 8 && v->tile->type == REMAP_TILE_DELTA; i++) {
         const int x = i & 2 ? v->size[0] - 1 : 0, y = i & 4 ? v->size[1] - 1 : 0;
+        const signed char delta = v->map[v->tile->offset + 2 * (y * REMAP_TILE_W + x) + i % 2];
 
-        if (2 * remap_abs((signed char)v->map[v->tile->offset + 2 * (y * REMAP_TILE_W + x) + i % 2]) >
-            remap_piece_tolerance(f))
+        if (2 * remap_abs(delta) > remap_piece_tolerance(f))
             return 0;
     }
     return v->tile->type != REMAP_TILE_RAW;
 }
 
 /** Get the size of a tile's pieces. Each side is a power of two. */
-REMAP_INLINE void remap_find_piece_size(int size[2], const RemapTileView *v, const RemapFootprint *f)
+REMAP_INLINE void remap_find_piece_size(int size[2], const RemapTileView *v,
+                                        const RemapFootprint *f)
 {
     const int is_gentle = remap_is_gentle(v, f);
 
@@ -77,7 +78,8 @@ REMAP_INLINE void remap_find_piece_size(int size[2], const RemapTileView *v, con
 /** Turn a polynomial into the same one, with (x, y) as its new (0, 0). */
 REMAP_INLINE void remap_shift_poly(unsigned c[REMAP_NB_TERMS], unsigned x, unsigned y)
 {
-    c[REMAP_1] += (c[REMAP_XX] * x + c[REMAP_XY] * y + c[REMAP_X]) * x + (c[REMAP_YY] * y + c[REMAP_Y]) * y;
+    c[REMAP_1] += (c[REMAP_XX] * x + c[REMAP_XY] * y + c[REMAP_X]) * x +
+                  (c[REMAP_YY] * y + c[REMAP_Y]) * y;
     c[REMAP_X] += 2 * c[REMAP_XX] * x + c[REMAP_XY] * y;
     c[REMAP_Y] += 2 * c[REMAP_YY] * y + c[REMAP_XY] * x;
 }
@@ -125,7 +127,8 @@ REMAP_INLINE void remap_set_piece(RemapPiece *p, const RemapFootprint *f, int c,
     p->poly[c][REMAP_1] = (pos & (REMAP_FRAC_ONE - 1)) * unit + unit / 2;
     for (int i = REMAP_X; i < REMAP_NB_TERMS; i++)
         p->poly[c][i] = terms[i];
-    remap_shift_poly(p->poly[c], -(x * f->density[0] + f->radius[0]), -(y * f->density[1] + f->radius[1]));
+    remap_shift_poly(p->poly[c], -(x * f->density[0] + f->radius[0]),
+                                 -(y * f->density[1] + f->radius[1]));
 }
 
 /** Multiply by a number that has 30 fractional bits. */
@@ -248,9 +251,9 @@ REMAP_INLINE int remap_fit_piece(RemapPiece *p, int nodes[2][REMAP_NB_NODES],
     return 1;
 }
 
-/** Whether a piece's quadratic is good for the pixel (x, y) of the tile, which has that position. */
-REMAP_INLINE int remap_piece_holds(const RemapPiece *p, const RemapTileView *v, const RemapFootprint *f,
-                                   int x, int y, const int pos[2])
+/** Whether a piece's quadratic is good for the pixel (x, y) of the tile, which lies at pos. */
+REMAP_INLINE int remap_piece_holds(const RemapPiece *p, const RemapTileView *v,
+                                   const RemapFootprint *f, int x, int y, const int pos[2])
 {
     return v->tile->type == REMAP_TILE_SMOOTH ||
            remap_find_miss(p, f, x, y, pos) <= remap_piece_tolerance(f);

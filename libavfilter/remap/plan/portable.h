@@ -31,6 +31,8 @@
 #define REMAP_INLINE static __inline__ __device__
 #define REMAP_UNROLL _Pragma("unroll")
 #define REMAP_ROLLED _Pragma("unroll 1")
+/* For a loop that would take the driver long to compile, if it were unrolled. */
+#define REMAP_UNROLL_ON_CPU REMAP_ROLLED
 #define REMAP_READ_16(p) (*(const unsigned short *)(p))
 #define REMAP_READ_32(p) (*(const unsigned *)(p))
 #else
@@ -41,6 +43,7 @@
 
 #define REMAP_INLINE static av_always_inline
 #define REMAP_ROLLED
+#define REMAP_UNROLL_ON_CPU REMAP_UNROLL
 #define REMAP_READ_16(p) AV_RN16(p)
 #define REMAP_READ_32(p) AV_RN32(p)
 
@@ -49,13 +52,6 @@
 #else
 #define REMAP_UNROLL
 #endif
-#endif
-
-/* For a loop that would take the driver long to compile, if it were unrolled. */
-#if defined(__CUDACC__) || defined(__CUDA__)
-#define REMAP_UNROLL_ON_CPU REMAP_ROLLED
-#else
-#define REMAP_UNROLL_ON_CPU REMAP_UNROLL
 #endif
 
 #define REMAP_INFINITY remap_float_from_bits(0x7f800000)

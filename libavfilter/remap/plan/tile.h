@@ -93,7 +93,8 @@ typedef struct RemapTile {
 /** The size of a tile's data. */
 REMAP_INLINE int remap_data_size(int type)
 {
-    return type == REMAP_TILE_RAW ? REMAP_TILE_MAX_DATA : type == REMAP_TILE_DELTA ? REMAP_TILE_W * REMAP_TILE_H * 2 : 0;
+    return type == REMAP_TILE_RAW   ? REMAP_TILE_MAX_DATA :
+           type == REMAP_TILE_DELTA ? REMAP_TILE_W * REMAP_TILE_H * 2 : 0;
 }
 
 /** Only this much of a source can be addressed, in each direction. */
@@ -119,7 +120,7 @@ REMAP_INLINE int remap_out_log2(const RemapGeometry *g, int c)
     return g->log2_chroma[c] + g->log2_change[c];
 }
 
-/** Whether chroma needs a grid of its own, as it does if either the source or the output subsamples it. */
+/** Whether chroma needs a grid of its own, because the source or the output subsamples it. */
 REMAP_INLINE int remap_has_chroma_grid(const RemapGeometry *g)
 {
     return g->log2_chroma[0] || g->log2_chroma[1] || g->log2_change[0] || g->log2_change[1];
@@ -198,7 +199,9 @@ REMAP_INLINE int remap_axis_border(int border, int c)
 {
     if (border < REMAP_BORDER_RING)
         return border;
-    return !c ? REMAP_BORDER_WRAP : border == REMAP_BORDER_RING ? REMAP_BORDER_CLAMP : REMAP_BORDER_REFLECT;
+    if (!c)
+        return REMAP_BORDER_WRAP;
+    return border == REMAP_BORDER_RING ? REMAP_BORDER_CLAMP : REMAP_BORDER_REFLECT;
 }
 
 /**
@@ -249,7 +252,7 @@ REMAP_INLINE const short *remap_weights(const unsigned char *map, int position)
 /** Round a row's weighted sum, to 14 bits unless the samples have more. */
 REMAP_INLINE int remap_round_row(int sum, int depth)
 {
-    const int shift = depth < REMAP_WEIGHT_BITS ? depth : REMAP_WEIGHT_BITS;
+    const int shift = remap_min(depth, REMAP_WEIGHT_BITS);
 
     return (sum + (1 << shift >> 1)) >> shift;
 }
@@ -257,7 +260,7 @@ REMAP_INLINE int remap_round_row(int sum, int depth)
 /** Turn the weighted sum of such rows into a sample. */
 REMAP_INLINE unsigned remap_round_sample(int sum, int depth)
 {
-    const int shift = 2 * REMAP_WEIGHT_BITS - (depth < REMAP_WEIGHT_BITS ? depth : REMAP_WEIGHT_BITS);
+    const int shift = 2 * REMAP_WEIGHT_BITS - remap_min(depth, REMAP_WEIGHT_BITS);
     const int value = (sum + (1 << shift >> 1)) >> shift, max = (1 << depth) - 1;
 
     return value < 0 ? 0 : value > max ? max : value;
