@@ -64,10 +64,10 @@ REMAP_SHARED += remap/filter/warn_cameras.o
 
 OBJS-$(CONFIG_REMAP_FILTER) += $(REMAP_SHARED)
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/blend.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/color_dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/convert.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/engine.o
-OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/floats.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/gains.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/packed.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/render.o

@@ -26,8 +26,7 @@
 
 #include "libavfilter/remap/plan/engine.h"
 
-#include "convert.h"
-#include "gains.h"
+#include "blend.h"
 #include "packed.h"
 #include "render.h"
 
@@ -35,6 +34,7 @@ typedef struct CPUEngine {
     RemapThreads threads;
     int nb_jobs;
     RemapDSPContext dsp;
+    RemapColorDSPContext color_dsp;
     RemapScratch *scratch;              ///< one for each job, if tiles may be averaged
     RemapConverter *converters;         ///< likewise, if the output is converted
     RemapGains gains;
@@ -50,6 +50,7 @@ static av_cold int init(void *priv, const RemapPlan *plan, const RemapEnginePara
     e->threads = params->threads;
     e->nb_jobs = FFMIN((plan->size[1] - 1) / REMAP_TILE_H + 1, e->threads.count);
     ff_remap_dsp_init(&e->dsp);
+    ff_remap_color_dsp_init(&e->color_dsp);
 
     if (plan->antialias) {
         e->scratch = av_malloc_array(e->nb_jobs, sizeof(*e->scratch));
@@ -77,14 +78,15 @@ static void render_slice(void *priv, int jobnr, int nb_jobs)
 
     frame.scratch = e->scratch ? &e->scratch[jobnr] : NULL;
     if (frame.plan->is_converted) {
-        ff_remap_convert_slice(&e->converters[jobnr], &frame, jobnr, nb_jobs);
+        frame.converter = &e->converters[jobnr];
+        ff_remap_convert_slice(&frame, jobnr, nb_jobs);
         return;
     }
     if (frame.plan->is_mixed) {
         ff_remap_blend_slice(&frame, jobnr, nb_jobs);
         return;
     }
-    ff_remap_slice(frame.plan, frame.dsp, frame.scratch, frame.out, frame.inputs[0], jobnr, nb_jobs);
+    ff_remap_slice(&frame, jobnr, nb_jobs);
 }
 
 static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources)
@@ -101,11 +103,12 @@ static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *cons
     ff_remap_update_gains(&e->gains, plan, sources);
 
     e->frame = (RemapCPUFrame){
-        .plan   = plan,
-        .dsp    = &e->dsp,
-        .out    = out,
-        .inputs = sources,
-        .gains  = e->gains.now,
+        .plan      = plan,
+        .dsp       = &e->dsp,
+        .out       = out,
+        .inputs    = sources,
+        .color_dsp = &e->color_dsp,
+        .gains     = e->gains.now,
     };
     e->threads.run(e->threads.opaque, render_slice, e, e->nb_jobs);
     return 0;

@@ -23,7 +23,7 @@
 #include "libavfilter/remap/plan/grids.h"
 
 #include "compiler.h"
-#include "derive_params.h"
+#include "fit_params.h"
 
 int ff_remap_cuda_send(RemapCUDACompiler *c, CUdeviceptr dst, const void *src, size_t size)
 {
