@@ -67,7 +67,10 @@ struct V4L2Exporter {
     int error;                  ///< from queuing a buffer, for the next read to report
 };
 
-/** The argument of the calls about one buffer. A single-planar one is described by the first plane too. */
+/**
+ * The argument of the calls about one buffer. A single-planar one is described by the first
+ * plane too.
+ */
 typedef struct Request {
     struct v4l2_buffer buf;
     struct v4l2_plane planes[VIDEO_MAX_PLANES];
@@ -100,7 +103,8 @@ static int call_for_buffer(const V4L2Exporter *e, unsigned long command, Request
 static int report(AVFormatContext *ctx, const char *command, int error)
 {
     av_log(ctx, AV_LOG_ERROR, "%sioctl(%s): %s\n",
-           error == AVERROR(ENODEV) ? "The device has been unplugged. " : "", command, av_err2str(error));
+           error == AVERROR(ENODEV) ? "The device has been unplugged. " : "", command,
+           av_err2str(error));
     return error;
 }
 
@@ -131,7 +135,8 @@ static void free_frame(void *opaque, uint8_t *data)
 }
 
 /** This takes the buffer, also if it fails. */
-static int wrap_buffer(V4L2Exporter *e, const AVCodecParameters *par, AVPacket *pkt, const Request *r)
+static int wrap_buffer(V4L2Exporter *e, const AVCodecParameters *par, AVPacket *pkt,
+                       const Request *r)
 {
     Buffer *buffer = &e->buffers[r->buf.index];
     AVFrame *frame = av_frame_alloc();
@@ -139,7 +144,8 @@ static int wrap_buffer(V4L2Exporter *e, const AVCodecParameters *par, AVPacket *
     for (int i = 0; i < e->layout.layer.nb_planes; i++) {
         const AVDRMPlaneDescriptor *plane = &e->layout.layer.planes[i];
 
-        buffer->desc.layers[0].planes[i].offset = plane->offset + r->planes[plane->object_index].data_offset;
+        buffer->desc.layers[0].planes[i].offset =
+            plane->offset + r->planes[plane->object_index].data_offset;
     }
 
     av_refstruct_ref(e);
@@ -158,8 +164,10 @@ static int wrap_buffer(V4L2Exporter *e, const AVCodecParameters *par, AVPacket *
     frame->height      = e->layout.height;
     frame->colorspace  = par->color_space;
     frame->color_range = par->color_range;
-    frame->flags       = par->field_order == AV_FIELD_TT ? AV_FRAME_FLAG_INTERLACED | AV_FRAME_FLAG_TOP_FIELD_FIRST :
-                         par->field_order == AV_FIELD_BB ? AV_FRAME_FLAG_INTERLACED : 0;
+    if (par->field_order == AV_FIELD_TT || par->field_order == AV_FIELD_BB)
+        frame->flags |= AV_FRAME_FLAG_INTERLACED;
+    if (par->field_order == AV_FIELD_TT)
+        frame->flags |= AV_FRAME_FLAG_TOP_FIELD_FIRST;
 
     pkt->data   = pkt->buf->data;
     pkt->size   = sizeof(*frame);
@@ -174,9 +182,12 @@ fail:
 
 static int is_whole(const V4L2Exporter *e, const Request *r)
 {
-    for (int i = 0; i < e->layout.nb_objects; i++)
-        if (FFMIN(r->planes[i].bytesused, r->planes[i].length) < (uint64_t)r->planes[i].data_offset + e->layout.sizes[i])
+    for (int i = 0; i < e->layout.nb_objects; i++) {
+        const uint64_t end = (uint64_t)r->planes[i].data_offset + e->layout.sizes[i];
+
+        if (FFMIN(r->planes[i].bytesused, r->planes[i].length) < end)
             return 0;
+    }
     return !(r->buf.flags & V4L2_BUF_FLAG_ERROR);
 }
 
@@ -188,7 +199,8 @@ static void note_drops(V4L2Exporter *e, AVFormatContext *ctx, int64_t count)
     if (!count || now < e->next_warning)
         return;
     e->next_warning = now + WARNING_INTERVAL;
-    av_log(ctx, AV_LOG_WARNING, "Frames are not used as fast as they come: %"PRId64" dropped so far.\n", e->nb_dropped);
+    av_log(ctx, AV_LOG_WARNING,
+           "Frames are not used as fast as they come: %"PRId64" dropped so far.\n", e->nb_dropped);
 }
 
 /** @return 1 with a packet, 0 if a picture has been dropped, or AVERROR(EAGAIN) if there is none */
@@ -209,9 +221,11 @@ static int dequeue(V4L2Exporter *e, AVFormatContext *ctx, AVPacket *pkt)
         return report(ctx, "VIDIOC_QBUF", error);
     if (ret < 0 && nb_left <= DRIVER_NEEDS && nb_left < e->nb_buffers && e->max_hold &&
         av_gettime_relative() - e->waiting_since > e->max_hold) {
-        av_log(ctx, AV_LOG_ERROR, "%d of the %d buffers have been held for %g seconds, so no frame can come. "
-               "If a filter or an encoder needs that many at once, raise dmabuf_buffers. If it is only "
-               "slow, raise dmabuf_max_hold.\n", e->nb_buffers - nb_left, e->nb_buffers, e->max_hold / 1e6);
+        av_log(ctx, AV_LOG_ERROR,
+               "%d of the %d buffers have been held for %g seconds, so no frame can come. "
+               "If a filter or an encoder needs that many at once, raise dmabuf_buffers. "
+               "If it is only slow, raise dmabuf_max_hold.\n",
+               e->nb_buffers - nb_left, e->nb_buffers, e->max_hold / 1e6);
         return AVERROR(ENOBUFS);
     }
     if (ret < 0)
@@ -222,7 +236,8 @@ static int dequeue(V4L2Exporter *e, AVFormatContext *ctx, AVPacket *pkt)
     }
 
     /* The driver goes on counting while it has no empty buffer. */
-    note_drops(e, ctx, (e->sequence < 0 ? 0 : FFMAX(r.buf.sequence - e->sequence - 1, 0)) + !nb_left);
+    note_drops(e, ctx,
+               (e->sequence < 0 ? 0 : FFMAX(r.buf.sequence - e->sequence - 1, 0)) + !nb_left);
     e->sequence = r.buf.sequence;
 
     if (!is_whole(e, &r))
@@ -256,14 +271,19 @@ int ff_v4l2_dmabuf_read(V4L2Exporter *e, AVFormatContext *ctx, AVPacket *pkt)
     return 0;
 }
 
-static int refuse_driver(const V4L2Exporter *e, AVFormatContext *ctx, const char *command, int error)
+static int refuse_driver(const V4L2Exporter *e, AVFormatContext *ctx, const char *command,
+                         int error)
 {
     struct v4l2_capability cap = { 0 };
 
-    if ((error != AVERROR(ENOTTY) && error != AVERROR(EINVAL)) || call(e, VIDIOC_QUERYCAP, &cap) < 0)
+    if (error != AVERROR(ENOTTY) && error != AVERROR(EINVAL))
         return report(ctx, command, error);
-    av_log(ctx, AV_LOG_ERROR, "The driver '%.16s' cannot export its buffers as dma-bufs: ioctl(%s): %s. "
-           "Leave out the option dmabuf, and upload the frames.\n", cap.driver, command, av_err2str(error));
+    if (call(e, VIDIOC_QUERYCAP, &cap) < 0)
+        return report(ctx, command, error);
+    av_log(ctx, AV_LOG_ERROR,
+           "The driver '%.16s' cannot export its buffers as dma-bufs: ioctl(%s): %s. "
+           "Leave out the option dmabuf, and upload the frames.\n",
+           cap.driver, command, av_err2str(error));
     return AVERROR(ENOSYS);
 }
 
@@ -280,27 +300,40 @@ static int export_buffer(V4L2Exporter *e, AVFormatContext *ctx, int index)
     desc->layers[0] = e->layout.layer;
 
     for (int i = 0; i < e->layout.nb_objects; i++) {
-        struct v4l2_exportbuffer exported = { .type = e->type, .index = index, .plane = i, .flags = O_RDWR };
+        struct v4l2_exportbuffer exported = {
+            .type  = e->type,
+            .index = index,
+            .plane = i,
+            .flags = O_RDWR,
+        };
 
 #ifdef O_CLOEXEC
         exported.flags |= O_CLOEXEC;
 #endif
         if (r.planes[i].length < e->layout.sizes[i]) {
-            av_log(ctx, AV_LOG_ERROR, "The driver gives plane %d %u bytes, but its format takes %zu.\n",
+            av_log(ctx, AV_LOG_ERROR,
+                   "The driver gives plane %d %u bytes, but its format takes %zu.\n",
                    i, r.planes[i].length, e->layout.sizes[i]);
             return AVERROR_INVALIDDATA;
         }
         if ((ret = call(e, VIDIOC_EXPBUF, &exported)) < 0)
             return refuse_driver(e, ctx, "VIDIOC_EXPBUF", ret);
         /* The modifier 0 is DRM_FORMAT_MOD_LINEAR. */
-        desc->objects[desc->nb_objects++] = (AVDRMObjectDescriptor){ .fd = exported.fd, .size = r.planes[i].length };
+        desc->objects[desc->nb_objects++] = (AVDRMObjectDescriptor){
+            .fd   = exported.fd,
+            .size = r.planes[i].length,
+        };
     }
     return 0;
 }
 
 static int start_streaming(V4L2Exporter *e, AVFormatContext *ctx, int count)
 {
-    struct v4l2_requestbuffers req = { .type = e->type, .memory = V4L2_MEMORY_MMAP, .count = count };
+    struct v4l2_requestbuffers req = {
+        .type   = e->type,
+        .memory = V4L2_MEMORY_MMAP,
+        .count  = count,
+    };
     int ret = call(e, VIDIOC_REQBUFS, &req);
 
     if (ret < 0)
@@ -342,11 +375,14 @@ static int create_frames(V4L2Exporter *e)
         return AVERROR(ENOMEM);
     drm     = ((AVHWDeviceContext *)device_ref->data)->hwctx;
     drm->fd = -1;
-    if ((ret = av_hwdevice_ctx_init(device_ref)) >= 0 && !(e->frames_ref = av_hwframe_ctx_alloc(device_ref)))
-        ret = AVERROR(ENOMEM);
+    ret = av_hwdevice_ctx_init(device_ref);
+    if (ret >= 0)
+        e->frames_ref = av_hwframe_ctx_alloc(device_ref);
     av_buffer_unref(&device_ref);
     if (ret < 0)
         return ret;
+    if (!e->frames_ref)
+        return AVERROR(ENOMEM);
 
     frames = (AVHWFramesContext *)e->frames_ref->data;
     frames->format    = AV_PIX_FMT_DRM_PRIME;
@@ -369,8 +405,9 @@ static void free_exporter(AVRefStructOpaque unused, void *object)
         ff_mutex_destroy(&e->lock);
 }
 
-int ff_v4l2_dmabuf_start(V4L2Exporter **exporter, AVFormatContext *ctx, int fd, enum v4l2_buf_type type,
-                         const V4L2Layout *layout, int nb_buffers, int64_t max_hold)
+int ff_v4l2_dmabuf_start(V4L2Exporter **exporter, AVFormatContext *ctx, int fd,
+                         enum v4l2_buf_type type, const V4L2Layout *layout,
+                         int nb_buffers, int64_t max_hold)
 {
     V4L2Exporter *e = av_refstruct_alloc_ext(sizeof(*e), 0, NULL, free_exporter);
     int ret = e ? AVERROR(ff_mutex_init(&e->lock, NULL)) : AVERROR(ENOMEM);
@@ -387,7 +424,8 @@ int ff_v4l2_dmabuf_start(V4L2Exporter **exporter, AVFormatContext *ctx, int fd, 
     if ((ret = create_frames(e)) < 0 || (ret = start_streaming(e, ctx, nb_buffers)) < 0)
         goto fail;
 
-    /* To guess at a frame rate, avformat_find_stream_info() would hold more frames than there are. */
+    /* To guess at a frame rate, avformat_find_stream_info() would hold more frames than
+     * there are. */
     if (ctx->fps_probe_size < 0)
         ctx->fps_probe_size = e->nb_buffers / 4;
     *exporter = e;
@@ -408,6 +446,7 @@ void ff_v4l2_dmabuf_stop(V4L2Exporter **exporter, AVFormatContext *ctx)
     ff_mutex_unlock(&e->lock);
 
     av_log(ctx, e->nb_dropped ? AV_LOG_WARNING : AV_LOG_VERBOSE,
-           "%"PRId64" frames were delivered, and %"PRId64" dropped.\n", e->nb_delivered, e->nb_dropped);
+           "%"PRId64" frames were delivered, and %"PRId64" dropped.\n",
+           e->nb_delivered, e->nb_dropped);
     av_refstruct_unref(exporter);
 }

@@ -40,8 +40,9 @@ typedef struct V4L2Exporter V4L2Exporter;
  * @param max_hold for how many microseconds to wait for a frame while the caller holds
  *                 the buffers, or 0 for ever
  */
-int ff_v4l2_dmabuf_start(V4L2Exporter **exporter, AVFormatContext *ctx, int fd, enum v4l2_buf_type type,
-                         const V4L2Layout *layout, int nb_buffers, int64_t max_hold);
+int ff_v4l2_dmabuf_start(V4L2Exporter **exporter, AVFormatContext *ctx, int fd,
+                         enum v4l2_buf_type type, const V4L2Layout *layout,
+                         int nb_buffers, int64_t max_hold);
 
 /**
  * Get a wrapped AVFrame, with the driver's timestamp. Its buffer is queued again when

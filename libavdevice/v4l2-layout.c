@@ -52,19 +52,25 @@ static const Format formats[] = {
 };
 
 /* These fields have the same names in both kinds of format. */
-#define FIELD(f, name) (V4L2_TYPE_IS_MULTIPLANAR((f)->type) ? (f)->fmt.pix_mp.name : (f)->fmt.pix.name)
+#define FIELD(f, name) \
+    (V4L2_TYPE_IS_MULTIPLANAR((f)->type) ? (f)->fmt.pix_mp.name : (f)->fmt.pix.name)
 
 /** @return 1 if the device has taken the format, 0 if not, or an error */
-static int try_format(struct v4l2_format *fmt, void *logctx, int fd, const Format *format, int width, int height)
+static int try_format(struct v4l2_format *fmt, void *logctx, int fd, const Format *format,
+                      int width, int height)
 {
     const uint32_t fourcc = FOURCC(format->v4l2);
     int ret;
 
     *fmt = (struct v4l2_format){ .type = fmt->type };
     if (V4L2_TYPE_IS_MULTIPLANAR(fmt->type))
-        fmt->fmt.pix_mp = (struct v4l2_pix_format_mplane){ .width = width, .height = height, .pixelformat = fourcc };
+        fmt->fmt.pix_mp = (struct v4l2_pix_format_mplane){
+            .width = width, .height = height, .pixelformat = fourcc,
+        };
     else
-        fmt->fmt.pix = (struct v4l2_pix_format){ .width = width, .height = height, .pixelformat = fourcc };
+        fmt->fmt.pix = (struct v4l2_pix_format){
+            .width = width, .height = height, .pixelformat = fourcc,
+        };
 
     if (ioctl(fd, VIDIOC_S_FMT, fmt) >= 0)
         return FIELD(fmt, pixelformat) == fourcc;
@@ -82,21 +88,25 @@ static int refuse_format(void *logctx, enum AVPixelFormat pix_fmt)
     for (int i = 0; i < FF_ARRAY_ELEMS(formats); i++) {
         is_known |= formats[i].pix_fmt == pix_fmt;
         if (!i || formats[i].pix_fmt != formats[i - 1].pix_fmt)
-            av_strlcatf(names, sizeof(names), "%s%s", i ? ", " : "", av_get_pix_fmt_name(formats[i].pix_fmt));
+            av_strlcatf(names, sizeof(names), "%s%s", i ? ", " : "",
+                        av_get_pix_fmt_name(formats[i].pix_fmt));
     }
     if (is_known)
-        av_log(logctx, AV_LOG_ERROR, "The device does not give %s. -list_formats raw shows what it does.\n",
+        av_log(logctx, AV_LOG_ERROR,
+               "The device does not give %s. -list_formats raw shows what it does.\n",
                av_get_pix_fmt_name(pix_fmt));
     else if (pix_fmt != AV_PIX_FMT_NONE)
         av_log(logctx, AV_LOG_ERROR, "%s cannot be exported as dma-bufs. These can: %s.\n",
                av_get_pix_fmt_name(pix_fmt), names);
     else
-        av_log(logctx, AV_LOG_ERROR, "The device has no format that can be exported as dma-bufs: %s.\n", names);
+        av_log(logctx, AV_LOG_ERROR,
+               "The device has no format that can be exported as dma-bufs: %s.\n", names);
     return AVERROR(EINVAL);
 }
 
 /** @return an index into formats */
-static int set_format(struct v4l2_format *fmt, void *logctx, int fd, enum AVPixelFormat pix_fmt, int width, int height)
+static int set_format(struct v4l2_format *fmt, void *logctx, int fd, enum AVPixelFormat pix_fmt,
+                      int width, int height)
 {
     const uint32_t current = ioctl(fd, VIDIOC_G_FMT, fmt) < 0 ? 0 : FIELD(fmt, pixelformat);
 
@@ -124,7 +134,8 @@ static int find_planes(V4L2Layout *layout, void *logctx, const struct v4l2_forma
     layer->nb_planes   = av_pix_fmt_count_planes(layout->pix_fmt);
     layout->nb_objects = is_multiplanar ? fmt->fmt.pix_mp.num_planes : 1;
     if (layout->nb_objects != 1 && layout->nb_objects != layer->nb_planes) {
-        av_log(logctx, AV_LOG_ERROR, "The driver gives %s in %d planes.\n", desc->name, layout->nb_objects);
+        av_log(logctx, AV_LOG_ERROR, "The driver gives %s in %d planes.\n",
+               desc->name, layout->nb_objects);
         return AVERROR_INVALIDDATA;
     }
 
@@ -141,7 +152,8 @@ static int find_planes(V4L2Layout *layout, void *logctx, const struct v4l2_forma
             pitch = pitch * desc->comp[i].step >> desc->log2_chroma_w;
         end = offset + pitch * rows;
         if (pitch < row_size || end > INT_MAX) {
-            av_log(logctx, AV_LOG_ERROR, "The driver gives plane %d a pitch of %"PRId64" for rows of %d bytes.\n",
+            av_log(logctx, AV_LOG_ERROR,
+                   "The driver gives plane %d a pitch of %"PRId64" for rows of %d bytes.\n",
                    i, pitch, row_size);
             return AVERROR_INVALIDDATA;
         }
@@ -151,7 +163,8 @@ static int find_planes(V4L2Layout *layout, void *logctx, const struct v4l2_forma
     return 0;
 }
 
-static int find_field_order(AVCodecParameters *par, void *logctx, int fd, const struct v4l2_format *fmt)
+static int find_field_order(AVCodecParameters *par, void *logctx, int fd,
+                            const struct v4l2_format *fmt)
 {
     v4l2_std_id std = 0;
 
@@ -165,13 +178,15 @@ static int find_field_order(AVCodecParameters *par, void *logctx, int fd, const 
         break;
     case V4L2_FIELD_SEQ_TB:
     case V4L2_FIELD_SEQ_BT:
-        av_log(logctx, AV_LOG_ERROR, "The driver stores one field after the other, which DRM cannot describe.\n");
+        av_log(logctx, AV_LOG_ERROR,
+               "The driver stores one field after the other, which DRM cannot describe.\n");
         return AVERROR(ENOSYS);
     }
     return 0;
 }
 
-static void find_colors(AVCodecParameters *par, const AVPixFmtDescriptor *desc, const struct v4l2_format *fmt)
+static void find_colors(AVCodecParameters *par, const AVPixFmtDescriptor *desc,
+                        const struct v4l2_format *fmt)
 {
 #ifdef V4L2_MAP_YCBCR_ENC_DEFAULT
     const int space = FIELD(fmt, colorspace);
@@ -200,7 +215,8 @@ static void find_colors(AVCodecParameters *par, const AVPixFmtDescriptor *desc, 
 }
 
 int ff_v4l2_negotiate_layout(V4L2Layout *layout, AVCodecParameters *par, void *logctx, int fd,
-                             enum v4l2_buf_type type, enum AVPixelFormat pix_fmt, int width, int height)
+                             enum v4l2_buf_type type, enum AVPixelFormat pix_fmt,
+                             int width, int height)
 {
     struct v4l2_format fmt = { .type = type };
     const int index = set_format(&fmt, logctx, fd, pix_fmt, width, height);

@@ -48,6 +48,7 @@ typedef struct V4L2Layout {
  * @param par           gets the size, the field order and the colors
  */
 int ff_v4l2_negotiate_layout(V4L2Layout *layout, AVCodecParameters *par, void *logctx, int fd,
-                             enum v4l2_buf_type type, enum AVPixelFormat pix_fmt, int width, int height);
+                             enum v4l2_buf_type type, enum AVPixelFormat pix_fmt,
+                             int width, int height);
 
 #endif /* AVDEVICE_V4L2_LAYOUT_H */

@@ -63,7 +63,8 @@ int ff_cuda_dmabuf_set_route(AVHWDeviceContext *device_ctx, const char *name)
         }
         av_strlcatf(names, sizeof(names), ", %s", ff_dmabuf_routes[i].name);
     }
-    av_log(device_ctx, AV_LOG_ERROR, "Option dmabuf_route must be one of %s, not '%s'.\n", names, name);
+    av_log(device_ctx, AV_LOG_ERROR, "Option dmabuf_route must be one of %s, not '%s'.\n",
+           names, name);
     return AVERROR(EINVAL);
 }
 
@@ -99,29 +100,34 @@ static int wait_for(FFCUDAInterop *interop, int fd, int events, int64_t deadline
     return ret;
 }
 
+static int wait_for_fence(FFCUDAInterop *interop, const AVFrameSideData *fence, int64_t deadline)
+{
+    int fd;
+
+    if (fence->size != sizeof(fd)) {
+        av_log(interop->frames, AV_LOG_ERROR, "The frame's explicit fence is not an int.\n");
+        return AVERROR(EINVAL);
+    }
+    memcpy(&fd, fence->data, sizeof(fd));
+    /* As in Android and Vulkan, -1 is a fence that has signaled. */
+    return fd == -1 ? 0 : wait_for(interop, fd, POLLIN, deadline, "explicit");
+}
+
 /* An import is not ordered against anything, so this is needed for every frame. */
 static int wait_for_producer(FFCUDAInterop *interop, const AVFrame *src, const FFDmabufKey *key)
 {
-    const AVFrameSideData *fence = av_frame_get_side_data(src, AV_FRAME_DATA_DRM_FENCE);
-    const int timeout = interop->hwctx->dmabuf_timeout;
-    const int64_t deadline = av_gettime_relative() + (timeout > 0 ? timeout : DEFAULT_TIMEOUT_MS) * 1000LL;
+    const int option       = interop->hwctx->dmabuf_timeout;
+    const int timeout_ms   = option > 0 ? option : DEFAULT_TIMEOUT_MS;
+    const int64_t deadline = av_gettime_relative() + timeout_ms * 1000LL;
+    const int events       = key->writable ? POLLOUT : POLLIN;
     int ret = 0;
 
-    if (fence) {
-        int fd;
-
-        if (fence->size != sizeof(fd)) {
-            av_log(interop->frames, AV_LOG_ERROR, "The frame's explicit fence is not an int.\n");
-            return AVERROR(EINVAL);
-        }
-        memcpy(&fd, fence->data, sizeof(fd));
-        /* As in Android and Vulkan, -1 is a fence that has signaled. */
-        if (fd != -1)
-            ret = wait_for(interop, fd, POLLIN, deadline, "explicit");
-    }
+    for (int i = 0; ret >= 0 && i < src->nb_side_data; i++)
+        if (src->side_data[i]->type == AV_FRAME_DATA_DRM_FENCE)
+            ret = wait_for_fence(interop, src->side_data[i], deadline);
     for (int i = 0; ret >= 0 && i < key->layout.nb_planes; i++)
         if (!i || key->fds[i] != key->fds[i - 1])
-            ret = wait_for(interop, key->fds[i], key->writable ? POLLOUT : POLLIN, deadline, "implicit");
+            ret = wait_for(interop, key->fds[i], events, deadline, "implicit");
     return ret;
 }
 
@@ -139,8 +145,8 @@ static int try_route(FFCUDAImport **import, Search *s, int index)
     const FFDmabufKey *key     = s->key;
 
     for (int tries = 1, again = 1; again; tries++) {
-        int ret = ff_cuda_import_alloc(import, s->interop->frames, key->layout.width, key->layout.height,
-                                       key->writable);
+        int ret = ff_cuda_import_alloc(import, s->interop->frames, key->layout.width,
+                                       key->layout.height, key->writable);
         if (ret < 0)
             return ret;
 
@@ -156,7 +162,8 @@ static int try_route(FFCUDAImport **import, Search *s, int index)
 
         again = (*import)->may_recover && tries < TRIES_PER_ROUTE;
         if (!again)
-            av_strlcatf(s->reasons, sizeof(s->reasons), " Route %s: %s.", route->name, (*import)->refusal);
+            av_strlcatf(s->reasons, sizeof(s->reasons), " Route %s: %s.", route->name,
+                        (*import)->refusal);
         if (!(*import)->may_recover && !key->direct)
             s->refused |= 1 << index;
         av_refstruct_unref(import);
@@ -196,7 +203,8 @@ static int import_buffer(FFCUDAImport **import, FFCUDAInterop *interop, const FF
     }
 
     if (ret == AVERROR(ENOSYS))
-        av_log(interop->frames, AV_LOG_ERROR, "Cannot map a '%s' dma-buf with modifier 0x%"PRIx64".%s\n",
+        av_log(interop->frames, AV_LOG_ERROR,
+               "Cannot map a '%s' dma-buf with modifier 0x%"PRIx64".%s\n",
                av_fourcc2str(key->layout.fourcc), modifier, search.reasons);
     if (ret < 0)
         return ret;
@@ -234,7 +242,8 @@ static int get_import(FFCUDAImport **import, FFCUDAInterop *interop, const FFDma
     if (ret >= 0)
         ret = ff_dmabuf_cache_add(cache, key, *import);
     if (!unidentified && cache->unidentified)
-        av_log(interop->frames, AV_LOG_WARNING, "This kernel cannot tell dma-bufs apart, so each is "
+        av_log(interop->frames, AV_LOG_WARNING,
+               "This kernel cannot tell dma-bufs apart, so each is "
                "registered for every frame. See the device option dmabuf_stable_fds.\n");
     return ff_cuda_leave(interop->frames, interop->hwctx, pushed, ret);
 }
@@ -277,7 +286,8 @@ av_cold void ff_cuda_dmabuf_uninit(FFCUDAInterop *interop)
     if (!dmabuf)
         return;
     av_log(interop->frames, AV_LOG_VERBOSE, "dma-buf cache: %"PRIu64" hits, %"PRIu64" misses, "
-           "%"PRIu64" evictions.\n", dmabuf->cache.hits, dmabuf->cache.misses, dmabuf->cache.evictions);
+           "%"PRIu64" evictions.\n",
+           dmabuf->cache.hits, dmabuf->cache.misses, dmabuf->cache.evictions);
     interop->closing = 1;
     ff_dmabuf_cache_clear(&dmabuf->cache);
     av_refstruct_unref(&dmabuf->graphics.gl);

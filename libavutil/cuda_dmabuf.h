@@ -30,7 +30,8 @@
 int ff_cuda_dmabuf_set_route(AVHWDeviceContext *device_ctx, const char *name);
 
 /** Find the GPU that a DRM device is. The driver must be initialized. */
-int ff_cuda_dmabuf_find_gpu(AVHWDeviceContext *device_ctx, const AVHWDeviceContext *drm, CUdevice *gpu);
+int ff_cuda_dmabuf_find_gpu(AVHWDeviceContext *device_ctx, const AVHWDeviceContext *drm,
+                            CUdevice *gpu);
 
 int ff_cuda_dmabuf_map(AVHWFramesContext *frames, AVFrame *dst, const AVFrame *src, int flags);
 

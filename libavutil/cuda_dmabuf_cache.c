@@ -70,7 +70,8 @@ static Identity identify(const FFDmabufKey *key, int plane)
     struct statfs filesystem;
     struct stat status;
 
-    if (!fstatfs(id.fd, &filesystem) && filesystem.f_type == DMA_BUF_MAGIC && !fstat(id.fd, &status)) {
+    if (!fstatfs(id.fd, &filesystem) && filesystem.f_type == DMA_BUF_MAGIC &&
+        !fstat(id.fd, &status)) {
         id.proof  = PROOF_INODE;
         id.device = status.st_dev;
         id.inode  = status.st_ino;
@@ -82,7 +83,8 @@ static Identity identify(const FFDmabufKey *key, int plane)
     return id;
 }
 
-static int same_buffer(const Entry *entry, const FFDmabufKey *key, const Identity *known, const Identity *id)
+static int same_buffer(const Entry *entry, const FFDmabufKey *key, const Identity *known,
+                       const Identity *id)
 {
     if (known->proof != id->proof)
         return 0;
@@ -156,10 +158,11 @@ int ff_dmabuf_cache_add(FFDmabufCache *cache, const FFDmabufKey *key, FFCUDAImpo
 
         *id = identify(key, i);
         identified &= id->proof != PROOF_NONE;
-        if ((id->own_fd = fcntl(id->fd, F_DUPFD_CLOEXEC, 0)) < 0)
+        id->own_fd = fcntl(id->fd, F_DUPFD_CLOEXEC, 0);
+        if (id->own_fd < 0)
             ret = AVERROR(errno);
-        else if (id->proof == PROOF_PROMISE && av_buffer_replace(&entry->fd_owner, key->fd_owner) < 0)
-            ret = AVERROR(ENOMEM);
+        else if (id->proof == PROOF_PROMISE)
+            ret = av_buffer_replace(&entry->fd_owner, key->fd_owner);
     }
     if (ret < 0 || !identified) {
         cache->unidentified += !identified;

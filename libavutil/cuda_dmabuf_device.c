@@ -29,7 +29,8 @@
 #include "cuda_dmabuf.h"
 #include "hwcontext_drm.h"
 
-int ff_cuda_dmabuf_find_gpu(AVHWDeviceContext *device_ctx, const AVHWDeviceContext *drm, CUdevice *gpu)
+int ff_cuda_dmabuf_find_gpu(AVHWDeviceContext *device_ctx, const AVHWDeviceContext *drm,
+                            CUdevice *gpu)
 {
     const AVCUDADeviceContext *hwctx = device_ctx->hwctx;
     const int fd = ((const AVDRMDeviceContext *)drm->hwctx)->fd;
@@ -58,7 +59,9 @@ int ff_cuda_dmabuf_find_gpu(AVHWDeviceContext *device_ctx, const AVHWDeviceConte
     if (count == 1)
         return FF_CUDA_CHECK_DL(device_ctx, cu, cu->cuDeviceGet(gpu, 0));
 
-    av_log(device_ctx, AV_LOG_ERROR, "The DRM device%s%s is none of the %d CUDA GPUs. Create a CUDA "
-           "device on the one to use, instead of deriving it.\n", *address ? " at " : "", address, count);
+    av_log(device_ctx, AV_LOG_ERROR,
+           "The DRM device%s%s is none of the %d CUDA GPUs. Create a CUDA "
+           "device on the one to use, instead of deriving it.\n",
+           *address ? " at " : "", address, count);
     return AVERROR(ENODEV);
 }

@@ -84,7 +84,8 @@ static void close_external(FFCUDAImport *import, int context_lost)
             FF_CUDA_CHECK_DL(import->interop->frames, cu, cu->cuMemFree(objects[i].base));
 
         ff_mutex_lock(&fd_lock);
-        FF_CUDA_CHECK_DL(import->interop->frames, cu, cu->cuDestroyExternalMemory(objects[i].memory));
+        FF_CUDA_CHECK_DL(import->interop->frames, cu,
+                         cu->cuDestroyExternalMemory(objects[i].memory));
         if (is_still_open(&objects[i]))
             close(objects[i].fd);
         ff_mutex_unlock(&fd_lock);
@@ -100,7 +101,8 @@ static int import_memory(FFCUDAImport *import, Object *object, int fd, uint64_t 
     if (fstat(fd, &object->file) < 0 || (object->fd = desc.handle.fd = duplicate(fd)) < 0)
         return AVERROR(errno);
 
-    ret = ff_cuda_import_check(import, import->interop->cu->cuImportExternalMemory(&object->memory, &desc),
+    ret = ff_cuda_import_check(import,
+                               import->interop->cu->cuImportExternalMemory(&object->memory, &desc),
                                "cuImportExternalMemory");
     if (!is_still_open(object))
         object->fd = -1;
@@ -122,7 +124,8 @@ static int import_object(FFCUDAImport *import, Object *object, int fd, uint64_t 
     if (ret < 0)
         return ret;
     return ff_cuda_import_check(import, import->interop->cu->cuExternalMemoryGetMappedBuffer(
-                                &object->base, object->memory, &whole), "cuExternalMemoryGetMappedBuffer");
+                                &object->base, object->memory, &whole),
+                                "cuExternalMemoryGetMappedBuffer");
 }
 
 int ff_dmabuf_import_external(FFCUDAImport *import, const FFDmabufLayout *layout, const int *fds)
@@ -144,8 +147,11 @@ int ff_dmabuf_import_external(FFCUDAImport *import, const FFDmabufLayout *layout
 
         while (fds[first] != fds[i])
             first++;
-        if (first == i && (ret = import_object(import, &objects[i], fds[i], layout->planes[i].object_size)) < 0)
-            return ret;
+        if (first == i) {
+            ret = import_object(import, &objects[i], fds[i], layout->planes[i].object_size);
+            if (ret < 0)
+                return ret;
+        }
         import->data[i]     = (uint8_t *)objects[first].base + layout->planes[i].offset;
         import->linesize[i] = layout->planes[i].pitch;
     }

@@ -111,9 +111,9 @@ static int64_t object_size(const AVDRMObjectDescriptor *object)
 static int read_plane(FFDmabufLayout *layout, int *fds, int index, AVHWFramesContext *frames,
                       const AVDRMFrameDescriptor *desc, const AVDRMPlaneDescriptor *plane)
 {
+    const int shift    = index ? av_pix_fmt_desc_get(frames->sw_format)->log2_chroma_h : 0;
+    const int rows     = AV_CEIL_RSHIFT(layout->height, shift);
     const int row_size = av_image_get_linesize(frames->sw_format, layout->width, index);
-    const int rows     = AV_CEIL_RSHIFT(layout->height,
-                                        index ? av_pix_fmt_desc_get(frames->sw_format)->log2_chroma_h : 0);
     const AVDRMObjectDescriptor *object;
     int64_t size;
 
@@ -137,7 +137,8 @@ static int read_plane(FFDmabufLayout *layout, int *fds, int index, AVHWFramesCon
     }
     if (plane->offset < 0 || plane->offset > INT_MAX ||
         plane->offset + (int64_t)plane->pitch * (rows - 1) + row_size > size) {
-        av_log(frames, AV_LOG_ERROR, "Plane %d, with %d rows of pitch %td at offset %td, overruns its "
+        av_log(frames, AV_LOG_ERROR,
+               "Plane %d, with %d rows of pitch %td at offset %td, overruns its "
                "object of %"PRId64" bytes.\n", index, rows, plane->pitch, plane->offset, size);
         return AVERROR(EINVAL);
     }
@@ -179,7 +180,8 @@ int ff_dmabuf_read_layout(FFDmabufLayout *layout, int fds[FF_CUDA_MAX_PLANES],
 
         if (layer->nb_planes != layout->nb_planes / desc->nb_layers) {
             av_log(frames, AV_LOG_ERROR, "Layer %d has %d planes instead of %d. Modifiers that add "
-                   "planes are not supported.\n", i, layer->nb_planes, layout->nb_planes / desc->nb_layers);
+                   "planes are not supported.\n",
+                   i, layer->nb_planes, layout->nb_planes / desc->nb_layers);
             return AVERROR(EINVAL);
         }
         for (int j = 0; j < layer->nb_planes; j++, n++) {

@@ -40,7 +40,8 @@ static int open_external(FFCUDAImport *import, const FFDmabufLayout *layout, con
 
 static int knows_modifier(const FFEGL *egl, uint32_t fourcc, uint64_t modifier)
 {
-    PFNEGLQUERYDMABUFMODIFIERSEXTPROC query = (void *)egl->GetProcAddress("eglQueryDmaBufModifiersEXT");
+    PFNEGLQUERYDMABUFMODIFIERSEXTPROC query =
+        (void *)egl->GetProcAddress("eglQueryDmaBufModifiersEXT");
     EGLuint64KHR modifiers[256];
     EGLint count = 0;
 
@@ -92,17 +93,19 @@ static int add_image(FFEGLImages *images, FFCUDAImport *import, const FFEGL *egl
         ADD(plane_keys[i].fd,     fds[plane]);
         ADD(plane_keys[i].offset, layout->planes[plane].offset);
         ADD(plane_keys[i].pitch,  layout->planes[plane].pitch);
-        if (modifier == DRM_FORMAT_MOD_INVALID || (modifier == DRM_FORMAT_MOD_LINEAR && !has_modifiers))
+        if (modifier == DRM_FORMAT_MOD_INVALID ||
+            (modifier == DRM_FORMAT_MOD_LINEAR && !has_modifiers))
             continue;
         if (!has_modifiers || !knows_modifier(egl, shape.fourcc, modifier))
-            return ff_cuda_import_refuse(import, "EGL does not know the modifier 0x%"PRIx64, modifier);
+            return ff_cuda_import_refuse(import, "EGL does not know the modifier 0x%"PRIx64,
+                                         modifier);
         ADD(plane_keys[i].modifier_lo, modifier & UINT32_MAX);
         ADD(plane_keys[i].modifier_hi, modifier >> 32);
     }
     *a = EGL_NONE;
 
-    images->images[images->nb_images] = egl->CreateImageKHR(egl->display, EGL_NO_CONTEXT,
-                                                            EGL_LINUX_DMA_BUF_EXT, NULL, attributes);
+    images->images[images->nb_images] =
+        egl->CreateImageKHR(egl->display, EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, NULL, attributes);
     if (!images->images[images->nb_images])
         return ff_cuda_import_refuse(import, "eglCreateImage() gave error 0x%x for '%s'",
                                      egl->GetError(), av_fourcc2str(shape.fourcc));
@@ -146,7 +149,11 @@ static int need_egl(FFCUDAImport *import, FFEGL **egl)
 static int open_egl(FFCUDAImport *import, const FFDmabufLayout *layout, const int *fds,
                     FFDmabufGraphics *graphics)
 {
-    const ImageShape whole = { .nb_planes = layout->nb_planes, .fourcc = layout->fourcc, .width = layout->width };
+    const ImageShape whole = {
+        .nb_planes = layout->nb_planes,
+        .fourcc    = layout->fourcc,
+        .width     = layout->width,
+    };
     FFEGLImages images = { .owned = 1 };
     int ret = need_egl(import, &graphics->egl);
 

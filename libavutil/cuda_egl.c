@@ -51,9 +51,12 @@ int ff_egl_has_extension(const FFEGL *egl, EGLDisplay display, const char *name)
 
 static EGLDisplay find_display(const FFEGL *egl, CUdevice gpu)
 {
-    PFNEGLGETPLATFORMDISPLAYEXTPROC get_display = (void *)egl->GetProcAddress("eglGetPlatformDisplayEXT");
-    PFNEGLQUERYDEVICESEXTPROC list_devices      = (void *)egl->GetProcAddress("eglQueryDevicesEXT");
-    PFNEGLQUERYDEVICEATTRIBEXTPROC query_device = (void *)egl->GetProcAddress("eglQueryDeviceAttribEXT");
+    PFNEGLGETPLATFORMDISPLAYEXTPROC get_display =
+        (void *)egl->GetProcAddress("eglGetPlatformDisplayEXT");
+    PFNEGLQUERYDEVICESEXTPROC list_devices =
+        (void *)egl->GetProcAddress("eglQueryDevicesEXT");
+    PFNEGLQUERYDEVICEATTRIBEXTPROC query_device =
+        (void *)egl->GetProcAddress("eglQueryDeviceAttribEXT");
     EGLDeviceEXT devices[32];
     EGLint nb_devices = 0;
 
@@ -129,26 +132,29 @@ static void close_registration(FFCUDAImport *import, int context_lost)
 /** Set a plane of the import from the one with that index in a mapped frame. */
 static int take_plane(FFCUDAImport *import, int plane, const MappedFrame *frame, int index)
 {
+    const int width = FFMIN(import->width, import->row_size[0] / import->texel_size);
+
     if (!frame->pitched) {
         import->arrays[plane] = frame->planes[index];
         return ff_cuda_import_check_array(import, import->arrays[plane], plane);
     }
 
     /* The frame describes only its first plane. */
-    if (!index && ((!plane && frame->width < FFMIN(import->width, import->row_size[0] / import->texel_size)) ||
-                   frame->height < import->rows[plane]))
+    if (!index && ((!plane && frame->width < width) || frame->height < import->rows[plane]))
         return ff_cuda_import_refuse(import, "the image is %ux%u, which is too small",
                                      frame->width, frame->height);
     if (import->texel_size == 4 && frame->nb_channels < 3)
         return ff_cuda_import_refuse(import, "the image has only %u channels", frame->nb_channels);
     if (import->nb_planes == 1 && import->texel_size == 1 && frame->nb_channels > 1)
-        return ff_cuda_import_refuse(import, "the image has %u channels, not 1", frame->nb_channels);
+        return ff_cuda_import_refuse(import, "the image has %u channels, not 1",
+                                     frame->nb_channels);
 
     /* Interleaved chroma shares the luma's pitch. Planar chroma could have any. */
     if (!index || (!import->linesize[plane] && import->nb_planes == 2))
         import->linesize[plane] = frame->pitch;
     if (import->linesize[plane] < import->row_size[plane])
-        return ff_cuda_import_refuse(import, "plane %d is too small, or its pitch is unknown", plane);
+        return ff_cuda_import_refuse(import, "plane %d is too small, or its pitch is unknown",
+                                     plane);
     import->data[plane] = frame->planes[index];
     return 0;
 }
@@ -180,7 +186,8 @@ int ff_cuda_import_egl(FFCUDAImport *import, FFEGL *egl, FFEGLImages *images)
     for (int i = 0; ret >= 0 && i < images->nb_images; i++) {
         MappedFrame frame;
 
-        ret = ff_cuda_import_check(import, register_image(&r->resources[i], images->images[i], flags),
+        ret = ff_cuda_import_check(import,
+                                   register_image(&r->resources[i], images->images[i], flags),
                                    "cuGraphicsEGLRegisterImage");
         if (ret < 0)
             return ret;

@@ -120,10 +120,12 @@ static int set_up(FFCUDAGL *gl, FFCUDAImport *import)
     GLuint framebuffer;
 
     if (!gl->context)
-        gl->context = egl->CreateContext(egl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
-    if (!gl->context || !egl->MakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context))
-        return ff_cuda_import_refuse(import, "there is no OpenGL ES 3 with EGL_KHR_no_config_context "
-                                     "and EGL_KHR_surfaceless_context");
+        gl->context = egl->CreateContext(egl->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
+                                         attributes);
+    if (!gl->context ||
+        !egl->MakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context))
+        return ff_cuda_import_refuse(import, "there is no OpenGL ES 3 with "
+                                     "EGL_KHR_no_config_context and EGL_KHR_surfaceless_context");
 
 #define LOAD(name)                                                  \
     if (!(gl->name = (void *)egl->GetProcAddress("gl" #name)))      \
@@ -246,7 +248,8 @@ static int check_image(FFCUDAImport *import)
                                      "make it of a GL_RGBA8 texture");
     /* A size of 0 is one that GL has not told. */
     if ((size[0] && size[0] < import->width) || (size[1] && size[1] < import->height))
-        return ff_cuda_import_refuse(import, "the image is %dx%d, which is too small", size[0], size[1]);
+        return ff_cuda_import_refuse(import, "the image is %dx%d, which is too small",
+                                     size[0], size[1]);
     return 0;
 }
 
@@ -277,7 +280,8 @@ static int open_plane(FFCUDAImport *import, int i)
     }
 
     return ff_cuda_import_check(import, import->interop->cu->cuGraphicsGLRegisterImage(
-                                &t->resources[i], t->names[TEXTURE_REGISTERED][i], GL_TEXTURE_2D, 0),
+                                &t->resources[i], t->names[TEXTURE_REGISTERED][i],
+                                GL_TEXTURE_2D, 0),
                                 "cuGraphicsGLRegisterImage");
 }
 

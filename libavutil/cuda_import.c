@@ -186,7 +186,8 @@ int ff_cuda_import_copy_textures(FFCUDAImport *import, CUgraphicsResource *resou
         return pushed;
 
     /* Mapping orders the stream after GL, and unmapping GL after the stream. */
-    ret = CHECK_CU(cu->cuGraphicsMapResources(import->nb_planes, resources, interop->hwctx->stream));
+    ret = CHECK_CU(cu->cuGraphicsMapResources(import->nb_planes, resources,
+                                              interop->hwctx->stream));
     if (ret >= 0) {
         for (int i = 0; ret >= 0 && i < import->nb_planes; i++) {
             CUarray array;

@@ -56,7 +56,8 @@ static void unmap(void *opaque, uint8_t *data)
     av_free(mapping);
 }
 
-static Mapping *add_buffer(AVFrame *frame, int index, FFCUDAImport *import, uint8_t *data, int flags)
+static Mapping *add_buffer(AVFrame *frame, int index, FFCUDAImport *import, uint8_t *data,
+                           int flags)
 {
     Mapping *mapping = av_mallocz(sizeof(*mapping));
 
@@ -85,7 +86,8 @@ int ff_cuda_import_map(FFCUDAImport *import, AVFrame *dst, const AVFrame *source
 {
     const int writes   = flags & (AV_HWFRAME_MAP_WRITE | AV_HWFRAME_MAP_OVERWRITE);
     const int reads    = !(flags & AV_HWFRAME_MAP_OVERWRITE);
-    const int in_place = import->data[0] && (flags & AV_HWFRAME_MAP_DIRECT || suits_textures(import));
+    const int in_place = import->data[0] &&
+                         (flags & AV_HWFRAME_MAP_DIRECT || suits_textures(import));
     Mapping *mapping;
     int ret = AVERROR(ENOMEM);
 
@@ -105,9 +107,13 @@ int ff_cuda_import_map(FFCUDAImport *import, AVFrame *dst, const AVFrame *source
         if (!add_buffer(dst, BUFFER_PIN, import, import->data[0], 0))
             goto fail;
     } else {
-        if (!(mapping->staging = av_frame_alloc()) ||
-            (ret = av_hwframe_get_buffer(dst->hw_frames_ctx, mapping->staging, 0)) < 0 ||
-            (reads && (ret = ff_cuda_import_copy(import, mapping->staging, FF_CUDA_COPY_TO_FRAME)) < 0))
+        mapping->staging = av_frame_alloc();
+        if (!mapping->staging)
+            goto fail;
+        ret = av_hwframe_get_buffer(dst->hw_frames_ctx, mapping->staging, 0);
+        if (ret >= 0 && reads)
+            ret = ff_cuda_import_copy(import, mapping->staging, FF_CUDA_COPY_TO_FRAME);
+        if (ret < 0)
             goto fail;
         if (!writes)
             ff_cuda_interop_release(import->interop, &mapping->source, 0);

@@ -135,8 +135,11 @@ static int release_later(FFCUDAInterop *interop, AVFrame **source)
 
     ret = CHECK_CU(interop->cu->cuEventCreate(&release->event,
                                               CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING));
-    if (ret >= 0 && (ret = CHECK_CU(interop->cu->cuEventRecord(release->event, interop->hwctx->stream))) < 0)
-        CHECK_CU(interop->cu->cuEventDestroy(release->event));
+    if (ret >= 0) {
+        ret = CHECK_CU(interop->cu->cuEventRecord(release->event, interop->hwctx->stream));
+        if (ret < 0)
+            CHECK_CU(interop->cu->cuEventDestroy(release->event));
+    }
     if (ret < 0) {
         av_free(release);
         return ret;

@@ -37,7 +37,8 @@ typedef struct CUstream_st *CUstream;
 static int refuse_green(void *logctx, const AVCUDADeviceContext *hwctx)
 {
     CudaFunctions *cu = hwctx->internal->cuda_dl;
-    CUresult (CUDAAPI *get_green)(CUstream, void **) = (void *)FFNV_SYM_FUNC(cu->lib, "cuStreamGetGreenCtx");
+    CUresult (CUDAAPI *get_green)(CUstream, void **) =
+        (void *)FFNV_SYM_FUNC(cu->lib, "cuStreamGetGreenCtx");
     void *of_context = NULL, *of_stream = NULL;
     int ret, pushed;
 

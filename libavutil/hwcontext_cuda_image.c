@@ -129,7 +129,8 @@ static int import_textures(AVCUDAImage *image, const unsigned *textures)
     EGLint api;
     int ret;
 
-    if (!image->egl->QueryContext(image->egl->display, image->context, EGL_CONTEXT_CLIENT_TYPE, &api))
+    if (!image->egl->QueryContext(image->egl->display, image->context, EGL_CONTEXT_CLIENT_TYPE,
+                                  &api))
         return ff_cuda_import_refuse(import, "the context is not an EGLContext of that EGLDisplay, "
                                      "and GLX is not supported");
     if ((ret = enter_gl(image, &saved)) < 0)
@@ -186,7 +187,11 @@ static int alloc_image(AVCUDAImage **out, AVBufferRef *frames_ref, EGLDisplay di
     }
 
     *out = image = av_mallocz(sizeof(*image));
-    if (!image || !(image->frames_ref = av_buffer_ref(frames_ref)) || !(image->written = av_frame_alloc()))
+    if (!image)
+        return AVERROR(ENOMEM);
+    image->frames_ref = av_buffer_ref(frames_ref);
+    image->written    = av_frame_alloc();
+    if (!image->frames_ref || !image->written)
         return AVERROR(ENOMEM);
 
     ret = ff_cuda_import_alloc(&image->import, frames, frames->width, frames->height,
@@ -248,7 +253,10 @@ int av_cuda_image_map(AVCUDAImage *image, AVFrame *dst, int flags)
 
     dst->format        = AV_PIX_FMT_CUDA;
     dst->hw_frames_ctx = av_buffer_ref(image->frames_ref);
-    ret = dst->hw_frames_ctx ? ff_cuda_import_map(image->import, dst, NULL, flags) : AVERROR(ENOMEM);
+    if (dst->hw_frames_ctx)
+        ret = ff_cuda_import_map(image->import, dst, NULL, flags);
+    else
+        ret = AVERROR(ENOMEM);
     if (ret < 0)
         av_frame_unref(dst);
     return ret;

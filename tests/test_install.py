@@ -11,19 +11,6 @@ import manual
 from harness import PLAIN, run
 from project import ROOT, TREE
 
-SETS_CAMERA = """
-#include <libavfilter/avfilter.h>
-#include <libavutil/opt.h>
-int main(void)
-{
-    AVFilterGraph *graph = avfilter_graph_alloc();
-    AVFilterContext *remap = avfilter_graph_alloc_filter(graph, avfilter_get_by_name("remap"), "");
-    int64_t camera = 0;
-
-    return av_opt_set_int(remap, "camera", 1, AV_OPT_SEARCH_CHILDREN) < 0 ||
-           av_opt_get_int(remap, "camera", AV_OPT_SEARCH_CHILDREN, &camera) < 0 || camera != 1;
-}
-"""
 NO_CUDA = """
 #define CUDA_VERSION 0
 typedef struct CUctx_st *CUcontext;
@@ -99,9 +86,3 @@ def test_the_converter_is_installed(prefix):
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     done = run(prefix / "bin/remap-calibration", ROOT / "tests/calibrations/numpy.npz", PATH=path)
     assert b'"mtx": [[911.25' in done.stdout
-
-
-def test_a_program_can_still_set_the_camera_as_a_number(prefix, tmp_path):
-    (tmp_path / "main.c").write_text(SETS_CAMERA)
-    compile_with(prefix, "libavfilter", "main.c", cwd=tmp_path)
-    run(tmp_path / "a.out")

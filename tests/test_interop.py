@@ -75,6 +75,10 @@ def test_an_imported_fd_is_closed_once_whatever_the_driver_does(rule):
     run(DMABUF, "small-cache", CUDASIM_DMABUF_FD=rule)
 
 
+def test_a_fence_is_open_for_as_long_as_a_frame_has_it():
+    run(CHECK / "libavutil/tests/drm_fence")
+
+
 def test_a_chosen_route_does_not_fall_back():
     done = run(DMABUF, "route external", **NO_EXTERNAL)
     assert done.stdout == b"refused refused " and "Route external: cuImportExt" in done.log

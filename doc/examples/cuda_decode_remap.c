@@ -220,7 +220,10 @@ static int decode(Job *job, const AVPacket *packet, AVFrame *frame)
 static int run(char **paths, int nb_paths, CUcontext context, CUstream stream)
 {
     const char *output = paths[nb_paths - 1];
-    Job job = { .calibration = nb_paths == 3 ? paths[1] : NULL, .map_paths = { paths[1], paths[2] } };
+    Job job = {
+        .calibration = nb_paths == 3 ? paths[1] : NULL,
+        .map_paths   = { paths[1], paths[2] },
+    };
     AVPacket *packet = av_packet_alloc();
     AVFrame *frame   = av_frame_alloc();
     AVBufferRef *device = NULL;

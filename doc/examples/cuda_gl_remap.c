@@ -113,7 +113,8 @@ static int wrap_textures(void)
                                  AV_HWFRAME_MAP_WRITE);
 }
 
-static int add_source(AVFilterContext **source, AVFilterContext *remap, int pad, AVBufferRef *frames_ref)
+static int add_source(AVFilterContext **source, AVFilterContext *remap, int pad,
+                      AVBufferRef *frames_ref)
 {
     const AVHWFramesContext *frames = (AVHWFramesContext *)frames_ref->data;
     AVBufferSrcParameters *par = av_buffersrc_parameters_alloc();
@@ -152,7 +153,8 @@ static int open_graph(char **map_paths)
         return ret;
 
     for (int i = 0; i < 2; i++) {
-        AVFilterContext *map = avfilter_graph_alloc_filter(graph, avfilter_get_by_name("movie"), NULL);
+        const AVFilter *movie = avfilter_get_by_name("movie");
+        AVFilterContext *map  = avfilter_graph_alloc_filter(graph, movie, NULL);
 
         if (!map)
             return AVERROR(ENOMEM);
@@ -188,7 +190,12 @@ static int run(FILE *in, FILE *out, char **map_paths)
     uint8_t *pixels   = av_malloc(size);
     int nb_frames = 0, ret = AVERROR(ENOMEM);
 
-    if (pixels && (frame = av_frame_alloc()) && (ret = open_gl()) >= 0 && (ret = wrap_textures()) >= 0)
+    frame = av_frame_alloc();
+    if (pixels && frame)
+        ret = open_gl();
+    if (ret >= 0)
+        ret = wrap_textures();
+    if (ret >= 0)
         ret = open_graph(map_paths);
 
     while (ret >= 0 && fread(pixels, size, 1, in) == 1) {

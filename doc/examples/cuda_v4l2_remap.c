@@ -96,7 +96,11 @@ static void keep(void *opaque, uint8_t *data)
 static int open_camera(const char *path)
 {
     const int type = V4L2_BUF_TYPE_VIDEO_CAPTURE;
-    struct v4l2_requestbuffers request = { .count = NB_BUFFERS, .type = type, .memory = V4L2_MEMORY_MMAP };
+    struct v4l2_requestbuffers request = {
+        .count  = NB_BUFFERS,
+        .type   = type,
+        .memory = V4L2_MEMORY_MMAP,
+    };
     struct v4l2_format format = {
         .type    = type,
         .fmt.pix = { .width = width, .height = height, .pixelformat = V4L2_PIX_FMT_NV12 },
@@ -164,7 +168,8 @@ static int open_cuda(void)
     return av_hwframe_ctx_init(cuda_frames);
 }
 
-static int add_source(AVFilterContext **source, AVFilterContext *remap, int pad, AVBufferRef *frames_ref)
+static int add_source(AVFilterContext **source, AVFilterContext *remap, int pad,
+                      AVBufferRef *frames_ref)
 {
     const AVHWFramesContext *frames = (AVHWFramesContext *)frames_ref->data;
     AVBufferSrcParameters *par = av_buffersrc_parameters_alloc();
@@ -203,7 +208,8 @@ static int open_graph(char **map_paths)
         return ret;
 
     for (int i = 0; i < 2; i++) {
-        AVFilterContext *map = avfilter_graph_alloc_filter(graph, avfilter_get_by_name("movie"), NULL);
+        const AVFilter *movie = avfilter_get_by_name("movie");
+        AVFilterContext *map  = avfilter_graph_alloc_filter(graph, movie, NULL);
 
         if (!map)
             return AVERROR(ENOMEM);
@@ -258,10 +264,17 @@ static int remap_frame(FILE *file, int64_t pts)
 
     if (ioctl(camera, VIDIOC_DQBUF, &buffer) < 0)
         return fail("VIDIOC_DQBUF");
-    if ((ret = save(file, &camera_buffers[buffer.index])) < 0 ||
-        (ret = send_buffer(source, &camera_buffers[buffer.index], requeue, AV_HWFRAME_MAP_READ, pts)) < 0 ||
-        (ret = send_buffer(target, &result, keep, AV_HWFRAME_MAP_OVERWRITE, pts)) < 0 ||
-        (ret = av_buffersink_get_frame(sink, frame)) < 0)
+    ret = save(file, &camera_buffers[buffer.index]);
+    if (ret < 0)
+        return ret;
+    ret = send_buffer(source, &camera_buffers[buffer.index], requeue, AV_HWFRAME_MAP_READ, pts);
+    if (ret < 0)
+        return ret;
+    ret = send_buffer(target, &result, keep, AV_HWFRAME_MAP_OVERWRITE, pts);
+    if (ret < 0)
+        return ret;
+    ret = av_buffersink_get_frame(sink, frame);
+    if (ret < 0)
         return ret;
 
     /* We still refer to the result, so this waits until it is complete. To avoid

@@ -97,7 +97,10 @@ static int pick_staging(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDAUp
     if (state == CUDA_ERROR_NOT_READY && u->nb_staging < FF_CUDA_MAX_UPLOADS)
         return add_staging(logctx, hwctx, u);
 
-    ret = state == CUDA_ERROR_NOT_READY ? CHECK_CU(cu->cuEventSynchronize(oldest.copied)) : CHECK_CU(state);
+    if (state == CUDA_ERROR_NOT_READY)
+        ret = CHECK_CU(cu->cuEventSynchronize(oldest.copied));
+    else
+        ret = CHECK_CU(state);
     if (ret < 0)
         return ret;
     memmove(u->staging, u->staging + 1, (u->nb_staging - 1) * sizeof(*u->staging));
@@ -137,7 +140,8 @@ int ff_cuda_upload(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDAUpload 
     return ff_cuda_leave(logctx, hwctx, pushed, upload(logctx, hwctx, u, data, size));
 }
 
-int ff_cuda_upload_reserve(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDAUpload *u, size_t size)
+int ff_cuda_upload_reserve(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDAUpload *u,
+                           size_t size)
 {
     const int pushed = ff_cuda_enter(logctx, hwctx);
     int ret = 0;
@@ -154,9 +158,12 @@ int ff_cuda_upload_reserve(void *logctx, const AVCUDADeviceContext *hwctx, FFCUD
 
 int ff_cuda_upload_would_wait(void *logctx, const AVCUDADeviceContext *hwctx, const FFCUDAUpload *u)
 {
-    CudaFunctions *cu    = hwctx->internal->cuda_dl;
-    const CUresult state = u->nb_staging == FF_CUDA_MAX_UPLOADS ? cu->cuEventQuery(u->staging[0].copied) : CUDA_SUCCESS;
+    CudaFunctions *cu = hwctx->internal->cuda_dl;
+    CUresult state;
 
+    if (u->nb_staging < FF_CUDA_MAX_UPLOADS)
+        return 0;
+    state = cu->cuEventQuery(u->staging[0].copied);
     return state == CUDA_ERROR_NOT_READY ? 1 : CHECK_CU(state);
 }
 

@@ -61,14 +61,16 @@ int ff_cuda_upload(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDAUpload 
                    const void *data, size_t size);
 
 /** Allocate all that uploads of up to this size need. Call it before the first. */
-int ff_cuda_upload_reserve(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDAUpload *upload, size_t size);
+int ff_cuda_upload_reserve(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDAUpload *upload,
+                           size_t size);
 
 /**
  * The context must be current.
  *
  * @return 1 if the stream is so far behind that an upload would wait, 0 if not, or an error
  */
-int ff_cuda_upload_would_wait(void *logctx, const AVCUDADeviceContext *hwctx, const FFCUDAUpload *upload);
+int ff_cuda_upload_would_wait(void *logctx, const AVCUDADeviceContext *hwctx,
+                              const FFCUDAUpload *upload);
 
 /** This waits for the device's work. hwctx may be NULL if nothing has been uploaded. */
 void ff_cuda_upload_uninit(void *logctx, const AVCUDADeviceContext *hwctx, FFCUDAUpload *upload);

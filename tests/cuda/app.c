@@ -150,8 +150,10 @@ static atomic_int capturing;
 
 static void *capture_graph(void *unused)
 {
-    CUresult (CUDAAPI *begin)(CUstream, int) = (void *)FFNV_SYM_FUNC(app.cu->lib, "cuStreamBeginCapture_v2");
-    CUresult (CUDAAPI *end)(CUstream, void **) = (void *)FFNV_SYM_FUNC(app.cu->lib, "cuStreamEndCapture");
+    CUresult (CUDAAPI *begin)(CUstream, int) =
+        (void *)FFNV_SYM_FUNC(app.cu->lib, "cuStreamBeginCapture_v2");
+    CUresult (CUDAAPI *end)(CUstream, void **) =
+        (void *)FFNV_SYM_FUNC(app.cu->lib, "cuStreamEndCapture");
     CUresult (CUDAAPI *destroy)(void *) = (void *)FFNV_SYM_FUNC(app.cu->lib, "cuGraphDestroy");
     const CUstream stream = app_create_stream(app.ctx);
     void *graph;
@@ -292,7 +294,8 @@ AVFrame *app_noise(enum AVPixelFormat format, int w, int h, unsigned seed)
 
     /* The gap between two planes may depend on the buffer's address, so each has its own seed. */
     for (int i = 0; frame->data[i]; i++) {
-        const uint8_t *end = frame->data[i + 1] ? frame->data[i + 1] : frame->buf[0]->data + frame->buf[0]->size;
+        const uint8_t *end = frame->data[i + 1] ? frame->data[i + 1]
+                                                : frame->buf[0]->data + frame->buf[0]->size;
 
         av_lfg_init(&lfg, seed + (i << 24));
         for (uint8_t *p = frame->data[i]; p < end; p++)

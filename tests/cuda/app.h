@@ -58,7 +58,10 @@ typedef struct App {
 
     atomic_int counters[APP_NB_COUNTERS];
     atomic_int nb_errors;   ///< lines logged as errors
-    /** If positive, it counts down the watched calls that make or queue something, and fails the last. */
+    /**
+     * If positive, it counts down the watched calls that make or queue something, and fails
+     * the last.
+     */
     atomic_int fail_in;
 } App;
 

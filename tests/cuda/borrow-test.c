@@ -31,7 +31,8 @@ static void borrow(void)
     for (int keep = 0; keep < 2; keep++) {
         Capture capture = { 0 };
 
-        EXPECT_OK(av_hwdevice_ctx_set_cuda(&device, app.ctx, app.stream, keep * AV_CUDA_KEEP_CURRENT));
+        EXPECT_OK(av_hwdevice_ctx_set_cuda(&device, app.ctx, app.stream,
+                                           keep * AV_CUDA_KEEP_CURRENT));
         EXPECT(app_hwctx(device)->cuda_ctx == app.ctx && app_hwctx(device)->stream == app.stream);
         EXPECT(app_hwctx(device)->internal->cuda_device == app.gpu);
         EXPECT(!app_current());

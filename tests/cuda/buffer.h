@@ -98,7 +98,8 @@ static inline int buffer_new_object(size_t size)
     EXPECT(memfd >= 0 && !ftruncate(memfd, size) && !fcntl(memfd, F_ADD_SEALS, F_SEAL_SHRINK));
     if (device < 0)
         return memfd;
-    EXPECT_OK(fd = ioctl(device, UDMABUF_CREATE, &(struct udmabuf_create){ .memfd = memfd, .size = size }));
+    EXPECT_OK(fd = ioctl(device, UDMABUF_CREATE,
+                         &(struct udmabuf_create){ .memfd = memfd, .size = size }));
     close(device);
     close(memfd);
     return fd;
@@ -107,7 +108,8 @@ static inline int buffer_new_object(size_t size)
 /** Describe the objects, which must be large enough if they exist already. */
 static inline void buffer_lay_out(Buffer *b, enum BufferStyle style)
 {
-    const int nb_planes = av_pix_fmt_count_planes(b->view.format), separate = style == BUFFER_SEPARATE;
+    const int nb_planes = av_pix_fmt_count_planes(b->view.format);
+    const int separate = style == BUFFER_SEPARATE;
     int index = 0, offset = 0;
 
     while (buffer_formats[index].format != b->view.format)
@@ -116,8 +118,10 @@ static inline void buffer_lay_out(Buffer *b, enum BufferStyle style)
 
     for (int i = 0; i < nb_planes; i++) {
         const char *name = separate ? buffer_formats[index].planes[i] : buffer_formats[index].whole;
-        const int row_size = av_image_get_linesize(b->view.format, b->view.width, i), object = separate * i;
-        const int pitch = style == BUFFER_ODD ? FFALIGN(row_size, 4) + 12 + 8 * i : FFALIGN(row_size, 512);
+        const int row_size = av_image_get_linesize(b->view.format, b->view.width, i);
+        const int object = separate * i;
+        const int pitch = style == BUFFER_ODD ? FFALIGN(row_size, 4) + 12 + 8 * i
+                                              : FFALIGN(row_size, 512);
         AVDRMObjectDescriptor *o    = &b->desc.objects[object];
         AVDRMLayerDescriptor *layer = &b->desc.layers[object];
 
@@ -137,7 +141,8 @@ static inline void buffer_lay_out(Buffer *b, enum BufferStyle style)
     }
 }
 
-static inline void buffer_open(Buffer *b, enum AVPixelFormat format, int w, int h, enum BufferStyle style)
+static inline void buffer_open(Buffer *b, enum AVPixelFormat format, int w, int h,
+                               enum BufferStyle style)
 {
     *b = (Buffer){ .view = { .format = format, .width = w, .height = h } };
     buffer_lay_out(b, style);
@@ -154,7 +159,8 @@ static inline void buffer_close(Buffer *b)
 static inline void buffer_sync(const Buffer *b, int flags)
 {
     for (int i = 0; i < b->desc.nb_objects; i++)
-        ioctl(b->desc.objects[i].fd, DMA_BUF_IOCTL_SYNC, &(struct dma_buf_sync){ flags | DMA_BUF_SYNC_RW });
+        ioctl(b->desc.objects[i].fd, DMA_BUF_IOCTL_SYNC,
+              &(struct dma_buf_sync){ flags | DMA_BUF_SYNC_RW });
 }
 
 static inline uint32_t buffer_checksum(const Buffer *b)

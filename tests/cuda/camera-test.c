@@ -79,15 +79,16 @@ static void trial(enum AVPixelFormat format, int number, const char *out_format)
         "model=dfisheye:fov=200:inputs=2:view=equirect:match_exposure=1",
         "model=c3x2:yaw_expr=50*n",
     };
-    const int geometry = number % FF_ARRAY_ELEMS(geometries), interp = number / FF_ARRAY_ELEMS(geometries) % 4;
+    const int geometry = number % FF_ARRAY_ELEMS(geometries);
+    const int interp = number / FF_ARRAY_ELEMS(geometries) % 4;
     const int is_packed = format != AV_PIX_FMT_GRAY8;
     AVFrame *sw[3] = { NULL }, *hw[3] = { NULL }, *planar[3] = { NULL };
     static Capture expected, actual;
     char options[256];
 
     snprintf(options, sizeof(options), "%s:size=%dx%d:interp=%d:antialias=%d:fill=%s:out_format=%s",
-             geometries[geometry], 20 + below(40), 8 + below(12), interp, interp == 1 || (interp == 2 && !geometry),
-             is_packed ? "teal" : "0x303030", out_format);
+             geometries[geometry], 20 + below(40), 8 + below(12), interp,
+             interp == 1 || (interp == 2 && !geometry), is_packed ? "teal" : "0x303030", out_format);
     for (int i = 0; i < (geometry == 1 ? 2 : 1); i++) {
         sw[i] = app_noise(format, 70 + below(30), 50 + below(20), av_lfg_get(&lfg));
         sw[i]->chroma_location = number % 2 ? AVCHROMA_LOC_LEFT : AVCHROMA_LOC_UNSPECIFIED;
@@ -95,7 +96,8 @@ static void trial(enum AVPixelFormat format, int number, const char *out_format)
         hw[i]     = upload(sw[i]);
         planar[i] = is_packed ? to_planar(sw[i]) : NULL;
     }
-    fprintf(stderr, "%s %dx%d %s\n", av_get_pix_fmt_name(format), sw[0]->width, sw[0]->height, options);
+    fprintf(stderr, "%s %dx%d %s\n",
+            av_get_pix_fmt_name(format), sw[0]->width, sw[0]->height, options);
 
     capture(&expected, "remap",      options, sw);
     capture(&actual,   "remap_cuda", options, hw);
@@ -111,7 +113,8 @@ static void packed(void)
     device = app_device(app.ctx, app.stream);
     av_lfg_init(&lfg, 1);
     for (int i = 0; i < 24; i++)
-        trial((i + i / 12) % 2 ? AV_PIX_FMT_YUYV422 : AV_PIX_FMT_UYVY422, i, i < 12 ? "none" : i & 2 ? "nv12" : "gbrp");
+        trial((i + i / 12) % 2 ? AV_PIX_FMT_YUYV422 : AV_PIX_FMT_UYVY422, i,
+              i < 12 ? "none" : i & 2 ? "nv12" : "gbrp");
     av_buffer_unref(&device);
 }
 

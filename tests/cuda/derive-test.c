@@ -51,7 +51,8 @@ int main(void)
     EXPECT(vulkan);
     hwctx = ((AVHWDeviceContext *)vulkan->data)->hwctx;
     hwctx->get_proc_addr = get_proc_addr;
-    EXPECT(av_hwdevice_ctx_create_derived(&cuda, AV_HWDEVICE_TYPE_CUDA, vulkan, 0) == AVERROR(ENODEV));
+    EXPECT(av_hwdevice_ctx_create_derived(&cuda, AV_HWDEVICE_TYPE_CUDA, vulkan, 0) ==
+           AVERROR(ENODEV));
     av_buffer_unref(&vulkan);
     return 0;
 }

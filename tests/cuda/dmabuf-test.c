@@ -28,6 +28,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
+#include "libavutil/drm_fence.h"
 #include "libavutil/mem.h"
 #include "libavutil/thread.h"
 #include "libavutil/time.h"
@@ -344,11 +345,18 @@ static void threads(void)
 
 static AVFrame *with_fence(AVFrame *frame, int fd)
 {
-    const AVFrameSideData *side = av_frame_new_side_data(frame, AV_FRAME_DATA_DRM_FENCE, sizeof(fd));
-
-    EXPECT(side);
-    memcpy(side->data, &fd, sizeof(fd));
+    EXPECT_OK(av_drm_fence_add(frame, fd));
     return frame;
+}
+
+/** Replace a frame with a new one that has a copy of its properties. */
+static AVFrame *copy_of(AVFrame *frame, Buffer *buffer)
+{
+    AVFrame *copy = export(buffer);
+
+    EXPECT_OK(av_frame_copy_props(copy, frame));
+    av_frame_free(&frame);
+    return copy;
 }
 
 static int fence_fd;
@@ -365,25 +373,34 @@ static void fence(void)
 {
     pthread_t thread;
     uint32_t checksum;
-    AVFrame *mapped;
+    AVFrame *mapped, *src;
+    int nb_fds;
     Buffer buffer;
 
     begin(AV_PIX_FMT_NV12, W, H, 0);
     buffer_open(&buffer, AV_PIX_FMT_NV12, W, H, BUFFER_ALIGNED);
     checksum = buffer_fill(&buffer, 1);
     expect_picture(export(&buffer), buffer_fill(&buffer, 2));
+    await(&buffer);
     EXPECT_OK(fence_fd = eventfd(0, 0));
+    nb_fds = count_fds();
 
     app_hwctx(device)->dmabuf_timeout = 10;
-    EXPECT(map(&mapped, with_fence(export(&buffer), fence_fd), READ) == AVERROR(ETIMEDOUT));
-    EXPECT(map(&mapped, with_fence(export(&buffer), -2), READ) == AVERROR(EBADF));
+    src = with_fence(export(&buffer), dup(fence_fd));
+    EXPECT(map(&mapped, src, READ) == AVERROR(ETIMEDOUT));
     EXPECT(strstr(last_error, "explicit fence"));
+    /* One fence that has signaled does not stand for the others. */
+    src = with_fence(with_fence(export(&buffer), -1), dup(fence_fd));
+    EXPECT(map(&mapped, src, READ) == AVERROR(ETIMEDOUT));
     expect_picture(with_fence(export(&buffer), -1), buffer_checksum(&buffer));
 
     app_hwctx(device)->dmabuf_timeout = 60000;
     EXPECT(!pthread_create(&thread, NULL, produce_slowly, &buffer));
-    expect_picture(with_fence(export(&buffer), fence_fd), checksum);
+    src = with_fence(export(&buffer), dup(fence_fd));
+    expect_picture(copy_of(src, &buffer), checksum);
     EXPECT(!pthread_join(thread, NULL));
+    await(&buffer);
+    EXPECT(count_fds() == nb_fds);
     end();
     close(fence_fd);
     buffer_close(&buffer);
@@ -454,9 +471,11 @@ static void route(void)
 static CUresult import_error;
 static int nb_import_errors, nb_imports;
 
-static CUresult CUDAAPI import_or_fail(CUexternalMemory *memory, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *desc)
+static CUresult CUDAAPI import_or_fail(CUexternalMemory *memory,
+                                       const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *desc)
 {
-    const CUresult result = nb_import_errors-- > 0 ? import_error : app.cu->cuImportExternalMemory(memory, desc);
+    const CUresult result = nb_import_errors-- > 0 ? import_error
+                                                   : app.cu->cuImportExternalMemory(memory, desc);
 
     nb_imports += result == CUDA_SUCCESS;
     return result;
@@ -562,7 +581,9 @@ static void beside_graph(void)
         AVFrame *mapped, *host = av_frame_alloc();
 
         EXPECT_OK(map(&mapped, export(&buffers[n % 3]), READ));
-        EXPECT(host && av_hwframe_transfer_data(host, mapped, 0) >= 0 && capture_checksum(host) == checksum);
+        EXPECT(host);
+        EXPECT_OK(av_hwframe_transfer_data(host, mapped, 0));
+        EXPECT(capture_checksum(host) == checksum);
         av_frame_free(&host);
         av_frame_free(&mapped);
         await(&buffers[n % 3]);
@@ -588,7 +609,8 @@ static int film(Pipeline *p, AVFrame *frame)
     return 0;
 }
 
-static uint32_t run_graph(Capture *capture, const char *first, const char *graph, const char *encoder)
+static uint32_t run_graph(Capture *capture, const char *first, const char *graph,
+                          const char *encoder)
 {
     char filters[1024];
     Pipeline p = { .produce = film, .filters = filters, .device = device, .encoder_name = encoder };

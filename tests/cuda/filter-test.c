@@ -51,7 +51,8 @@ static int produce(Pipeline *p, AVFrame *frame)
 /** @param margin by how much the pool is larger than the frames */
 static void begin(Pipeline *p, int margin)
 {
-    *p = (Pipeline){ .produce = produce, .filters = graph, .device = app_device(app.ctx, app.stream) };
+    *p = (Pipeline){ .produce = produce, .filters = graph,
+                     .device = app_device(app.ctx, app.stream) };
     frames = app_frames(p->device, AV_PIX_FMT_YUV420P, width + margin, height + margin);
     app_push(app.other);
     EXPECT_OK(pipeline_open(p));

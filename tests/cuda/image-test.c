@@ -148,8 +148,9 @@ static void access_textures(enum Access access, GLuint *textures, AVFrame *frame
             glGenTextures(1, &textures[i]);
         glBindTexture(GL_TEXTURE_2D, textures[i]);
         if (access == CREATE)
-            glTexStorage2D(GL_TEXTURE_2D, 1, rgb ? GL_RGBA8 : wide ? (pairs ? GL_RG16_EXT : GL_R16_EXT)
-                                                                   : (pairs ? GL_RG8 : GL_R8), w, h);
+            glTexStorage2D(GL_TEXTURE_2D, 1,
+                           rgb ? GL_RGBA8 : wide ? (pairs ? GL_RG16_EXT : GL_R16_EXT)
+                                                 : (pairs ? GL_RG8 : GL_R8), w, h);
         glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, textures[i], 0);
         for (int y = 0; y < h; y++) {
             if (access == DOWNLOAD)
@@ -165,7 +166,8 @@ static void access_textures(enum Access access, GLuint *textures, AVFrame *frame
 
 static void round_trip_textures(enum AVPixelFormat format, EGLContext current)
 {
-    AVBufferRef *device = app_device(app.ctx, app.stream), *frames = app_frames(device, format, W, H);
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, format, W, H);
     AVFrame *mapped = av_frame_alloc(), *host = app_noise(format, W, H, 0);
     Capture expected = { 0 }, actual = { 0 };
     AVCUDAImage *image;
@@ -237,7 +239,8 @@ static void refuse(void)
     EXPECT(mapped && av_cuda_image_map(image, mapped, AV_HWFRAME_MAP_WRITE) == AVERROR(EINVAL));
     EXPECT(av_cuda_image_map(image, mapped, AV_HWFRAME_MAP_READ | AV_HWFRAME_MAP_DIRECT) < 0);
     /* Like the handles of GLX, these mean nothing to EGL. */
-    EXPECT(av_cuda_image_from_gl(&other_image, frames, host, mapped, &texture, 0) == AVERROR(ENOSYS));
+    EXPECT(av_cuda_image_from_gl(&other_image, frames, host, mapped, &texture, 0) ==
+           AVERROR(ENOSYS));
     EXPECT(app.nb_errors == 7);
     EXPECT_OK(av_cuda_image_map(image, mapped, AV_HWFRAME_MAP_READ));
 
@@ -250,7 +253,8 @@ static void refuse(void)
     close_gl();
 }
 
-static EGLImageKHR create_image(EGLContext context, EGLenum target, uintptr_t name, const EGLint *attributes)
+static EGLImageKHR create_image(EGLContext context, EGLenum target, uintptr_t name,
+                                const EGLint *attributes)
 {
     PFNEGLCREATEIMAGEKHRPROC create = (void *)eglGetProcAddress("eglCreateImageKHR");
 
@@ -265,7 +269,8 @@ static void destroy_image(EGLImageKHR handle)
 static EGLImageKHR image_of_buffer(const Buffer *b)
 {
     return create_image(EGL_NO_CONTEXT, EGL_LINUX_DMA_BUF_EXT, 0, (EGLint[]){
-        EGL_WIDTH, b->view.width, EGL_HEIGHT, b->view.height, EGL_LINUX_DRM_FOURCC_EXT, b->desc.layers[0].format,
+        EGL_WIDTH, b->view.width, EGL_HEIGHT, b->view.height,
+        EGL_LINUX_DRM_FOURCC_EXT, b->desc.layers[0].format,
         EGL_DMA_BUF_PLANE0_FD_EXT, b->desc.objects[0].fd, EGL_DMA_BUF_PLANE0_OFFSET_EXT, 0,
         EGL_DMA_BUF_PLANE0_PITCH_EXT, b->view.linesize[0], EGL_NONE });
 }
@@ -345,14 +350,16 @@ static void egl_image(void)
     buffer_open(&buffer, AV_PIX_FMT_RGBA, W, H, BUFFER_ALIGNED);
     handle = image_of_buffer(&buffer);
     EXPECT(handle && mapped);
-    UNSEEN(other, EXPECT_OK(av_cuda_image_from_egl(&image, frames, display, handle, AV_HWFRAME_MAP_WRITE)));
+    UNSEEN(other, EXPECT_OK(av_cuda_image_from_egl(&image, frames, display, handle,
+                                                   AV_HWFRAME_MAP_WRITE)));
 
     for (int i = 0; i < NB_FRAMES; i++) {
         const uint32_t checksum = buffer_fill(&buffer, 2 * i);
         AVFrame *out = app_noise(AV_PIX_FMT_RGBA, W, H, 2 * i + 1);
         Capture capture = { 0 };
 
-        UNSEEN(other, EXPECT_OK(av_cuda_image_map(image, mapped, AV_HWFRAME_MAP_READ | AV_HWFRAME_MAP_WRITE)));
+        UNSEEN(other, EXPECT_OK(av_cuda_image_map(image, mapped,
+                                                  AV_HWFRAME_MAP_READ | AV_HWFRAME_MAP_WRITE)));
         capture_add(&capture, mapped);
         EXPECT_OK(av_hwframe_transfer_data(mapped, out, 0));
         free_elsewhere(mapped);

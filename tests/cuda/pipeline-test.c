@@ -109,7 +109,8 @@ static void run_reference(Capture *capture, const char *input)
 {
     const int software = !text("filters") || number("software");
     AVBufferRef *device = software ? NULL : app_device(app.ctx, NULL);
-    char *filters = text("filters") && software ? av_strireplace(text("filters"), "_cuda", "") : NULL;
+    char *filters = text("filters") && software ? av_strireplace(text("filters"), "_cuda", "")
+                                                : NULL;
     Pipeline p = {
         .input        = input,
         .device       = device,
@@ -140,8 +141,10 @@ static void check_counters(int nb_frames)
 
 static void run(Capture *capture, const char *input)
 {
-    const CUcontext current = !text("current") ? NULL : strcmp(text("current"), "own") ? app.other : app.ctx;
-    const CUcontext second_ctx = !text("second") ? NULL : strcmp(text("second"), "stream") ? app.other : app.ctx;
+    const CUcontext current = !text("current") ? NULL :
+                              strcmp(text("current"), "own") ? app.other : app.ctx;
+    const CUcontext second_ctx = !text("second") ? NULL :
+                                 strcmp(text("second"), "stream") ? app.other : app.ctx;
     const CUstream second_stream = second_ctx ? app_create_stream(second_ctx) : NULL;
     Pipeline p = {
         .input         = input,

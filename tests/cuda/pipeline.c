@@ -28,7 +28,8 @@
 static const AVRational time_base = { 1, 25 };
 
 /* Without a fallback to software, which would hide a failure. */
-static enum AVPixelFormat get_cuda_format(AVCodecContext *decoder, const enum AVPixelFormat *formats)
+static enum AVPixelFormat get_cuda_format(AVCodecContext *decoder,
+                                          const enum AVPixelFormat *formats)
 {
     const Pipeline *p = decoder->opaque;
 
@@ -208,7 +209,8 @@ static int encode(Pipeline *p, const AVFrame *frame)
         ret = avcodec_send_frame(p->encoder, frame);
     while (ret >= 0 && (ret = avcodec_receive_packet(p->encoder, p->packet)) >= 0) {
         p->nb_packets++;
-        p->packets_checksum = av_adler32_update(p->packets_checksum, p->packet->data, p->packet->size);
+        p->packets_checksum = av_adler32_update(p->packets_checksum, p->packet->data,
+                                                p->packet->size);
         av_packet_unref(p->packet);
     }
     return ret == AVERROR(EAGAIN) ? 0 : ret;

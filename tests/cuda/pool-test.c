@@ -59,7 +59,8 @@ static void prepare_frames(AVCodecContext *decoder)
     EXPECT_OK(avcodec_get_hw_frames_parameters(decoder, decoder->hw_device_ctx, AV_PIX_FMT_CUDA,
                                                &decoder->hw_frames_ctx));
     frames = (AVHWFramesContext *)decoder->hw_frames_ctx->data;
-    EXPECT(av_image_get_buffer_size(frames->sw_format, frames->width, frames->height, 512) <= SLOT_SIZE);
+    EXPECT(av_image_get_buffer_size(frames->sw_format, frames->width, frames->height, 512) <=
+           SLOT_SIZE);
     frames->free = free_pool;
     frames->pool = av_buffer_pool_init(SLOT_SIZE, take_slot);
     EXPECT(frames->pool);

@@ -40,7 +40,8 @@ static AVFrame *random_map(enum AVPixelFormat format, int w, int h, int src_size
     static const float specials[] = { NAN, INFINITY, -INFINITY, 1e30f, -1, -0.5f, 0, 65535 };
     static const float noises[]   = { 0, 0, 0.3f, 40 };
     const float noise = noises[below(4)], start = between(-4, 8), bend = between(-3e-4f, 3e-4f);
-    const float along = between(0.3f, 1.1f) * src_size / (vertical ? h : w), across = between(-0.1f, 0.1f);
+    const float along = between(0.3f, 1.1f) * src_size / (vertical ? h : w);
+    const float across = between(-0.1f, 0.1f);
     const int holes = !below(4);
     AVFrame *map = app_noise(format, w, h, 0);
 
@@ -75,7 +76,8 @@ static AVFrame *upload_map(AVBufferRef *device, const AVFrame *map)
  * @param on_gpu    the maps are CUDA frames, and may be stretched
  * @param antialias the output is smaller, and is averaged
  */
-static void trial(AVBufferRef *device, enum AVPixelFormat format, int interp, int on_gpu, int antialias)
+static void trial(AVBufferRef *device, enum AVPixelFormat format, int interp, int on_gpu,
+                  int antialias)
 {
     const int limit = !below(4) ? 6 : interp > 1 ? 90 : 200;
     const int src_size[2] = { 1 + below(limit), 1 + below(limit) };
@@ -92,13 +94,15 @@ static void trial(AVBufferRef *device, enum AVPixelFormat format, int interp, in
     char options[128];
     int waits;
 
-    snprintf(options, sizeof(options), "interp=%d:border=%d:fill=0x%08x", interp, below(5), av_lfg_get(&lfg));
+    snprintf(options, sizeof(options), "interp=%d:border=%d:fill=0x%08x", interp, below(5),
+             av_lfg_get(&lfg));
     av_strlcatf(options, sizeof(options), ":antialias=%d", antialias);
     if (on_gpu && !below(3))
         av_strlcatf(options, sizeof(options), ":size=%dx%d", 1 + below(limit), 1 + below(limit));
     if (on_gpu && !below(4))
         av_strlcat(options, ":map=relative", sizeof(options));
-    fprintf(stderr, "%s %dx%d to %dx%d %s\n", av_get_pix_fmt_name(format), src_size[0], src_size[1], w, h, options);
+    fprintf(stderr, "%s %dx%d to %dx%d %s\n",
+            av_get_pix_fmt_name(format), src_size[0], src_size[1], w, h, options);
     app_reset_counters();
 
     for (int n = 0; n < NB_FRAMES; n++) {
@@ -161,7 +165,9 @@ static void random_trials(void)
 
 static void gpu_maps(void)
 {
-    static const enum AVPixelFormat formats[] = { AV_PIX_FMT_NV12, AV_PIX_FMT_P210, AV_PIX_FMT_RGB32 };
+    static const enum AVPixelFormat formats[] = {
+        AV_PIX_FMT_NV12, AV_PIX_FMT_P210, AV_PIX_FMT_RGB32,
+    };
     AVBufferRef *device = app_device(app.ctx, app.stream);
 
     av_lfg_init(&lfg, 2);
@@ -173,7 +179,8 @@ static void gpu_maps(void)
 static void shrinking(void)
 {
     static const enum AVPixelFormat formats[] = {
-        AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_RGB32, AV_PIX_FMT_YUVA420P, AV_PIX_FMT_YUV444P16,
+        AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_RGB32, AV_PIX_FMT_YUVA420P,
+        AV_PIX_FMT_YUV444P16,
     };
     AVBufferRef *device = app_device(app.ctx, app.stream);
 
@@ -185,7 +192,8 @@ static void shrinking(void)
 
 static void expect_refusal(enum AVPixelFormat format, int ymap_height, int error)
 {
-    AVBufferRef *device = app_device(app.ctx, app.stream), *frames = app_frames(device, format, 32, 32);
+    AVBufferRef *device = app_device(app.ctx, app.stream);
+    AVBufferRef *frames = app_frames(device, format, 32, 32);
     AVFrame *inputs[3] = {
         av_frame_alloc(),
         app_noise(AV_PIX_FMT_GRAY16, 32, 32, 0),
@@ -215,7 +223,8 @@ static void target(void)
 {
     AVBufferRef *device = app_device(app.ctx, app.stream);
     AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 32, 32);
-    AVFrame *noise = app_noise(AV_PIX_FMT_NV12, 32, 32, 0), *map = app_noise(AV_PIX_FMT_GRAY16, 32, 32, 0);
+    AVFrame *noise = app_noise(AV_PIX_FMT_NV12, 32, 32, 0);
+    AVFrame *map = app_noise(AV_PIX_FMT_GRAY16, 32, 32, 0);
     AVFrame *inputs[4] = { app_upload(frames, noise), map, map, app_upload(frames, noise) };
     Capture capture = { 0 };
     Graph g;
@@ -269,7 +278,8 @@ static void release(void)
     av_buffer_unref(&device);
 }
 
-static CUresult CUDAAPI upload_from_pinned(CUdeviceptr dst, const void *src, size_t size, CUstream stream)
+static CUresult CUDAAPI upload_from_pinned(CUdeviceptr dst, const void *src, size_t size,
+                                           CUstream stream)
 {
     CUresult (CUDAAPI *get_attributes)(unsigned, int *, void **, CUdeviceptr) =
         (void *)FFNV_SYM_FUNC(app.cu->lib, "cuPointerGetAttributes");
@@ -286,7 +296,8 @@ static void changing(void)
 {
     AVBufferRef *device = app_device(app.ctx, app.stream);
     AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 64, 48);
-    AVFrame *sw[3] = { app_noise(AV_PIX_FMT_NV12, 64, 48, 0) }, *hw[3] = { app_upload(frames, sw[0]) };
+    AVFrame *sw[3] = { app_noise(AV_PIX_FMT_NV12, 64, 48, 0) };
+    AVFrame *hw[3] = { app_upload(frames, sw[0]) };
     static Capture expected, actual;
     Graph cpu, cuda;
 
@@ -318,7 +329,8 @@ static void changing(void)
 }
 
 /** @param steering options, or NULL to send a command before each frame but the first */
-static void move_view(AVBufferRef *device, enum AVPixelFormat format, const char *steering, int nb_frames)
+static void move_view(AVBufferRef *device, enum AVPixelFormat format, const char *steering,
+                      int nb_frames)
 {
     const int w = 2 + below(400), h = 2 + below(300);
     const float focal = between(0.3f, 1.2f) * w;
@@ -328,10 +340,12 @@ static void move_view(AVBufferRef *device, enum AVPixelFormat format, const char
     char options[512];
     Graph cpu, cuda;
 
-    snprintf(options, sizeof(options), "model=%s:camera_matrix=%f|%f|%d|%d:distortion=%f|0.01|0|0:zoom=%f:"
-             "size=%dx%d:interp=%d:border=%d:%s", below(2) ? "pinhole" : "fisheye", focal, focal, w / 2, h / 2,
-             between(-0.3f, 0.1f), between(0.4f, 2), 1 + below(600), 1 + below(100), below(3) ? below(2) : below(4),
-             below(2) * below(5), steering ? steering : "yaw=0");
+    snprintf(options, sizeof(options),
+             "model=%s:camera_matrix=%f|%f|%d|%d:distortion=%f|0.01|0|0:zoom=%f:"
+             "size=%dx%d:interp=%d:border=%d:%s",
+             below(2) ? "pinhole" : "fisheye", focal, focal, w / 2, h / 2,
+             between(-0.3f, 0.1f), between(0.4f, 2), 1 + below(600), 1 + below(100),
+             below(3) ? below(2) : below(4), below(2) * below(5), steering ? steering : "yaw=0");
     fprintf(stderr, "%s %dx%d %s\n", av_get_pix_fmt_name(format), w, h, options);
     hw[0]->chroma_location = sw[0]->chroma_location = below(AVCHROMA_LOC_NB);
     expected = actual = (Capture){ 0 };
@@ -341,8 +355,10 @@ static void move_view(AVBufferRef *device, enum AVPixelFormat format, const char
     for (int n = 0; n < nb_frames; n++) {
         snprintf(options, sizeof(options), "%d", 3 * n);
         if (n && !steering) {
-            EXPECT_OK(avfilter_graph_send_command(cpu.graph,  "remap",      "yaw", options, NULL, 0, 0));
-            EXPECT_OK(avfilter_graph_send_command(cuda.graph, "remap_cuda", "yaw", options, NULL, 0, 0));
+            EXPECT_OK(avfilter_graph_send_command(cpu.graph, "remap", "yaw", options,
+                                                  NULL, 0, 0));
+            EXPECT_OK(avfilter_graph_send_command(cuda.graph, "remap_cuda", "yaw", options,
+                                                  NULL, 0, 0));
         }
         app_stall(app.ctx, app.stream);
         app_reset_counters();
@@ -365,14 +381,16 @@ static void move_view(AVBufferRef *device, enum AVPixelFormat format, const char
 static void moving(void)
 {
     static const enum AVPixelFormat formats[] = {
-        AV_PIX_FMT_NV12, AV_PIX_FMT_YUV420P, AV_PIX_FMT_P010, AV_PIX_FMT_NV16, AV_PIX_FMT_YUV444P, AV_PIX_FMT_RGB32,
+        AV_PIX_FMT_NV12, AV_PIX_FMT_YUV420P, AV_PIX_FMT_P010, AV_PIX_FMT_NV16, AV_PIX_FMT_YUV444P,
+        AV_PIX_FMT_RGB32,
     };
     AVBufferRef *device = app_device(app.ctx, app.stream);
 
     av_lfg_init(&lfg, 4);
     move_view(device, AV_PIX_FMT_NV12, NULL, 2 * FF_CUDA_MAX_UPLOADS);
     for (int i = 0; i < 3 * FF_ARRAY_ELEMS(formats); i++)
-        move_view(device, formats[i % FF_ARRAY_ELEMS(formats)], "yaw_expr=25*n:pitch_expr=-7*n:roll_expr=n*n*9", 3);
+        move_view(device, formats[i % FF_ARRAY_ELEMS(formats)],
+                  "yaw_expr=25*n:pitch_expr=-7*n:roll_expr=n*n*9", 3);
     av_buffer_unref(&device);
 }
 

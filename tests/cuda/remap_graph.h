@@ -48,7 +48,8 @@ static inline float between(float min, float max)
     return min + (max - min) * below(1 << 20) / (1 << 20);
 }
 
-static inline int open_graph(Graph *g, const char *name, const char *options, AVFrame *const *inputs)
+static inline int open_graph(Graph *g, const char *name, const char *options,
+                             AVFrame *const *inputs)
 {
     AVFilterContext *filter;
 
@@ -78,7 +79,10 @@ static inline int open_graph(Graph *g, const char *name, const char *options, AV
     return avfilter_graph_config(g->graph, NULL);
 }
 
-/** @param inputs the sources and the maps, with NULL for one that has no frame; or NULL at the end */
+/**
+ * @param inputs the sources and the maps, with NULL for one that has no frame; or NULL at
+ *               the end
+ */
 static inline void feed(Graph *g, AVFrame *const inputs[3], int64_t pts, Capture *capture)
 {
     AVFrame *frame = av_frame_alloc();

@@ -62,13 +62,16 @@ static void make_frames(Pair *p)
 }
 
 /** @param devices one for each source, and then NULL */
-static void open_pair(Pair *p, AVBufferRef *const *devices, enum AVPixelFormat format, const char *options)
+static void open_pair(Pair *p, AVBufferRef *const *devices, enum AVPixelFormat format,
+                      const char *options)
 {
     *p = (Pair){ 0 };
     for (; devices[p->nb_sources]; p->nb_sources++)
-        p->frames[p->nb_sources] = app_frames(devices[p->nb_sources], format, 60 + below(90), 60 + below(40));
+        p->frames[p->nb_sources] = app_frames(devices[p->nb_sources], format, 60 + below(90),
+                                              60 + below(40));
     make_frames(p);
-    fprintf(stderr, "%s %dx%d %s\n", av_get_pix_fmt_name(format), p->sw[0]->width, p->sw[0]->height, options);
+    fprintf(stderr, "%s %dx%d %s\n",
+            av_get_pix_fmt_name(format), p->sw[0]->width, p->sw[0]->height, options);
     EXPECT_OK(open_graph(&p->cpu,  "remap",      options, p->sw));
     EXPECT_OK(open_graph(&p->cuda, "remap_cuda", options, p->hw));
 }
@@ -117,10 +120,12 @@ static void layouts(void)
     av_lfg_init(&lfg, 1);
     for (int i = 0; i < REMAP_NB_PROJECTIONS; i++) {
         const int interp = i % 3 ? 1 : below(4);
-        const int has_fov = (i <= REMAP_PROJECTION_DFISHEYE && i != REMAP_PROJECTION_EQUIRECT) || i == REMAP_PROJECTION_PERSPECTIVE;
+        const int has_fov = (i <= REMAP_PROJECTION_DFISHEYE && i != REMAP_PROJECTION_EQUIRECT) ||
+                            i == REMAP_PROJECTION_PERSPECTIVE;
         char options[256];
 
-        snprintf(options, sizeof(options), "model=%s:fov=%d:view=%s:size=%dx%d:interp=%d:antialias=%d:"
+        snprintf(options, sizeof(options),
+                 "model=%s:fov=%d:view=%s:size=%dx%d:interp=%d:antialias=%d:"
                  "yaw_expr=170*n:pitch_expr=40+45*n:fill=0x%08x", names[i], has_fov ? 170 : 0,
                  names[(7 * i + 1) % REMAP_NB_PROJECTIONS], 30 + below(50), 20 + below(30), interp,
                  interp == 1 && i % 2, av_lfg_get(&lfg));
@@ -144,14 +149,16 @@ static void streams(void)
         const int antialias = i % 4 && i < 6;
         char options[256];
 
-        snprintf(options, sizeof(options), "model=dfisheye:fov=%d:inputs=2:view=equirect:size=%dx%d:interp=%d:"
+        snprintf(options, sizeof(options),
+                 "model=dfisheye:fov=%d:inputs=2:view=equirect:size=%dx%d:interp=%d:"
                  "antialias=%d:feather=20:match_exposure=1:match_time=0.1", i == 3 ? 170 : 220,
                  40 + below(40), 20 + below(10), i % 4, antialias);
         open_pair(&p, devices, formats[i], options);
         for (int n = 0; n < NB_FRAMES; n++) {
             app_stall(app.ctx, n % 2 ? second : app.stream);
             feed_pair(&p, 3, n);
-            EXPECT(!n || (app.counters[APP_LAUNCHES] <= 2 + antialias && !app.counters[APP_UPLOADS]));
+            EXPECT(!n ||
+                   (app.counters[APP_LAUNCHES] <= 2 + antialias && !app.counters[APP_UPLOADS]));
         }
         close_pair(&p, NB_FRAMES);
     }
@@ -247,8 +254,10 @@ static void refuse(void)
     AVBufferRef *devices[2] = { app_device(app.ctx, app.stream), app_device(app.other, NULL) };
 
     for (int other = 0; other < 2; other++) {
-        AVBufferRef *frames[2] = { app_frames(devices[0], AV_PIX_FMT_NV12, 32, 32),
-                                   app_frames(devices[other], other ? AV_PIX_FMT_NV12 : AV_PIX_FMT_P010, 32, 32) };
+        AVBufferRef *frames[2] = {
+            app_frames(devices[0], AV_PIX_FMT_NV12, 32, 32),
+            app_frames(devices[other], other ? AV_PIX_FMT_NV12 : AV_PIX_FMT_P010, 32, 32),
+        };
         AVFrame *inputs[2];
         Graph g;
 
@@ -256,7 +265,8 @@ static void refuse(void)
             EXPECT(inputs[i] = av_frame_alloc());
             EXPECT_OK(av_hwframe_get_buffer(frames[i], inputs[i], 0));
         }
-        EXPECT(open_graph(&g, "remap_cuda", "model=dfisheye:fov=200:inputs=2", inputs) == AVERROR(EINVAL));
+        EXPECT(open_graph(&g, "remap_cuda", "model=dfisheye:fov=200:inputs=2", inputs) ==
+               AVERROR(EINVAL));
         avfilter_graph_free(&g.graph);
         for (int i = 0; i < 2; i++) {
             av_frame_free(&inputs[i]);

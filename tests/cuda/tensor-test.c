@@ -53,10 +53,12 @@ static void compare(AVFrame *hw, AVFrame *expected)
 
     EXPECT(actual);
     EXPECT_OK(av_hwframe_transfer_data(actual, hw, 0));
-    EXPECT(actual->format == expected->format && actual->width == expected->width && actual->height == expected->height);
+    EXPECT(actual->format == expected->format && actual->width == expected->width &&
+           actual->height == expected->height);
     for (int p = 0; p < av_pix_fmt_count_planes(actual->format); p++)
         for (int y = 0; y < AV_CEIL_RSHIFT(actual->height, p ? desc->log2_chroma_h : 0); y++)
-            EXPECT(!memcmp(actual->data[p] + y * actual->linesize[p], expected->data[p] + y * expected->linesize[p],
+            EXPECT(!memcmp(actual->data[p] + y * actual->linesize[p],
+                           expected->data[p] + y * expected->linesize[p],
                            av_image_get_linesize(actual->format, actual->width, p)));
     av_frame_free(&actual);
     av_frame_free(&expected);
@@ -67,7 +69,8 @@ static void expect_dense(const AVFrame *frame, int sample_size)
 {
     const int linesize = frame->width * sample_size;
 
-    EXPECT(frame->linesize[0] == linesize && frame->linesize[1] == linesize && frame->linesize[2] == linesize);
+    EXPECT(frame->linesize[0] == linesize && frame->linesize[1] == linesize &&
+           frame->linesize[2] == linesize);
     EXPECT(frame->data[0] == frame->data[2] + frame->height * linesize);
     EXPECT(frame->data[1] == frame->data[0] + frame->height * linesize);
 }
@@ -75,8 +78,12 @@ static void expect_dense(const AVFrame *frame, int sample_size)
 static void trial(AVBufferRef *device, enum AVPixelFormat from, enum AVPixelFormat to, int number)
 {
     static const char *const geometries[] = {
-        "fit=letterbox", "fit=crop", "camera_matrix=40|40|30|20:distortion=-0.3|0|0|0|0:zoom=0.6:yaw_expr=9*n",
-        "model=dfisheye:fov=170:view=equirect:match_exposure=1", "model=c3x2:view=sg:view_fov=250", "map=pixel",
+        "fit=letterbox",
+        "fit=crop",
+        "camera_matrix=40|40|30|20:distortion=-0.3|0|0|0|0:zoom=0.6:yaw_expr=9*n",
+        "model=dfisheye:fov=170:view=equirect:match_exposure=1",
+        "model=c3x2:view=sg:view_fov=250",
+        "map=pixel",
     };
     const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(to);
     const int geometry = number % FF_ARRAY_ELEMS(geometries), interp = below(2) ? 1 : below(4);
@@ -84,7 +91,8 @@ static void trial(AVBufferRef *device, enum AVPixelFormat from, enum AVPixelForm
     AVBufferRef *frames = app_frames(device, from, 40 + below(50), 30 + below(30));
     AVBufferRef *maps   = app_frames(device, AV_PIX_FMT_GRAYF32, 2, 2);
     const AVHWFramesContext *pool = (AVHWFramesContext *)frames->data;
-    AVFrame *sw[3] = { app_noise(from, pool->width, pool->height, number) }, *hw[3] = { app_upload(frames, sw[0]) };
+    AVFrame *sw[3] = { app_noise(from, pool->width, pool->height, number) };
+    AVFrame *hw[3] = { app_upload(frames, sw[0]) };
     const int antialias = interp == 1 && below(3);
     char options[256];
     int most_launches;
@@ -93,13 +101,16 @@ static void trial(AVBufferRef *device, enum AVPixelFormat from, enum AVPixelForm
     for (int i = 1; i < nb_inputs; i++) {
         sw[i] = app_noise(AV_PIX_FMT_GRAYF32, 2, 2, 0);
         for (int j = 0; j < 4; j++)
-            ((float *)(sw[i]->data[0] + j / 2 * sw[i]->linesize[0]))[j % 2] = between(-5, 5) + 40 * (j >> (i - 1) & 1);
+            ((float *)(sw[i]->data[0] + j / 2 * sw[i]->linesize[0]))[j % 2] =
+                between(-5, 5) + 40 * (j >> (i - 1) & 1);
         hw[i] = app_upload(maps, sw[i]);
     }
     /* A map that is new takes launches to compile, and one more to survey. */
-    most_launches = 1 + antialias + (geometry == 2 ? 3 + antialias : geometry == 5 ? 1 + antialias : 0) +
+    most_launches = 1 + antialias +
+                    (geometry == 2 ? 3 + antialias : geometry == 5 ? 1 + antialias : 0) +
                     !!strstr(geometries[geometry], "match_exposure");
-    snprintf(options, sizeof(options), "%s:out_format=%s:size=%dx%d:interp=%d:antialias=%d:fill=0x%08x",
+    snprintf(options, sizeof(options),
+             "%s:out_format=%s:size=%dx%d:interp=%d:antialias=%d:fill=0x%08x",
              geometries[geometry], desc->name, 1 + below(70), 1 + below(24), interp, antialias,
              av_lfg_get(&lfg));
     if (desc->flags & AV_PIX_FMT_FLAG_FLOAT)
@@ -140,18 +151,22 @@ static void formats(void)
     static const enum AVPixelFormat rgb[] = {
         AV_PIX_FMT_GBRPF32, AV_PIX_FMT_RGB24, AV_PIX_FMT_GBRPF16, AV_PIX_FMT_BGR32, AV_PIX_FMT_GBRP,
     };
-    static const enum AVPixelFormat yuv[] = { AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P };
+    static const enum AVPixelFormat yuv[] = {
+        AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_YUV420P,
+    };
     AVBufferRef *device = app_device(app.ctx, app.stream);
 
     av_lfg_init(&lfg, 1);
     for (int i = 0; i < 42; i++)
         trial(device, sources[i % FF_ARRAY_ELEMS(sources)], rgb[i % FF_ARRAY_ELEMS(rgb)], i);
     for (int i = 0; i < 12; i++)
-        trial(device, i % 2 ? AV_PIX_FMT_RGB32 : AV_PIX_FMT_0BGR32, yuv[(i + i / 6) % FF_ARRAY_ELEMS(yuv)], i);
+        trial(device, i % 2 ? AV_PIX_FMT_RGB32 : AV_PIX_FMT_0BGR32,
+              yuv[(i + i / 6) % FF_ARRAY_ELEMS(yuv)], i);
     for (int i = 0; i < 12; i++)
         trial(device, sources[i < 6 ? 3 : i % 3], yuv[(i + 1) % FF_ARRAY_ELEMS(yuv)], i);
     for (int i = 0; i < 12; i++)
-        trial(device, i % 4 < 2 ? AV_PIX_FMT_YUYV422 : AV_PIX_FMT_UYVY422, i < 6 ? yuv[i % 3] : rgb[i % 5], i);
+        trial(device, i % 4 < 2 ? AV_PIX_FMT_YUYV422 : AV_PIX_FMT_UYVY422,
+              i < 6 ? yuv[i % 3] : rgb[i % 5], i);
     trial(device, AV_PIX_FMT_ARGB, AV_PIX_FMT_BGR32, 0);
     trial(device, AV_PIX_FMT_0RGB, AV_PIX_FMT_NV12, 1);
     av_buffer_unref(&device);
@@ -171,7 +186,8 @@ static AVFrame *wrap_slice(AVBufferRef *frames, CUdeviceptr start, int side)
     frame->format = AV_PIX_FMT_CUDA;
     frame->width  = frame->height = side;
     EXPECT(frame->hw_frames_ctx = av_buffer_ref(frames));
-    EXPECT(frame->buf[0] = av_buffer_create((uint8_t *)(uintptr_t)start, 3 * plane, keep_memory, NULL, 0));
+    EXPECT(frame->buf[0] = av_buffer_create((uint8_t *)(uintptr_t)start, 3 * plane, keep_memory,
+                                            NULL, 0));
     for (int c = 0; c < 3; c++) {
         frame->data[(c + 2) % 3]     = frame->buf[0]->data + c * plane;
         frame->linesize[(c + 2) % 3] = side * sizeof(float);
@@ -218,7 +234,8 @@ static void batch(void)
         EXPECT_OK(open_graph(&cpu, "remap", options, &sw));
         out = filter_frame(&cpu, &sw, 1, 0);
         for (int c = 0; c < 3; c++)
-            av_image_copy_plane((uint8_t *)expected[i][c], sizeof(***expected), out->data[(c + 2) % 3],
+            av_image_copy_plane((uint8_t *)expected[i][c], sizeof(***expected),
+                                out->data[(c + 2) % 3],
                                 out->linesize[(c + 2) % 3], sizeof(***expected), SIDE);
         avfilter_graph_free(&cpu.graph);
         av_frame_free(&out);

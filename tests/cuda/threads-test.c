@@ -128,7 +128,8 @@ int main(int argc, char **argv)
     app_open();
 
     alone.stream = app.stream;
-    EXPECT_OK(av_thread_message_queue_alloc(&alone.queue, CAPTURE_MAX_FRAMES + 1, sizeof(AVFrame *)));
+    EXPECT_OK(av_thread_message_queue_alloc(&alone.queue, CAPTURE_MAX_FRAMES + 1,
+                                            sizeof(AVFrame *)));
     decode_video(&alone, 1);
     consume_video(&alone, &expected);
     av_thread_message_queue_free(&alone.queue);

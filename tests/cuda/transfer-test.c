@@ -31,8 +31,10 @@
 
 static void flip(AVFrame *frame)
 {
-    const AVHWFramesContext *frames = frame->hw_frames_ctx ? (void *)frame->hw_frames_ctx->data : NULL;
-    const int shift = av_pix_fmt_desc_get(frames ? frames->sw_format : frame->format)->log2_chroma_h;
+    const AVBufferRef *ref          = frame->hw_frames_ctx;
+    const enum AVPixelFormat format = ref ? ((AVHWFramesContext *)ref->data)->sw_format
+                                          : frame->format;
+    const int shift = av_pix_fmt_desc_get(format)->log2_chroma_h;
 
     for (int i = 0; frame->data[i]; i++) {
         frame->data[i] += (AV_CEIL_RSHIFT(frame->height, i == 1 || i == 2 ? shift : 0) - 1) *
@@ -50,7 +52,9 @@ static void round_trip(int w, int h, int flip_src, int flip_dst)
 
     for (int i = 0; i < FF_ARRAY_ELEMS(formats); i++) {
         AVBufferRef *frames = app_frames(device, formats[i], w, h);
-        AVFrame *src = app_noise(formats[i], w, h, 1), *dst = app_noise(formats[i], w, h, 2), *frame;
+        AVFrame *src = app_noise(formats[i], w, h, 1);
+        AVFrame *dst = app_noise(formats[i], w, h, 2);
+        AVFrame *frame;
         Capture capture = { 0 };
 
         if (flip_src)
@@ -125,7 +129,8 @@ static void padding(void)
     AVBufferRef *device = app_device(app.ctx, app.stream);
     AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 64, 32);
     AVFrame *src = app_noise(AV_PIX_FMT_NV12, 64, 32, 1), *frame = app_upload(frames, src);
-    AVFrame *dst = app_noise(AV_PIX_FMT_NV12, 128, 32, 2), *before = app_noise(AV_PIX_FMT_NV12, 128, 32, 2);
+    AVFrame *dst = app_noise(AV_PIX_FMT_NV12, 128, 32, 2);
+    AVFrame *before = app_noise(AV_PIX_FMT_NV12, 128, 32, 2);
 
     dst->width = 64;
     EXPECT_OK(av_hwframe_transfer_data(dst, frame, 0));
@@ -165,7 +170,8 @@ static void failure(void)
 /* The caller may rewrite the source as soon as the transfer returns. */
 static void pinned(void)
 {
-    CUresult (CUDAAPI *alloc_host)(void **, size_t) = FFNV_SYM_FUNC(app.cu->lib, "cuMemAllocHost_v2");
+    CUresult (CUDAAPI *alloc_host)(void **, size_t) =
+        FFNV_SYM_FUNC(app.cu->lib, "cuMemAllocHost_v2");
     CUresult (CUDAAPI *free_host)(void *)           = FFNV_SYM_FUNC(app.cu->lib, "cuMemFreeHost");
     AVBufferRef *device = app_device(app.ctx, app.stream);
     AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 64, 32);

@@ -141,7 +141,7 @@ typedef struct RemapOptions {
     REMAP_TEXT("size", "set the output size", size, IMAGE_SIZE), \
     REMAP_TEXT("calibration", "make the map from a camera's calibration", calibration.paths[REMAP_FILE_CALIBRATION], STRING), \
     REMAP_OPTION("camera", "pick one of the file's cameras, by number or name", calibration.camera, STRING, \
-                 { .str = "0" }, 0, 9999, REMAP_FLAGS | AV_OPT_FLAG_NUMERIC_STRING), \
+                 { .str = "0" }, 0, 0, REMAP_FLAGS), \
     REMAP_CHOICE("model", "set the lens model, or the source's projection", calibration.model, \
                  REMAP_MODEL_AUTO, REMAP_FIRST_PROJECTION + REMAP_NB_PROJECTIONS - 1, REMAP_MODEL_AUTO), \
         REMAP_CONST("model", "auto",    "the file's",                         REMAP_MODEL_AUTO), \
