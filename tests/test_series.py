@@ -7,7 +7,7 @@ import pytest
 
 import manual
 from harness import run
-from patching import merge, series, topics
+from patching import merge, series, topics, verify
 from project import ROOT, TREE
 
 MAX_ADDED_LINES = 600
@@ -201,6 +201,62 @@ def test_mails_are_from_the_sender_and_other_authors_keep_their_patches(project)
     git(project.tree, "am", sorted(mails.glob("b/*.patch")))
     assert git(project.tree, "log --format=%an upstream..") == "Another\nZoë Sender"
     assert project.read("Changelog") == changelog("more b") and project.read("a.c") == "a\n"
+
+
+def test_only_the_sender_signs_off_and_only_when_asked(project):
+    commit(project.tree, "c: add it", {"c.c": "c\n"}, "--author='Another <another@example.com>'")
+
+    def sign_offs(*arguments):
+        project.make("series", *arguments)
+        mails = sorted(project.folder.glob("build/series/**/*.patch"))
+        return [re.findall("^Signed-off-by: (.*)", mail.read_text(), re.M) for mail in mails]
+
+    assert sign_offs("SIGNOFF=1") == [["Zoë Sender <sender@example.com>"]] * 8
+    assert sign_offs() == sign_offs("SIGNOFF=0") == [[]] * 8
+    assert "SIGNOFF must be 1 or 0" in project.refuses("series SIGNOFF=no", **SENDER)
+
+
+@pytest.mark.parametrize("local, other, places", [("b", "a", "1-2"), ("a", "b", "1-1")])
+def test_a_topic_that_is_not_mailed_is_in_the_tree_but_in_no_mail(project, local, other, places):
+    letter = LETTERS[f"{local}.txt"].replace("\n\n", "\nMailed: no\n\n")
+    put(project.folder / "patches/cover", {f"{local}.txt": letter})
+    assert f"Left out the topic {local}" in project.make("series")
+    assert (project.read("a.c"), project.read("b.c")) == ("a fixed\n", "b extended\n")
+
+    mails = project.folder / "build/series"
+    assert [path.name for path in mails.iterdir() if path.is_dir()] == [other]
+    assert f"Patches {places}: about {other}" in (mails / "0000-cover-letter.txt").read_text()
+    text = "".join(path.read_text() for path in mails.rglob("*") if path.is_file())
+    assert f"{other}.c" in text
+    assert not any(word in text for word in (f"{local}.c", f"about {local}", f"Why {local}"))
+
+
+@pytest.mark.parametrize(
+    "header, message", [("no", "needs 'a', which is not mailed"), ("never", "must be yes or no")]
+)
+def test_a_letter_that_cannot_be_followed_is_refused(project, header, message):
+    letters = {
+        "a.txt": LETTERS["a.txt"].replace("\n\n", f"\nMailed: {header}\n\n"),
+        "b.txt": LETTERS["b.txt"].replace("\n\n", "\nNeeds: a\n\n"),
+    }
+    put(project.folder / "patches/cover", letters)
+    assert message in project.refuses("series", **SENDER)
+
+
+def test_refresh_refuses_a_patch_that_rewrites_a_line_of_our_file(project):
+    before = project.state()[1]
+    commit(project.tree, "b: rewrite it", {"new.c": "newer\n"})
+    log = project.refuses("refresh")
+    assert "b-rewrite-it.patch changes or removes a line that a-add-a-function.patch adds" in log
+    assert project.state()[1] == before and (project.folder / "new.c").read_text() == "new\n"
+
+
+@pytest.mark.parametrize(
+    "path, counts",
+    [("libavutil/frame.h", True), ("libavutil/version.h", False), ("libavutil/Makefile", False)],
+)
+def test_which_files_are_undone_to_see_a_patchs_tests_fail(path, counts):
+    assert verify.is_code(path) == counts
 
 
 def test_without_an_identity_nothing_is_written(project):

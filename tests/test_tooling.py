@@ -124,7 +124,7 @@ def test_a_patch_that_does_not_apply_is_named_and_mending_it_recovers(clone):
 def test_the_exported_series_and_its_topics_apply_to_pristine_ffmpeg(clone):
     sender = {"GIT_AUTHOR_NAME": "A Sender", "GIT_AUTHOR_EMAIL": "sender@example.com"}
     run("make series", cwd=clone, **sender)
-    wanted = run(GIT, "rev-parse HEAD^{tree}", cwd=clone).stdout
+    trees = run(GIT, "log --reverse --format=%T upstream..", cwd=clone).stdout.split()
 
     def mails(topic=""):
         return sorted((clone / "build/series" / topic).glob("*.patch"))
@@ -134,19 +134,18 @@ def test_the_exported_series_and_its_topics_apply_to_pristine_ffmpeg(clone):
         run(GIT, "am", patches, cwd=clone)
         authors = run(GIT, "log --format=%ae upstream..", cwd=clone).stdout.split()
         assert authors == [b"sender@example.com"] * len(patches) and patches
-        return run(GIT, "rev-parse HEAD^{tree}", cwd=clone).stdout
+        return run(GIT, "rev-parse HEAD^{tree}", cwd=clone).stdout.strip()
 
-    assert applied(mails()) == wanted
+    subjects = [patch.message.partition("\n")[0] for patch in series.decode(series.read())]
+    parts = [topic for topic in topics.read(subjects) if topic.letter.mailed]
+    assert applied(mails()) == trees[parts[-1].patches[-1]]
     checked = run("sh tools/check_commit_msg.sh upstream..HEAD", cwd=clone / "build/ffmpeg")
     assert "WARNING" not in checked.log
 
-    subjects = [patch.message.partition("\n")[0] for patch in series.decode(series.read())]
-    parts = topics.read(subjects)
     assert [len(mails(topic.name)) for topic in parts] == [len(topic.patches) for topic in parts]
     # These leave out topics that come before them in the series.
     applied(mails("groundwork") + mails("remap"))
-    conversion = next(topic for topic in parts if topic.name == "conversion")
-    applied(mails()[: conversion.patches.stop] + mails("v4l2") + mails("layouts"))
+    applied(mails("v4l2"))
 
 
 def test_a_tarball_with_the_wrong_checksum_is_refused(clone):

@@ -22,7 +22,7 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "testbed": lambda _: testbed.prepare(),
     "tree": lambda _: tree.update(),
     "refresh": lambda _: tree.refresh(),
-    "series": lambda _: mail.export(),
+    "series": lambda _: mail.export(os.environ.get("SIGNOFF", "")),
     "dist": lambda _: dist.export(),
     "prepare-package": lambda _: package.prepare(),
     "package": lambda _: package.assemble(),

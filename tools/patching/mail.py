@@ -72,10 +72,14 @@ def stack(originals: list[str], parent: str, person: Person) -> str:
     return parent
 
 
-def write(folder: Path, base: str, head: str, subject: str, body: str, person: Person) -> None:
+def write(
+    folder: Path, span: str, subject: str, body: str, person: Person, *, sign_off: bool
+) -> None:
     options = ["--no-signature", "--numbered", "--cover-letter", "-o", str(folder)]
     # Someone else's patch names its author in the body, since the mail is the sender's.
-    options += [f"--from={person[0]} <{person[1]}>", f"{base}..{head}"]
+    options += [f"--from={person[0]} <{person[1]}>", span]
+    if sign_off:
+        options.append("--signoff")
     git("format-patch", *options, cwd=TREE, stdin=b"", **identity(person))
     # Under another ending, so that `git am *.patch` does not stop at it.
     template = folder / "0000-cover-letter.patch"
@@ -90,10 +94,13 @@ def paragraph(text: str) -> str:
 
 def whole_letter(parts: list[Topic], upstream: str) -> str:
     sections = [topics.introduction().body, paragraph(f"The series applies to {upstream}.")]
+    places, count = {}, 0
     for topic in parts:
-        heading = f"Patches {topic.patches.start + 1}-{topic.patches.stop}: {topic.letter.subject}"
-        places = [f"{need.patches.start + 1}-{need.patches.stop}" for need in topic.needs]
-        needs = f"These need patches {', '.join(places)}." if places else "These need no others."
+        places[topic.name] = f"{count + 1}-{count + len(topic.patches)}"
+        count += len(topic.patches)
+        heading = f"Patches {places[topic.name]}: {topic.letter.subject}"
+        needed = ", ".join(places[need.name] for need in topic.needs)
+        needs = f"These need patches {needed}." if needed else "These need no others."
         sections += [f"{heading}\n{'-' * len(heading)}", needs, topic.letter.body]
     return "\n\n".join(sections)
 
@@ -107,7 +114,9 @@ def topic_letter(topic: Topic, upstream: str) -> str:
     return f"{opening}{needs}\n\n{topic.letter.body}"
 
 
-def export() -> None:
+def export(signoff: str) -> None:
+    if signoff not in ("", "0", "1"):
+        raise Error(f"SIGNOFF must be 1 or 0, not '{signoff}'")
     person = sender()
     tree.update()
     tree.require_committed("They would be missing from the patches: commit or discard them first.")
@@ -115,13 +124,14 @@ def export() -> None:
 
     log = git("log", "--reverse", "--format=%H %s", f"{BASE}..HEAD").decode().splitlines()
     originals = [entry.partition(" ")[0] for entry in log]
-    parts = topics.read([entry.partition(" ")[2] for entry in log])
+    everything = topics.read([entry.partition(" ")[2] for entry in log])
+    parts = [topic for topic in everything if topic.letter.mailed]
+    mailed = [originals[n] for topic in parts for n in topic.patches]
     base, upstream = line(git("rev-parse", BASE)), commits.describe_base()
+    write_mails = functools.partial(write, person=person, sign_off=signoff == "1")
 
     with tempfile.TemporaryDirectory(dir=BUILD) as temporary:
         folder = Path(temporary, "series")
-        head, letter = stack(originals, base, person), whole_letter(parts, upstream)
-        write(folder, base, head, topics.introduction().subject, letter, person)
         for topic in parts:
             needed = [originals[n] for need in topic.needs for n in need.patches]
             try:
@@ -133,11 +143,17 @@ def export() -> None:
                     f"says. Without the other topics, {error}"
                 ) from None
             letter = topic_letter(topic, upstream)
-            write(folder / topic.name, start, head, topic.letter.subject, letter, person)
+            write_mails(folder / topic.name, f"{start}..{head}", topic.letter.subject, letter)
+        head, letter = stack(mailed, base, person), whole_letter(parts, upstream)
+        write_mails(folder, f"{base}..{head}", topics.introduction().subject, letter)
         shutil.rmtree(FOLDER, ignore_errors=True)
         folder.rename(FOLDER)
 
-    say(f"Wrote {len(log)} patches from {person[0]} <{person[1]}> for {upstream} to build/series")
+    who = f"{person[0]} <{person[1]}>"
+    say(f"Wrote {len(mailed)} patches from {who} for {upstream} to build/series")
     for topic in parts:
         needs = ", ".join(need.name for need in topic.needs) or "nothing else"
         say(f"    {topic.name + '/':14}{len(topic.patches):3} patches, needing {needs}")
+    for topic in everything:
+        if not topic.letter.mailed:
+            say(f"Left out the topic {topic.name}, which is not mailed")

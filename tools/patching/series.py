@@ -141,5 +141,5 @@ def encode(patches: list[Patch]) -> Files:
     for path in {path for patch in patches for path in patch.grown_files}:
         after = {patch.name: (patch.new_files | patch.grown_files).get(path) for patch in patches}
         texts = {name: file.data.decode() for name, file in after.items() if file}
-        files[growth.ledger_path(path)] = File(growth.write_ledger(texts).encode())
+        files[growth.ledger_path(path)] = File(growth.write_ledger(path, texts).encode())
     return files

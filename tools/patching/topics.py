@@ -18,6 +18,8 @@ class Letter:
     body: str
     first: str
     needs: list[str]
+    mailed: bool
+    """If not, the topic is in every build, but `make series` leaves it out."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,11 @@ def read_letter(path: Path) -> Letter:
     fields = email.message_from_string(head)
     if not fields["Subject"]:
         raise Error(f"patches/cover/{path.name} does not start with a Subject: line")
-    return Letter(fields["Subject"], body.strip(), fields["First"], fields.get("Needs", "").split())
+    mailed = fields.get("Mailed", "yes").strip()
+    if mailed not in ("yes", "no"):
+        raise Error(f"patches/cover/{path.name} has 'Mailed: {mailed}', which must be yes or no")
+    needs = fields.get("Needs", "").split()
+    return Letter(fields["Subject"], body.strip(), fields["First"], needs, mailed == "yes")
 
 
 def introduction() -> Letter:
@@ -63,5 +69,7 @@ def read(subjects: list[str]) -> list[Topic]:
             raise Error(f"patches/cover/{name}.txt needs '{unknown.pop()}', no earlier topic")
         wanted |= {other.name for need in wanted for other in topics[need].needs}
         needs = [topic for topic in topics.values() if topic.name in wanted]
+        if letters[name].mailed and (kept := [n.name for n in needs if not n.letter.mailed]):
+            raise Error(f"patches/cover/{name}.txt needs '{kept[0]}', which is not mailed")
         topics[name] = Topic(name, letters[name], range(start, end), needs)
     return list(topics.values())

@@ -27,8 +27,7 @@ ENVIRONMENT = {
     "CUDASIM_VIDEO": ":".join(f"{FOLDER}/{clip}.index" for clip in CLIPS),
     "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan-suppressions.txt",
 }
-# One header counts as code: the table of options that the two remap filters share.
-CODE = (".c", ".cu", "remap/options.h")
+CODE = (".c", ".cu", ".h", ".cuh")
 MAKE = ["make", "-s", f"-j{os.cpu_count()}"]
 
 
@@ -94,6 +93,13 @@ def endangered(changed: list[str], tests: set[str]) -> set[str]:
     return names & tests
 
 
+def is_code(path: str) -> bool:
+    """Without its makefiles and lists a feature is not even built, which proves nothing."""
+    if "/all" in path or path.endswith("/version.h"):
+        return False
+    return path.startswith("lib") and path.endswith(CODE)
+
+
 def judge(commit: str, added: set[str], tests: set[str]) -> str:
     changed = touched(commit, "AM")
     if (earlier := endangered(changed, tests - added)) and (failed := failures(earlier)):
@@ -109,9 +115,7 @@ def judge(commit: str, added: set[str], tests: set[str]) -> str:
         return "builds"
     if failed := failures(added):
         return f"WRONG: its tests fail: {failed}"
-    product = [path for path in touched(commit, "M") if path.startswith("lib")]
-    # Without its makefiles a feature is not even built, which proves nothing.
-    product = [path for path in product if path.endswith(CODE) and "/all" not in path]
+    product = [path for path in touched(commit, "M") if is_code(path)]
     if not product:
         return "tests pass"
     git("checkout", "-q", f"{commit}^", "--", *product, cwd=SOURCE)
