@@ -85,7 +85,7 @@ static int number(const char *name)
 
 static void CUDAAPI block(CUstream stream, CUresult status, void *opaque)
 {
-    for (int ms = 0; !released && !(gave_up = ms == 10000); ms++)
+    for (int ms = 0; !atomic_load(&released) && !(gave_up = ms == 10000); ms++)
         av_usleep(1000);
 }
 
