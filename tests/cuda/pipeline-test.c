@@ -85,8 +85,11 @@ static int number(const char *name)
 
 static void CUDAAPI block(CUstream stream, CUresult status, void *opaque)
 {
-    for (int ms = 0; !atomic_load(&released) && !(gave_up = ms == 10000); ms++)
+    int ms;
+
+    for (ms = 0; ms < 10000 && !atomic_load(&released); ms++)
         av_usleep(1000);
+    gave_up = ms == 10000;
 }
 
 static int next_frame(Pipeline *p, Capture *capture)
