@@ -88,7 +88,8 @@ static void trial(enum AVPixelFormat format, int number, const char *out_format)
 
     snprintf(options, sizeof(options), "%s:size=%dx%d:interp=%d:antialias=%d:fill=%s:out_format=%s",
              geometries[geometry], 20 + below(40), 8 + below(12), interp,
-             interp == 1 || (interp == 2 && !geometry), is_packed ? "teal" : "0x303030", out_format);
+             interp == 1 || (interp == 2 && !geometry),
+             is_packed ? "teal" : "0x303030", out_format);
     for (int i = 0; i < (geometry == 1 ? 2 : 1); i++) {
         sw[i] = app_noise(format, 70 + below(30), 50 + below(20), av_lfg_get(&lfg));
         sw[i]->chroma_location = number % 2 ? AVCHROMA_LOC_LEFT : AVCHROMA_LOC_UNSPECIFIED;
