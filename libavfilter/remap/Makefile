@@ -4,7 +4,7 @@ clean::
 # The output is to be the same on every processor.
 libavfilter/remap/%.o: CFLAGS += $(CFLAGS_NO_FMA)
 
-REMAP_SHARED  = remap/plan/mix_grid.o
+REMAP_SHARED += remap/plan/mix_grid.o
 REMAP_SHARED += remap/plan/outline.o
 REMAP_SHARED += remap/plan/plan.o
 

@@ -85,8 +85,11 @@ static int number(const char *name)
 
 static void CUDAAPI block(CUstream stream, CUresult status, void *opaque)
 {
-    for (int ms = 0; !released && !(gave_up = ms == 10000); ms++)
+    int ms;
+
+    for (ms = 0; ms < 10000 && !atomic_load(&released); ms++)
         av_usleep(1000);
+    gave_up = ms == 10000;
 }
 
 static int next_frame(Pipeline *p, Capture *capture)
@@ -109,7 +112,8 @@ static void run_reference(Capture *capture, const char *input)
 {
     const int software = !text("filters") || number("software");
     AVBufferRef *device = software ? NULL : app_device(app.ctx, NULL);
-    char *filters = text("filters") && software ? av_strireplace(text("filters"), "_cuda", "") : NULL;
+    char *filters = text("filters") && software ? av_strireplace(text("filters"), "_cuda", "")
+                                                : NULL;
     Pipeline p = {
         .input        = input,
         .device       = device,
@@ -140,8 +144,10 @@ static void check_counters(int nb_frames)
 
 static void run(Capture *capture, const char *input)
 {
-    const CUcontext current = !text("current") ? NULL : strcmp(text("current"), "own") ? app.other : app.ctx;
-    const CUcontext second_ctx = !text("second") ? NULL : strcmp(text("second"), "stream") ? app.other : app.ctx;
+    const CUcontext current = !text("current") ? NULL :
+                              strcmp(text("current"), "own") ? app.other : app.ctx;
+    const CUcontext second_ctx = !text("second") ? NULL :
+                                 strcmp(text("second"), "stream") ? app.other : app.ctx;
     const CUstream second_stream = second_ctx ? app_create_stream(second_ctx) : NULL;
     Pipeline p = {
         .input         = input,
