@@ -96,9 +96,10 @@ REMAP_INLINE RemapTileView remap_view_for_axis(const RemapTileView *v, int axis)
 /** The length of a vector, to within 3%. */
 REMAP_INLINE int remap_length(int x, int y)
 {
-    const int large = remap_max(remap_abs(x), remap_abs(y)), small = remap_min(remap_abs(x), remap_abs(y));
+    const int longer  = remap_max(remap_abs(x), remap_abs(y));
+    const int shorter = remap_min(remap_abs(x), remap_abs(y));
 
-    return remap_max(large, large - (large >> 3) + (small >> 1));
+    return remap_max(longer, longer - (longer >> 3) + (shorter >> 1));
 }
 
 /**
