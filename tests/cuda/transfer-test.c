@@ -165,8 +165,10 @@ static void failure(void)
 /* The caller may rewrite the source as soon as the transfer returns. */
 static void pinned(void)
 {
-    CUresult (CUDAAPI *alloc_host)(void **, size_t) = FFNV_SYM_FUNC(app.cu->lib, "cuMemAllocHost_v2");
-    CUresult (CUDAAPI *free_host)(void *)           = FFNV_SYM_FUNC(app.cu->lib, "cuMemFreeHost");
+    CUresult (CUDAAPI *alloc_host)(void **, size_t) =
+        (void *)FFNV_SYM_FUNC(app.cu->lib, "cuMemAllocHost_v2");
+    CUresult (CUDAAPI *free_host)(void *) =
+        (void *)FFNV_SYM_FUNC(app.cu->lib, "cuMemFreeHost");
     AVBufferRef *device = app_device(app.ctx, app.stream);
     AVBufferRef *frames = app_frames(device, AV_PIX_FMT_NV12, 64, 32);
     AVFrame *noise = app_noise(AV_PIX_FMT_NV12, 64, 32, 1), *src = av_frame_clone(noise), *frame;
