@@ -8,10 +8,12 @@ FFMPEG := $(TOP)/build/check
 NVINC  := $(TOP)/build/ffnvcodec/include
 EGL    := $(shell gcc -print-file-name=libEGL.so)
 # To build `driver` for another processor, set this prefix of the compilers, OUT and EGL.
+# For `windows`, set it to MinGW's, and set OUT.
 CROSS  :=
 
-CUDA    := calls capture context copy external gl graphics handles launch lock memory module
-CUDA    += stream texture $(basename $(wildcard ptx/*.c))
+CUDA    := calls capture context copy handles launch lock memory module stream texture
+CUDA    += $(basename $(wildcard ptx/*.c))
+LINUX   := external gl graphics host_linux
 NVCUVID := library nvdec parser picture
 
 CPPFLAGS := -D_GNU_SOURCE -isystem $(NVINC) -MD -MP
@@ -29,15 +31,22 @@ LIBAV_FLAGS  = $(shell sed -n 's/^\(LDFLAGS\|EXTRALIBS-[a-z]*\)=//p' $(FFMPEG)/f
 
 # State and the leak check must survive FFmpeg's dlclose().
 SHARED = -shared -Wl,-z,nodelete,-z,defs,-Bsymbolic-functions,-soname,$(@F)
+# See unmodelled.c.
+OVERRIDE := -Wl,--allow-multiple-definition
 
 all: driver $(addprefix $(OUT)/,camera.so oldkernel.so cudasim-index repeat rules run-ptx sweep turns)
 driver: $(addprefix $(OUT)/,libcuda.so.1 libnvcuvid.so.1 libnvidia-encode.so.1 libEGL.so.1)
+windows: $(OUT)/nvcuda.dll
 
-$(OUT)/libcuda.so.1: $(CUDA:%=$(OUT)/%.o) $(OUT)/cuda.stubs.o
-	$(CROSS)gcc $(SHARED) -o $@ $^ -lm
+$(OUT)/libcuda.so.1: $(patsubst %,$(OUT)/%.o,$(CUDA) $(LINUX) cuda.stubs)
+	$(CROSS)gcc $(SHARED) $(OVERRIDE) -o $@ $^ -lm
+
+# winpthreads has clock_gettime() and nanosleep().
+$(OUT)/nvcuda.dll: $(patsubst %,$(OUT)/%.o,$(CUDA) host_windows cuda.stubs)
+	$(CROSS)gcc -shared -static $(OVERRIDE) -o $@ $^ -lsynchronization -lwinpthread
 
 $(OUT)/libnvcuvid.so.1: $(NVCUVID:%=$(OUT)/%.o) $(OUT)/cuvid.stubs.o $(OUT)/libcuda.so.1
-	$(CROSS)gcc $(SHARED) -o $@ $^
+	$(CROSS)gcc $(SHARED) $(OVERRIDE) -o $@ $^
 
 $(OUT)/libnvidia-encode.so.1: $(OUT)/nvenc.o $(OUT)/libcuda.so.1
 	$(CROSS)gcc $(SHARED) -o $@ $^

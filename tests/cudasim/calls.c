@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "control.h"
 #include "sim.h"
@@ -28,7 +27,7 @@ void sim_fault(const char *format, ...)
     vfprintf(stderr, format, args);
     va_end(args);
     fputc('\n', stderr);
-    _exit(FAULT_STATUS);
+    host_exit(FAULT_STATUS);
 }
 
 void *sim_alloc(size_t size)
@@ -42,9 +41,9 @@ void *sim_alloc(size_t size)
 
 void *sim_alloc_aligned(size_t size, size_t alignment)
 {
-    void *memory;
+    void *memory = host_alloc_aligned(size ? size : 1, SIM_ALIGN(alignment, sizeof(void *)));
 
-    if (posix_memalign(&memory, SIM_ALIGN(alignment, sizeof(void *)), size ? size : 1))
+    if (!memory)
         sim_fault("the host is out of memory");
     return memset(memory, SIM_POISON, size);
 }

@@ -6,21 +6,14 @@
  * It uses nothing that TSan can see, to which it would put all threads in order.
  */
 
-#include <limits.h>
-#include <linux/futex.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "sim.h"
 
 /* In nanoseconds: a turn that counts as long, and how long the lock must be idle to be so. */
 #define LONG_TURN 2000000
 #define IDLE      200000
-
-/* Each waiter listens for one bit of 32, so that a release seldom wakes more than one. */
-#define BIT_OF(ticket) (1u << (ticket) % 32)
 
 static atomic_uint next_ticket, now_serving;
 
@@ -57,8 +50,7 @@ void sim_lock(void)
         leave_time_to_others();
     ticket = next_ticket++;
     while ((served = now_serving) != ticket)
-        syscall(SYS_futex, &now_serving, FUTEX_WAIT_BITSET_PRIVATE, served, NULL, NULL,
-                BIT_OF(ticket));
+        host_wait(&now_serving, served, ticket);
     turn_began = now();
 }
 
@@ -75,6 +67,5 @@ void sim_unlock(void)
     turn = now() - turn_began;
     if (turn > LONG_TURN)
         others_until = turn_began + 2 * turn;
-    syscall(SYS_futex, &now_serving, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL,
-            BIT_OF(served));
+    host_wake(&now_serving, served);
 }

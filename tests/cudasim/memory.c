@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "sim.h"
 
@@ -63,24 +62,15 @@ static size_t release(Block **list, Kind kind, uintptr_t address)
     return size;
 }
 
-static uintptr_t reserve(uintptr_t address, size_t size)
-{
-    void *pages = mmap((void *)address, size, PROT_NONE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED : 0),
-                       -1, 0);
-
-    if (pages == MAP_FAILED)
-        sim_fault("cannot reserve address space");
-    return (uintptr_t)pages;
-}
-
 static uintptr_t add_device_block(size_t size)
 {
     long *used = sim_counter("device_bytes"), *peak = sim_counter("peak_device_bytes");
     uintptr_t start;
 
     if (!arena)
-        arena = reserve(0, ARENA_SIZE);
+        arena = host_reserve(ARENA_SIZE);
+    if (!arena)
+        sim_fault("cannot reserve address space");
     start       = arena + arena_used;
     arena_used += SIM_ALIGN(size, PAGE) + PAGE;
     if (arena_used > ARENA_SIZE)
@@ -105,8 +95,7 @@ CUdeviceptr sim_device_map(int fd, size_t size)
 {
     const uintptr_t start = add_device_block(size);
 
-    if (mmap((void *)start, size, PROT_READ, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED ||
-        mprotect((void *)start, size, PROT_NONE))
+    if (!host_map_file(start, size, fd))
         sim_fault("cannot map fd %d", fd);
     device_blocks->is_file = 1;
     return start;
@@ -125,7 +114,8 @@ void sim_device_free(CUdeviceptr address)
     size_t size = release(&device_blocks, SIM_MEMORY, address);
 
     *sim_counter("device_bytes") -= size;
-    reserve(address, size);
+    if (!host_discard_pages(address, size))
+        sim_fault("cannot give pages back");
 }
 
 int sim_is_device(uintptr_t address)
@@ -170,30 +160,33 @@ void sim_check_range(CUdeviceptr address, size_t size, const Context *owner)
     block_of(address, size, owner);
 }
 
-static void set_open(Block *block, int open)
+/* A file may be one that cannot be written. */
+static void open_block(Block *block)
 {
-    if (mprotect((void *)block->start, block->size, open ? PROT_READ | PROT_WRITE : PROT_NONE) &&
-        (!block->is_file || mprotect((void *)block->start, block->size, PROT_READ)))
-        sim_fault("mprotect failed");
-    block->open = open;
+    if (!host_open_pages(block->start, block->size, 1) &&
+        (!block->is_file || !host_open_pages(block->start, block->size, 0)))
+        sim_fault("cannot open pages");
+    block->open      = 1;
+    block->next_open = open_blocks;
+    open_blocks      = block;
 }
 
 void *sim_access(CUdeviceptr address, size_t size, const Context *owner)
 {
     Block *block = block_of(address, size, owner);
 
-    if (!block->open) {
-        set_open(block, 1);
-        block->next_open = open_blocks;
-        open_blocks      = block;
-    }
+    if (!block->open)
+        open_block(block);
     return (void *)address;
 }
 
 void sim_seal_memory(void)
 {
-    for (; open_blocks; open_blocks = open_blocks->next_open)
-        set_open(open_blocks, 0);
+    for (; open_blocks; open_blocks = open_blocks->next_open) {
+        if (!host_close_pages(open_blocks->start, open_blocks->size))
+            sim_fault("cannot close pages");
+        open_blocks->open = 0;
+    }
 }
 
 SIM_API(cuMemAlloc_v2)(CUdeviceptr *address, size_t size)

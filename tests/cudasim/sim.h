@@ -8,6 +8,8 @@
 
 #include <ffnvcodec/dynlink_cuda.h>
 
+#include "host.h"
+
 /* The results that ffnvcodec has no name for. */
 #define CUDA_ERROR_INVALID_VALUE          ((CUresult)1)
 #define CUDA_ERROR_OUT_OF_MEMORY          ((CUresult)2)
@@ -32,9 +34,9 @@ typedef struct Stream  Stream;
 /* calls.c */
 
 /** Report a broken rule and end the process with status 86. */
-void sim_fault(const char *format, ...) __attribute__((noreturn)) __attribute__((format(printf, 1, 2)));
+void sim_fault(const char *format, ...) __attribute__((noreturn)) __attribute__((format(gnu_printf, 1, 2)));
 void *sim_alloc(size_t size);
-/** Unlike sim_alloc(), it poisons the memory. */
+/** Unlike sim_alloc(), it poisons the memory. Free it with host_free_aligned(). */
 void *sim_alloc_aligned(size_t size, size_t alignment);
 long  sim_setting(const char *name, long fallback);
 /** The counter of that name in the statistics. name must be a literal. */

@@ -1,11 +1,14 @@
-/* A stand-in for each call that ffnvcodec insists on. The modelled ones override theirs. */
+/*
+ * A stand-in for each call that ffnvcodec insists on. This file is linked last, so the modelled
+ * calls override theirs. Weak symbols would not be exported from a DLL.
+ */
 
 #include "sim.h"
 
-#define SYMBOL(name)                          \
-    __attribute__((weak)) CUresult name(void) \
-    {                                         \
-        SIM_CALL_ANYWAY;                      \
+#define SYMBOL(name)                           \
+    CUresult name(void)                        \
+    {                                          \
+        SIM_CALL_ANYWAY;                       \
         sim_fault("the call is not modelled"); \
     }
 

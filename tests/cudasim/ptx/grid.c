@@ -174,8 +174,8 @@ void ptx_run(Kernel *kernel, const Launch *launch)
     ptx_report_launch(machine);
     ptx_close_shared(machine);
     for (int i = 0; i < grid->nb_warps; i++) {
-        free(grid->warps[i].registers);
-        free(grid->warps[i].local);
+        host_free_aligned(grid->warps[i].registers);
+        host_free_aligned(grid->warps[i].local);
     }
     free(machine->regions.items);
     free(grid);

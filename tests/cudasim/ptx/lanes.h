@@ -6,7 +6,7 @@
 #include "kernel.h"
 
 /* The choice is made at run time, since the tests also run this on an emulated processor. */
-#if defined(__x86_64__) && __GNUC__ >= 12
+#if defined(__x86_64__) && defined(__ELF__) && __GNUC__ >= 12
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define VECTORISED

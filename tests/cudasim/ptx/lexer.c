@@ -34,7 +34,7 @@ static const char *skip_blanks(const char *p, int *line)
         if (*p == ' ' || *p == '\t' || *p == '\r' || *p == '\n') {
             *line += *p++ == '\n';
         } else if (p[0] == '/' && p[1] == '/') {
-            p = strchrnul(p, '\n');
+            p += strcspn(p, "\n");
         } else if (p[0] == '/' && p[1] == '*') {
             for (p += 2; *p && strncmp(p, "*/", 2); p++)
                 *line += *p == '\n';
@@ -51,7 +51,7 @@ Token ptx_next(Lexer *lexer)
     const char *start = skip_blanks(token.text + token.length, &lexer->line), *end = start;
 
     if (*start == '"')
-        end = strchrnul(start + 1, '"');
+        end = start + 1 + strcspn(start + 1, "\"");
     else
         while (is_in_word(*end))
             end++;

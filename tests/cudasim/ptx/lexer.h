@@ -32,7 +32,7 @@ static inline int token_is(Token token, const char *text)
 }
 
 void ptx_refuse(const Lexer *lexer, const char *format, ...)
-    __attribute__((noreturn)) __attribute__((format(printf, 2, 3)));
+    __attribute__((noreturn)) __attribute__((format(gnu_printf, 2, 3)));
 
 Lexer ptx_start_lexer(const char *text);
 Token ptx_next(Lexer *lexer);

@@ -89,7 +89,7 @@ void     ptx_write(Warp *warp, const Step *step, int output, const Lanes *values
 uint32_t ptx_lanes_where(const uint32_t *predicate);
 /** Report a broken rule, with the thread and the line that broke it. */
 void     ptx_fault(const Warp *warp, int lane, int line, const char *format, ...)
-    __attribute__((noreturn)) __attribute__((format(printf, 4, 5)));
+    __attribute__((noreturn)) __attribute__((format(gnu_printf, 4, 5)));
 
 /* address.c */
 

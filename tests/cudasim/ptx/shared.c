@@ -49,9 +49,9 @@ void ptx_open_shared(Machine *machine)
 
 void ptx_close_shared(Machine *machine)
 {
-    free(machine->shared.memory);
-    free(machine->history.written);
-    free(machine->history.read);
+    host_free_aligned(machine->shared.memory);
+    host_free_aligned(machine->history.written);
+    host_free_aligned(machine->history.read);
 }
 
 void ptx_shared_begin_block(Machine *machine)

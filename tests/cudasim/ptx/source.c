@@ -124,7 +124,7 @@ Source *ptx_open_source(const char *text)
 void ptx_close_source(Source *source)
 {
     for (int i = 0; i < source->variables.count; i++)
-        free(source->variables.items[i].memory);
+        host_free_aligned(source->variables.items[i].memory);
     free(source->variables.items);
     free(source->functions.items);
     free(source->text);
