@@ -158,7 +158,8 @@ def reader_flags(flags: list[str]) -> list[str]:
 
 
 def run_configure(folder: Path, flags: list[str], source: Path = TREE) -> None:
-    env = dict(os.environ)
+    # Its trial files have new names each time, so ccache would only slow it down.
+    env = dict(os.environ, CCACHE_DISABLE="1")
     as_user = folder in (DEFAULT, PLAIN)
     if not as_user or needs_pinned_ffnvcodec(flags):
         search = [str(pinned_ffnvcodec()), env.get("PKG_CONFIG_PATH", "")]
