@@ -100,7 +100,7 @@ void sim_end(CUresult *unused)
     sim_unlock();
 }
 
-__attribute__((destructor)) static void at_exit(void)
+void sim_at_exit(void)
 {
     const char *path = getenv("CUDASIM_STATS");
     FILE *file;

@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/** The host calls this, in calls.c, when the process exits. */
+void sim_at_exit(void);
+
 /** End the process at once, even if it is already exiting. */
 void host_exit(int status) __attribute__((noreturn));
 

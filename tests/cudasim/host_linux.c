@@ -14,6 +14,11 @@
 /* Each waiter listens for one bit of 32, so that a release seldom wakes more than one. */
 #define BIT_OF(ticket) (1u << (ticket) % 32)
 
+__attribute__((destructor)) static void at_exit(void)
+{
+    sim_at_exit();
+}
+
 void host_exit(int status)
 {
     _exit(status);

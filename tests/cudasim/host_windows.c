@@ -6,14 +6,17 @@
 
 #include "host.h"
 
-/* State and the leak check must survive FFmpeg's FreeLibrary(). */
-__attribute__((constructor)) static void stay_loaded(void)
+/*
+ * State and the leak check must survive FFmpeg's FreeLibrary(). A DLL's destructors and its own
+ * atexit() run too late for the check, so it is left with the C library of the program.
+ */
+__attribute__((constructor)) static void stay_until_exit(void)
 {
-    static const char within;
+    int (*at_exit)(void (*)(void)) = (void *)GetProcAddress(GetModuleHandleA("msvcrt"), "atexit");
     HMODULE module;
 
-    GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
-                       &within, &module);
+    GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_PIN, "nvcuda", &module);
+    at_exit(sim_at_exit);
 }
 
 void host_exit(int status)
