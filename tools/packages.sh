@@ -66,6 +66,7 @@ probe() {
         program qemu-system-x86 qemu-system-x86_64
         need busybox-static dpkg -s busybox-static
         need locales test -e /usr/share/i18n/locales/de_DE
+        program gcc-mingw-w64-x86-64-win32 x86_64-w64-mingw32-gcc
         program cppcheck
         program shellcheck
         need python3-venv python3 -c 'import ensurepip'
@@ -79,6 +80,12 @@ probe() {
     check-full)
         probe check
         probe arm
+        program gcc-i686-linux-gnu i686-linux-gnu-gcc
+        need libc6-dev-i386-cross dpkg -s libc6-dev-i386-cross
+        program gcc-s390x-linux-gnu s390x-linux-gnu-gcc
+        need libc6-dev-s390x-cross dpkg -s libc6-dev-s390x-cross
+        program wine
+        need wine64 dpkg -s wine64
         program dpkg-dev dpkg-shlibdeps
         program abigail-tools abidiff
         # The package must install beside it.
