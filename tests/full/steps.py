@@ -27,6 +27,11 @@ def configured(name, flags, source=TREE):
     return folder
 
 
+def fate_tests(folder, prefix):
+    listed = run("make -s fate-list -C", folder).stdout.decode().split()
+    return [name for name in listed if name.startswith(prefix)]
+
+
 def fresh_clone(name):
     folder = BUILD / f"full-{name}"
     shutil.rmtree(folder, ignore_errors=True)
@@ -34,14 +39,15 @@ def fresh_clone(name):
     return folder
 
 
-def from_conda(package, proof):
+def from_conda(package, proof, platform=""):
     """Install a package of conda-forge's under build/, and return the path of one of its files."""
-    prefix = BUILD / "conda" / package.partition("=")[0]
+    prefix = BUILD / "conda" / platform / package.partition("=")[0]
     if not (prefix / proof).exists():
         if not shutil.which("micromamba"):
             pytest.skip(f"micromamba is not installed, so there is no {package}")
-        command = "micromamba create -qy --override-channels -c conda-forge -p"
-        slow(command, prefix, [package], MAMBA_ROOT_PREFIX=BUILD / "conda/root")
+        command = "micromamba create -qy --override-channels -c conda-forge"
+        command += f" --platform {platform}" if platform else ""
+        slow(command, "-p", prefix, [package], MAMBA_ROOT_PREFIX=BUILD / "conda/root")
     return prefix / proof
 
 

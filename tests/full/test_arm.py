@@ -11,7 +11,7 @@ from bench.arm import CASES, count
 from building import arm
 from harness import CHECK, ffmpeg, run
 from project import BUILD, ROOT, TREE
-from steps import MAKE, configured, slow
+from steps import MAKE, configured, fate_tests, slow
 
 SIMULATOR = BUILD / "arm-cudasim"
 GUEST = {
@@ -44,11 +44,6 @@ def simulator(build, clips):
     slow(MAKE, "driver -C", ROOT / "tests/cudasim", [f"{k}={v}" for k, v in settings.items()])
     run("mkdir -p", build / "tests/data")
     run("cp", list(clips.values()), build / "tests/data")
-
-
-def fate_tests(folder, prefix):
-    listed = run("make -s fate-list -C", folder).stdout.decode().split()
-    return [name for name in listed if name.startswith(prefix)]
 
 
 def test_fate_of_remap(build):

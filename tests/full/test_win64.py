@@ -1,0 +1,110 @@
+"""Win64, built by MinGW and run by Wine. The simulated driver is nvcuda.dll there."""
+
+import re
+import shutil
+
+import pytest
+
+from building import builds, cross
+from harness import CHECK, FAULT, counts, ffmpeg, run
+from project import BUILD, ROOT
+from remap_only import Build
+from steps import MAKE, fate_tests, from_conda, slow
+
+DLLS = BUILD / "win64-dlls"
+SETTINGS = [f"WINEPREFIX={BUILD / 'wine'}", "WINEDEBUG=-all"]
+WINE = ["env", *SETTINGS, f"WINEPATH={DLLS}", "wine"]
+
+VIEWS = [
+    "model=pinhole:camera_matrix=250|250|159.5|89.5:distortion=-0.25|0.05|0.001|0.002:roll=1",
+    "model=fisheye:fov=190:yaw_expr=17*n:pitch=9:roll=30:interp=cubic",
+    "model=dfisheye:fov=200:view=equirect:match_exposure=1",
+]
+
+LEAK = """
+int cuInit(unsigned flags), cuCtxCreate_v2(void **context, unsigned flags, int device);
+int main(void) { void *context; return cuInit(0) || cuCtxCreate_v2(&context, 0, 0); }
+"""
+
+
+@pytest.fixture(scope="module")
+def wine():
+    """The first program starts services that would hold its pipes open until the last has ended."""
+    (BUILD / "wine").mkdir(exist_ok=True)
+    quietly = ["sh", "-c", '"$@" >/dev/null 2>&1', "sh"]
+    run(quietly, "env", SETTINGS, "wineserver -p", check=False)
+    slow(quietly, WINE, "wineboot")
+    yield
+    run("env", SETTINGS, "wineserver -k", check=False)
+
+
+def reader_flags():
+    """conda-forge's DLLs, without its copy of Microsoft's C library: Wine has its own."""
+    DLLS.mkdir(exist_ok=True)
+    yaml = from_conda("yaml=0.2.5", "Library/bin/yaml.dll", "win-64").parent
+    xml = from_conda("libxml2=2.13", "Library/bin/libxml2.dll", "win-64").parent
+    of_xml = [xml / f"{name}.dll" for name in ("libxml2", "iconv", "charset", "zlib")]
+    for dll in (yaml / "yaml.dll", *of_xml):
+        shutil.copy(dll, DLLS)
+    for module, library, home in (("yaml-0.1", "yaml", yaml), ("libxml-2.0", "xml2", xml)):
+        include = home.parent / "include"
+        (DLLS / f"{module}.pc").write_text(
+            f"Name: {module}\nDescription:\nVersion: 0\nLibs: -L{DLLS} -l{library}\n"
+            f"Cflags: -I{include} -I{include}/libxml2\n"
+        )
+    return ["--pkg-config=pkg-config", f"--env=PKG_CONFIG_PATH={DLLS}:{builds.FFNVCODEC}"]
+
+
+@pytest.fixture(scope="module")
+def build(wine):
+    flags = [*cross.WIN64, *reader_flags(), "--enable-w32threads"]
+    flags += ["--enable-ffnvcodec", "--enable-cuda-llvm", "--enable-filter=remap_cuda"]
+    build = Build("win64", flags, WINE)
+    build.make("ffmpeg.exe")
+    return build
+
+
+@pytest.fixture(scope="module")
+def simulator(build):
+    """FFmpeg looks for the driver only beside the program and among the system's DLLs."""
+    slow(MAKE, "windows -C", ROOT / "tests/cudasim", [f"CROSS={cross.MINGW}", f"OUT={DLLS}"])
+    shutil.copy(DLLS / "nvcuda.dll", BUILD / "wine/drive_c/windows/system32")
+
+
+def test_fate_of_remap(build):
+    build.passes_fate()
+
+
+def test_checkasm(build):
+    """It finds the registers that Win64 has a function preserve, and Linux does not."""
+    assert build.has("HAVE_X86ASM")
+    assert re.search(r"all [1-9]\d+ tests passed", build.passes_checkasm())
+
+
+def test_the_simulator_judges(simulator, tmp_path):
+    (tmp_path / "leak.c").write_text(LEAK)
+    run(f"{cross.MINGW}gcc -o leak.exe leak.c", DLLS / "nvcuda.dll", cwd=tmp_path)
+    done = run(WINE, tmp_path / "leak.exe", simulated=False, check=False)
+    assert done.returncode == FAULT and "leak" in done.log
+
+
+def test_borrowed_contexts(build, simulator):
+    prefixes = ("fate-cuda-borrow", "fate-cuda-device-")
+    tests = fate_tests(build.folder, prefixes)
+    assert tests == fate_tests(CHECK, prefixes) and len(tests) >= 10
+    build.make(*tests)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_the_same_bytes_as_on_the_host(build, simulator, view, tmp_path):
+    source = "-nostdin -f lavfi -i testsrc2=s=320x180:d=0.12,format=nv12"
+    output = "-f rawvideo -"
+    wanted = ffmpeg(source, f"-vf remap={view}", output).stdout
+    assert len(set(wanted)) > 100
+
+    on_gpu = f"-init_hw_device cuda -vf hwupload,remap_cuda={view},hwdownload,format=nv12"
+    stats = tmp_path / "stats"
+    for how in (f"-vf remap={view}", f"-cpuflags 0 -vf remap={view}", on_gpu):
+        same = build.run("ffmpeg.exe", source, how, output, CUDASIM_STATS=stats).stdout == wanted
+        assert same, how
+    assert counts(stats)["cuLaunchKernel"] >= 3
