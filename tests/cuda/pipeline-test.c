@@ -85,8 +85,13 @@ static int number(const char *name)
 
 static void CUDAAPI block(CUstream stream, CUresult status, void *opaque)
 {
-    for (int ms = 0; !released && !(gave_up = ms == 10000); ms++)
+    for (int ms = 0; !atomic_load(&released); ms++) {
+        if (ms == 10000) {
+            atomic_store(&gave_up, 1);
+            break;
+        }
         av_usleep(1000);
+    }
 }
 
 static int next_frame(Pipeline *p, Capture *capture)
