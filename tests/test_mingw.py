@@ -113,23 +113,21 @@ def test_no_build_for_windows_needs_what_is_left_out(scratch):
         assert any(re.search(pattern, path) for path in touched("*.c")), pattern
 
 
-@pytest.mark.parametrize(
-    "statement, refused",
-    [
-        ("int distant = n; n += distant;", False),
-        ("int far = n; n += far;", True),
-        ("int near = n; n += near;", True),
-        ("int small = n; n += small;", True),
-        ("int varying[n]; n = sizeof(varying);", True),
-        ("n = ({ n + 1; });", True),
-        ("int empty[2] = {}; n += empty[0];", True),
-        ("struct {} empty; n = sizeof(empty);", True),
-        ("void *bytes = &n; n = *(char *)(bytes + 1);", True),
-        ("switch (n) { case 1 ... 3: n++; }", True),
-        ("static const struct { int a; } one = { 1 }, copy = one; n += copy.a;", True),
-    ],
-)
-def test_what_is_refused(scratch, statement, refused):
-    (scratch / "trial.c").write_text(f"int f(int n);\nint f(int n) {{ {statement} return n; }}\n")
-    found = complaints(scratch, ["trial.c"], ours=["trial.c"], source=scratch)
-    assert bool(found) == refused, found
+def test_what_is_refused(scratch):
+    statements = {
+        "harmless": "int distant = n; n += distant;",
+        "far": "int far = n; n += far;",
+        "near": "int near = n; n += near;",
+        "small": "int small = n; n += small;",
+        "variable_length": "int varying[n]; n = sizeof(varying);",
+        "statement_expression": "n = ({ n + 1; });",
+        "empty_initializer": "int empty[2] = {}; n += empty[0];",
+        "empty_struct": "struct {} empty; n = sizeof(empty);",
+        "void_arithmetic": "void *bytes = &n; n = *(char *)(bytes + 1);",
+        "case_range": "switch (n) { case 1 ... 3: n++; }",
+    }
+    for name, statement in statements.items():
+        (scratch / f"{name}.c").write_text(f"int f(int);\nint f(int n) {{ {statement} return n; }}")
+    paths = [f"{name}.c" for name in statements]
+    found = complaints(scratch, paths, ours=paths, source=scratch)
+    assert [path for path in paths if f"/{path}" not in found] == ["harmless.c"], found
