@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from building import builds, cross
-from harness import CHECK, run
+from harness import CHECK, ffmpeg, run
 from project import BUILD
 from steps import fate_tests, slow
 
@@ -17,6 +17,11 @@ FLAGS = [
     "--enable-protocol=file,pipe",
 ]
 PREFIX = "fate-filter-remap-"
+VIEWS = [
+    "model=pinhole:camera_matrix=250|250|159.5|89.5:distortion=-0.25|0.05|0.001|0.002:roll=1",
+    "model=fisheye:fov=190:yaw_expr=17*n:pitch=9:roll=30:interp=cubic",
+    "model=dfisheye:fov=200:view=equirect:match_exposure=1",
+]
 
 
 class Build:
@@ -35,11 +40,11 @@ class Build:
         return f"#define {feature} 1\n" in (self.folder / "config.h").read_text()
 
     def run(self, program, *arguments, **options):
-        return run(self.runner, self.folder / program, *arguments, simulated=False, **options)
+        path = self.folder / (f"{program}.exe" if self.has("HAVE_WINDOWS_H") else program)
+        return run(self.runner, path, *arguments, simulated=False, **options)
 
     def passes_fate(self):
         """The test build has every test of remap, so none is left out for want of a component."""
-        self.make(fate_tests(CHECK, PREFIX)[0])
         tests = fate_tests(self.folder, PREFIX)
         assert tests == fate_tests(CHECK, PREFIX) and len(tests) > 40
         self.make(*tests)
@@ -47,6 +52,15 @@ class Build:
     def passes_checkasm(self):
         """Return what it says."""
         self.make("checkasm")
-        program = next(self.folder.glob("tests/checkasm/checkasm.exe"), "tests/checkasm/checkasm")
-        done = self.run(program, "--test=*remap*")
+        done = self.run("tests/checkasm/checkasm", "--test=*remap*")
         return done.stdout.decode() + done.log
+
+    def gives_the_hosts_bytes(self, view, ways, **options):
+        """FATE's pictures are too small to show a rounding that differs once in many pixels."""
+        source = "-nostdin -f lavfi -i testsrc2=s=320x180:d=0.12,format=nv12"
+        output = "-f rawvideo -"
+        wanted = ffmpeg(source, f"-vf remap={view}", output).stdout
+        assert len(set(wanted)) > 100
+        for how in ways:
+            same = self.run("ffmpeg", source, how, output, **options).stdout == wanted
+            assert same, how

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 
 import pytest
@@ -9,8 +10,9 @@ import pytest
 import manual
 from harness import CHECK, environment, run
 from project import ROOT, TREE
+from remap_only import PREFIX, Build
 from shipping import dist
-from steps import MAKE, configured, from_conda, slow
+from steps import MAKE, configured, fate_tests, from_conda, slow
 
 BARE = "--disable-everything --disable-doc --disable-debug --disable-ffprobe --disable-ffplay"
 BARE += " --disable-avdevice --disable-swresample --disable-swscale"
@@ -45,8 +47,7 @@ def libraries(folder):
 
 
 def passes_its_tests(folder, *wanted, prefixes=("fate-cuda-", "fate-filter-remap-"), without=()):
-    listed = run("make -s fate-list -C", folder).stdout.decode().split()
-    tests = [name for name in listed if name.startswith(prefixes) and name not in without]
+    tests = [name for name in fate_tests(folder, prefixes) if name not in without]
     assert {f"fate-{name}" for name in wanted} <= set(tests)
     path = libraries(folder)
     slow(MAKE, "-k -C", folder, tests, simulated=True, LD_LIBRARY_PATH=path)
@@ -79,6 +80,42 @@ def test_shared_without(library, lost, kept):
     features = EVERYTHING.replace(lost, "shared")
     folder = build(f"no-{library}", f"{QUICK} {SHARED} {CUDA} --disable-{library}", features)
     passes_its_tests(folder, "cuda-remap-random", kept)
+
+
+def test_small():
+    small = Build("small", ["--enable-small"])
+    small.make("ffmpeg")
+    assert small.has("CONFIG_SMALL")
+    small.passes_fate()
+    assert re.search(r"all [1-9]\d+ tests passed", small.passes_checkasm())
+
+
+def test_without_threads():
+    """There is no ffmpeg then. So ffprobe runs FATE's graphs, and showinfo sums the frames."""
+    flags = "--disable-pthreads --enable-ffprobe --enable-filter=showinfo --enable-ffnvcodec"
+    alone = Build("no-threads", flags.split())
+    # remap_cuda is only compiled, since its kernels take long.
+    on_gpu = [TREE / "libavfilter/vf_remap_cuda.c", *TREE.glob("libavfilter/remap/cuda/*.c")]
+    alone.make("ffprobe", *(path.relative_to(TREE).with_suffix(".o") for path in on_gpu))
+    assert not alone.has("HAVE_THREADS")
+    programs = fate_tests(alone.folder, PREFIX)
+    alone.make(*programs)
+
+    graphs = [name for name in fate_tests(CHECK, PREFIX) if name not in programs]
+    assert programs and len(graphs) > 40
+    recipes = run("make -s -n -C", CHECK, graphs, f"TARGET_PATH={alone.folder}").stdout.decode()
+    calls = [shlex.split(line) for line in recipes.splitlines() if "fate-run.sh" in line]
+    assert len(calls) == len(graphs)
+    shutil.copytree(ROOT / "tests/remap", alone.folder / "tests/data/remap", dirs_exist_ok=True)
+    for _, name, _, _, _, command, comparison, reference, *_ in calls:
+        graph = shlex.split(command)[-1]
+        log = alone.run("ffprobe", "-show_packets -f lavfi", [f"{graph},showinfo"]).log
+        if comparison == "grep":
+            assert reference in log, name
+            continue
+        reference = reference or TREE / "tests/ref/fate" / name.removeprefix("fate-")
+        wanted = re.findall(r", 0x(\w{8})", (CHECK / reference).read_text())
+        assert wanted and re.findall(r" checksum:(\w{8})", log.lower()) == wanted, name
 
 
 def test_nvcc():

@@ -6,20 +6,14 @@ import shutil
 import pytest
 
 from building import builds, cross
-from harness import CHECK, FAULT, counts, ffmpeg, run
+from harness import CHECK, FAULT, counts, run
 from project import BUILD, ROOT
-from remap_only import Build
+from remap_only import VIEWS, Build
 from steps import MAKE, fate_tests, from_conda, slow
 
 DLLS = BUILD / "win64-dlls"
 SETTINGS = [f"WINEPREFIX={BUILD / 'wine'}", "WINEDEBUG=-all"]
 WINE = ["env", *SETTINGS, f"WINEPATH={DLLS}", "wine"]
-
-VIEWS = [
-    "model=pinhole:camera_matrix=250|250|159.5|89.5:distortion=-0.25|0.05|0.001|0.002:roll=1",
-    "model=fisheye:fov=190:yaw_expr=17*n:pitch=9:roll=30:interp=cubic",
-    "model=dfisheye:fov=200:view=equirect:match_exposure=1",
-]
 
 LEAK = """
 int cuInit(unsigned flags), cuCtxCreate_v2(void **context, unsigned flags, int device);
@@ -97,14 +91,7 @@ def test_borrowed_contexts(build, simulator):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_the_same_bytes_as_on_the_host(build, simulator, view, tmp_path):
-    source = "-nostdin -f lavfi -i testsrc2=s=320x180:d=0.12,format=nv12"
-    output = "-f rawvideo -"
-    wanted = ffmpeg(source, f"-vf remap={view}", output).stdout
-    assert len(set(wanted)) > 100
-
     on_gpu = f"-init_hw_device cuda -vf hwupload,remap_cuda={view},hwdownload,format=nv12"
-    stats = tmp_path / "stats"
-    for how in (f"-vf remap={view}", f"-cpuflags 0 -vf remap={view}", on_gpu):
-        same = build.run("ffmpeg.exe", source, how, output, CUDASIM_STATS=stats).stdout == wanted
-        assert same, how
-    assert counts(stats)["cuLaunchKernel"] >= 3
+    ways = [f"-vf remap={view}", f"-cpuflags 0 -vf remap={view}", on_gpu]
+    build.gives_the_hosts_bytes(view, ways, CUDASIM_STATS=tmp_path / "stats")
+    assert counts(tmp_path / "stats")["cuLaunchKernel"] >= 3
