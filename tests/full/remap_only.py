@@ -32,9 +32,9 @@ class Build:
         self.runner = list(map(str, runner))
         self.flags = [*FLAGS, *flags, f"--target-exec={' '.join(self.runner)}"]
 
-    def make(self, *targets):
+    def make(self, *targets, **options):
         shortcuts = Path(__file__).with_suffix(".mak")
-        return slow(cross.make(self.folder, self.flags, "-k", "-f", shortcuts, *targets))
+        return slow(cross.make(self.folder, self.flags, "-k", "-f", shortcuts, *targets), **options)
 
     def has(self, feature):
         return f"#define {feature} 1\n" in (self.folder / "config.h").read_text()

@@ -92,14 +92,13 @@ def test_small():
 
 def test_without_threads():
     """There is no ffmpeg then. So ffprobe runs FATE's graphs, and showinfo sums the frames."""
-    flags = "--disable-pthreads --enable-ffprobe --enable-filter=showinfo --enable-ffnvcodec"
+    flags = "--disable-pthreads --enable-ffprobe --enable-filter=showinfo"
+    flags += " --enable-ffnvcodec --enable-cuda-llvm --enable-filter=remap_cuda"
     alone = Build("no-threads", flags.split())
-    # remap_cuda is only compiled, since its kernels take long.
-    on_gpu = [TREE / "libavfilter/vf_remap_cuda.c", *TREE.glob("libavfilter/remap/cuda/*.c")]
-    alone.make("ffprobe", *(path.relative_to(TREE).with_suffix(".o") for path in on_gpu))
+    alone.make("ffprobe")
     assert not alone.has("HAVE_THREADS")
     programs = fate_tests(alone.folder, PREFIX)
-    alone.make(*programs)
+    alone.make(*programs, "fate-cuda-borrow", "fate-cuda-remap-random", simulated=True)
 
     graphs = [name for name in fate_tests(CHECK, PREFIX) if name not in programs]
     assert programs and len(graphs) > 40
