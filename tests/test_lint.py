@@ -48,6 +48,7 @@ def test_cppcheck():
         "--suppress=invalidPointerCast",
         # They list functions with a macro from a header that cppcheck is not given.
         "--suppress=unknownMacro:*/x86/vf_remap*_init.c",
+        ["-DREMAP_PROJECTION_NAMES(F)=", "-DREMAP_PROJECTION_ALIASES(F)="],
         "--template={file}:{line}:{id}:{message} -DHAVE_THREADS=1 -DCONFIG_CUDA=1",
         ["-I", BUILD / "ffnvcodec/include", *ours],
     )

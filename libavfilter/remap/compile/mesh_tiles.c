@@ -28,7 +28,7 @@
 static void quadratics_c(RemapQuadratics *restrict dst, const float *row,
                          const RemapTileScale *scale, const float *xs, int count)
 {
-    const float (*orders)[REMAP_PATCH_DEGREE + 1] = (const void *)row;
+    const float (*orders)[REMAP_PATCH_DEGREE + 1] = (const float (*)[REMAP_PATCH_DEGREE + 1])row;
 
     for (int i = 0; i < count; i++) {
         const RemapQuadratic q = remap_find_quadratic(orders, scale, xs[i]);

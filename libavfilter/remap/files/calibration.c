@@ -317,19 +317,3 @@ int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibr
         ff_remap_document_free(&docs[i]);
     return ret;
 }
-
-int ff_remap_pick_mode(const RemapCameras *modes, int count, const int size[2], void *logctx)
-{
-    char sizes[REMAP_MAX_MODES * 24] = "";
-
-    for (int i = 0; i < count; i++) {
-        const int *own = modes[i].lenses[modes[i].index].size;
-
-        if (count == 1 || (own[0] == size[0] && own[1] == size[1]))
-            return i;
-        av_strlcatf(sizes, sizeof(sizes), "%s%dx%d", i ? ", " : "", own[0], own[1]);
-    }
-    return REFUSE("The calibration has a mode for each of %s, and nothing picks one. Crop the "
-                  "video to one camera's picture. If it has been scaled, give the option "
-                  "calibration_size. For a rig, convert only one mode.\n", sizes);
-}

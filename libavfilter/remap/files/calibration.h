@@ -45,9 +45,6 @@ typedef struct RemapCalibration {
 int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibration *options,
                           void *logctx);
 
-/** @return the index of the only mode, or of the one that has the size, or an error */
-int ff_remap_pick_mode(const RemapCameras *modes, int count, const int size[2], void *logctx);
-
 /** @param roots of the documents that take the place of the options' paths */
 int ff_remap_find_cameras(RemapCameras *cameras, const RemapNode *const roots[REMAP_NB_FILES],
                           const RemapCalibration *options, void *logctx);

@@ -16,10 +16,10 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include "libavutil/error.h"
-#include "libavutil/log.h"
+#include "libavutil/avstring.h"
 
 #include "camera.h"
+#include "numbers.h"
 
 #define REFUSE(...) (av_log(logctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR(EINVAL))
 
@@ -44,4 +44,20 @@ int ff_remap_check_camera(const RemapCamera *camera, void *logctx)
 int ff_remap_camera_abuts(const RemapCamera *camera)
 {
     return camera->projection && camera->projection->nb_faces > 1 && !camera->projection->is_round;
+}
+
+int ff_remap_pick_mode(const RemapCameras *modes, int count, const int size[2], void *logctx)
+{
+    char sizes[REMAP_MAX_MODES * 24] = "";
+
+    for (int i = 0; i < count; i++) {
+        const int *own = modes[i].lenses[modes[i].index].size;
+
+        if (count == 1 || (own[0] == size[0] && own[1] == size[1]))
+            return i;
+        av_strlcatf(sizes, sizeof(sizes), "%s%dx%d", i ? ", " : "", own[0], own[1]);
+    }
+    return REMAP_INVALID(logctx, "The calibration has a mode for each of %s, and nothing picks one. Crop the "
+                  "video to one camera's picture. If it has been scaled, give the option "
+                  "calibration_size. For a rig, convert only one mode.\n", sizes);
 }

@@ -80,4 +80,7 @@ int ff_remap_check_camera(const RemapCamera *camera, void *logctx);
 /** Whether a camera is a face that meets its neighbors edge to edge. */
 int ff_remap_camera_abuts(const RemapCamera *camera);
 
+/** @return the index of the only mode, or of the one that has the size, or an error */
+int ff_remap_pick_mode(const RemapCameras *modes, int count, const int size[2], void *logctx);
+
 #endif /* AVFILTER_REMAP_FILES_CAMERA_H */

@@ -110,7 +110,7 @@ static int steer(AVFilterContext *ctx)
     if (ret < 0)
         return ret;
     ff_remap_set_view(&s->scene, &view, s->steering.is_moving);
-    ff_remap_warn_of_time(ctx, &s->warned, &s->job.motion, time);
+    ff_remap_warn_of_time(ctx, &s->warned, &s->job, time);
     return 0;
 }
 

@@ -56,7 +56,7 @@ void ff_remap_warn_of_view(AVFilterContext *ctx, RemapWarnings *warned, const Re
                            const RemapFrames *frames);
 
 /** @param time of a frame, in seconds */
-void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const RemapMotion *motion,
+void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const RemapJob *job,
                            double time);
 
 #endif /* AVFILTER_REMAP_FILTER_WARN_H */

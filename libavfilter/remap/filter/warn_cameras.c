@@ -159,9 +159,11 @@ void ff_remap_warn_of_view(AVFilterContext *ctx, RemapWarnings *warned, const Re
                         "file as the option other_camera.\n");
 }
 
-void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const RemapMotion *motion,
+void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const RemapJob *job,
                            double time)
 {
+    const RemapMotion *motion = &job->motion;
+
     if (motion->nb_rows > 1 && (time < motion->start - 0.5 || time > motion->end + 0.5))
         REMAP_WARN_ONCE(ctx, warned->time, "A frame is at %.3f s, but the motion file runs from "
                         "%.3f to %.3f s. Outside of that, the view holds still.\n",
