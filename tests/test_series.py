@@ -368,3 +368,13 @@ def test_a_rebase_refuses_bad_input_and_unsaved_work(project):
     put(project.tree, {"a.c": "unsaved\n"})
     assert "uncommitted changes" in project.refuses("rebase", project.tarball(NEW))
     assert project.state() == before and project.read("a.c") == "unsaved\n"
+
+
+def test_the_mission_leaves_ffmpeg_and_the_core_of_libavfilter_alone():
+    log = git(TREE, "log --reverse --format=%H%x20%s upstream..HEAD").splitlines()
+    commits, subjects = zip(*(entry.split(" ", 1) for entry in log))
+    last = {topic.name: commits[topic.patches[-1]] for topic in topics.read(list(subjects))}
+    core = "avfilter avfiltergraph filters formats framesync vf_crop vf_hwupload"
+    paths = ["fftools", *(f"libavfilter/{name}.[ch]" for name in core.split())]
+    assert git(TREE, f"diff --name-only upstream {last['remap-cuda']} --", paths) == ""
+    assert git(TREE, f"diff --name-only upstream {last['local']} --", paths) != ""

@@ -81,7 +81,8 @@ remap_variants = $(foreach method,$(2),$(REMAP_FORMATS:%=$(1)_%_$(method)))
 REMAP_MODULES  = $(call remap_variants,direct,near linear cubic lanczos)
 REMAP_MODULES += $(call remap_variants,staged,near linear cubic lanczos)
 REMAP_MODULES += $(call remap_variants,averaged,linear cubic lanczos)
-REMAP_MODULES += survey meter
+REMAP_MODULES += survey
+REMAP_MODULES += meter
 REMAP_MODULES += mesh mix
 REMAP_MODULES += maps
 REMAP_PTX      = $(REMAP_MODULES:%=remap/cuda/remap_%.ptx)

@@ -165,7 +165,8 @@ av_cold void ff_remap_map_dsp_init(RemapMapDSPContext *dsp)
 
 #if ARCH_AARCH64
     ff_remap_map_dsp_init_aarch64(dsp);
-#elif ARCH_X86 && HAVE_X86ASM
+#endif
+#if ARCH_X86 && HAVE_X86ASM
     ff_remap_map_dsp_init_x86(dsp);
 #endif
 }

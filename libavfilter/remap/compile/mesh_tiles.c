@@ -64,7 +64,8 @@ av_cold void ff_remap_mesh_dsp_init(RemapMeshDSPContext *dsp)
 
 #if ARCH_AARCH64
     ff_remap_mesh_dsp_init_aarch64(dsp);
-#elif ARCH_X86 && HAVE_X86ASM
+#endif
+#if ARCH_X86 && HAVE_X86ASM
     ff_remap_mesh_dsp_init_x86(dsp);
 #endif
 }

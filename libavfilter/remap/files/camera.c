@@ -57,7 +57,7 @@ int ff_remap_pick_mode(const RemapCameras *modes, int count, const int size[2], 
             return i;
         av_strlcatf(sizes, sizeof(sizes), "%s%dx%d", i ? ", " : "", own[0], own[1]);
     }
-    return REMAP_INVALID(logctx, "The calibration has a mode for each of %s, and nothing picks one. Crop the "
-                  "video to one camera's picture. If it has been scaled, give the option "
-                  "calibration_size. For a rig, convert only one mode.\n", sizes);
+    return REMAP_INVALID(logctx, "The calibration has a mode for each of %s, and nothing picks "
+                         "one. Crop the video to one camera's picture. If it has been scaled, give "
+                         "the option calibration_size. For a rig, convert only one mode.\n", sizes);
 }
