@@ -16,6 +16,7 @@ def test_the_guide_leads_to_patches():
         "libavutil/cuda_dmabuf_cpu.c",
         "patches/avfilter-add-the-hflip_cuda-filter.patch",
         "patches/avutil-hwcontext_cuda-support-nv24.patch",
+        "patches/cover/hflip.txt",
     }
     who = {"GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.com"}
     slow("make series", cwd=clone, **who)
