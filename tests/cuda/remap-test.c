@@ -176,7 +176,7 @@ static void gpu_maps(void)
     av_buffer_unref(&device);
 }
 
-static void shrinking(void)
+static void shrinking_trials(int on_gpu, int count)
 {
     static const enum AVPixelFormat formats[] = {
         AV_PIX_FMT_NV12, AV_PIX_FMT_P010, AV_PIX_FMT_RGB32, AV_PIX_FMT_YUVA420P,
@@ -185,9 +185,19 @@ static void shrinking(void)
     AVBufferRef *device = app_device(app.ctx, app.stream);
 
     av_lfg_init(&lfg, 5);
-    for (int i = 0; i < 40; i++)
-        trial(device, formats[i % 5], i < 30 ? 1 : 2 + i % 2, !below(4), 1);
+    for (int i = 0; i < count; i++)
+        trial(device, formats[i % 5], i < count * 3 / 4 ? 1 : 2 + i % 2, on_gpu, 1);
     av_buffer_unref(&device);
+}
+
+static void shrinking(void)
+{
+    shrinking_trials(0, 30);
+}
+
+static void shrinking_gpu_maps(void)
+{
+    shrinking_trials(1, 10);
 }
 
 static void expect_refusal(enum AVPixelFormat format, int ymap_height, int error)
@@ -405,6 +415,7 @@ int main(int argc, char **argv)
         { "moving",   moving        },
         { "gpu-maps", gpu_maps      },
         { "shrink",   shrinking     },
+        { "gpu-shrink", shrinking_gpu_maps },
     };
 
     return app_run_case(cases, FF_ARRAY_ELEMS(cases), argc, argv);
