@@ -24,6 +24,7 @@ REMAP_SHARED += remap/compile/mesh.o
 REMAP_SHARED += remap/compile/mesh_tiles.o
 REMAP_SHARED += remap/compile/mix.o
 
+REMAP_SHARED += remap/files/affixes.o
 REMAP_SHARED += remap/files/calibration.o
 REMAP_SHARED += remap/files/camera.o
 REMAP_SHARED += remap/files/conventions.o
@@ -40,6 +41,7 @@ REMAP_SHARED += remap/files/picture.o
 REMAP_SHARED += remap/files/rig.o
 REMAP_SHARED += remap/files/search.o
 REMAP_SHARED += remap/files/text.o
+REMAP_SHARED += remap/files/tidy.o
 
 REMAP_SHARED += remap/scene/cameras.o
 REMAP_SHARED += remap/scene/color.o

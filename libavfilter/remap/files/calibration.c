@@ -26,6 +26,7 @@
 #include "libavfilter/remap/geometry/matrix.h"
 #include "libavfilter/remap/geometry/stereo.h"
 
+#include "affixes.h"
 #include "calibration.h"
 #include "fields.h"
 
@@ -34,10 +35,15 @@
 /** Of the files that remap-calibration writes. */
 #define VERSION 1
 
+/* They lead from one camera of a pair to the other. */
+#define ROTATION    "R,stereo_R,R_stereo"
+#define TRANSLATION "T,stereo_T,T_stereo"
+
 typedef struct CameraKeys {
     RemapKeys keys, second_file;
     RemapKeys *extrinsics;  ///< whichever of those has the rectification
     RemapViewKeys view;
+    const RemapLens *rectified; ///< if set, its camera matrix is the projection
 } CameraKeys;
 
 /** It is too large for the stack. */
@@ -46,11 +52,39 @@ typedef struct Reader {
     const RemapCalibration *options;
     RemapEntries found;
     CameraKeys own, other;
+    RemapLens rectified;    ///< that a pair is rectified to, or all 0
 } Reader;
 
-static int open_camera(CameraKeys *c, RemapEntry entry, const RemapNode *extrinsics, void *logctx)
+/** Let a camera that has no projection matrix take one that is there for all. */
+static void find_shared_view(CameraKeys *c, const Reader *r)
 {
-    int ret = ff_remap_gather_keys(&c->keys, &entry, logctx);
+    const RemapKeys *keys = c->extrinsics;
+    const RemapNode *node = ff_remap_find_shared_key(keys, keys->names[REMAP_FIELD_PROJECTION]);
+    const RemapNode *turn = c->view.rectification;
+    const int is_placed   = !!ff_remap_find_key(keys, keys->names[REMAP_FIELD_POSITION],
+                                                REMAP_KEY_LIST);
+
+    if (!turn && !is_placed)
+        turn = ff_remap_find_key(keys, "R", REMAP_KEY_LIST);
+    if (!node && turn)
+        node = ff_remap_find_shared_key(keys, "P");
+    /* It may belong to a camera that has no affix, or to one that is yet to be rectified. */
+    if (ff_remap_find_shared_key(keys, "camera_matrix,K,mtx") ||
+        (!turn && ff_remap_find_shared_key(keys, ROTATION)))
+        node = NULL;
+
+    if (ff_remap_is_upright(node))
+        c->view = (RemapViewKeys){ .rectification = turn, .projection = node };
+    if (!c->view.projection && turn && r->rectified.camera[REMAP_FX]) {
+        c->view.rectification = turn;
+        c->rectified          = &r->rectified;
+    }
+}
+
+static int open_camera(CameraKeys *c, const Reader *r, RemapEntry entry,
+                       const RemapNode *extrinsics, void *logctx)
+{
+    int ret = ff_remap_gather_keys(&c->keys, &entry, &r->found, logctx);
 
     c->extrinsics = extrinsics ? &c->second_file : &c->keys;
     if (ret >= 0 && extrinsics) {
@@ -58,11 +92,15 @@ static int open_camera(CameraKeys *c, RemapEntry entry, const RemapNode *extrins
         entry.depth   = 0;
         if (!*entry.affix)
             snprintf(entry.affix, sizeof(entry.affix), "%d", entry.number + 1);
-        ret = ff_remap_gather_keys(c->extrinsics, &entry, logctx);
+        ret = ff_remap_gather_keys(c->extrinsics, &entry, &r->found, logctx);
     }
-    if (ret >= 0)
-        c->view = ff_remap_find_view_keys(c->extrinsics);
-    return ret;
+    if (ret < 0)
+        return ret;
+    c->view      = ff_remap_find_view_keys(c->extrinsics);
+    c->rectified = NULL;
+    if (!c->view.projection)
+        find_shared_view(c, r);
+    return 0;
 }
 
 /** @return as ff_remap_make_matrix() */
@@ -85,6 +123,14 @@ static int read_view(RemapLens *lens, const CameraKeys *c, const RemapLensOption
         ret = read_matrix(lens->rectification, c->view.rectification, logctx);
     if (ret < 0 || o->projection)
         return ret;
+    if (c->rectified) {
+        const int *size = c->rectified->size;
+
+        memcpy(lens->projection, c->rectified->camera, sizeof(lens->projection));
+        if (lens->size[0] && memcmp(size, lens->size, sizeof(lens->size)))
+            memcpy(lens->view_size, size, sizeof(lens->view_size));
+        return 0;
+    }
     ret = read_matrix(lens->projection, c->view.projection, logctx);
     return ret > 0 ? ff_remap_read_view_size(lens, c->extrinsics) : ret;
 }
@@ -103,7 +149,11 @@ static int read_lens(RemapLens *lens, CameraKeys *c, const RemapLensOptions *o, 
     if (nb_leading < 0)
         return nb_leading;
 
-    ret = ff_remap_read_distortion(lens, keys, o, nb_leading);
+    ret = is_given ? 0 : ff_remap_check_camera_matrix(lens, keys);
+    if (ret >= 0)
+        ret = ff_remap_refuse_strays(keys, o);
+    if (ret >= 0)
+        ret = ff_remap_read_distortion(lens, keys, o, nb_leading);
     if (ret >= 0)
         ret = ff_remap_normalize_lens(lens, logctx);
     if (ret >= 0 && !o->size[0])
@@ -151,13 +201,50 @@ static int read_pose(RemapCameras *pair, const RemapNode *r, const RemapNode *t,
     return 0;
 }
 
-/** Find the R or the T that leads from one camera to the other. */
-static const RemapNode *find_pose_key(const RemapKeys *keys, const char *name)
+static int has_distortion(const RemapKeys *keys)
 {
-    for (const RemapKey *key = keys->keys; key < keys->keys + keys->count; key++)
-        if (key->flags & REMAP_KEY_SHARED && ff_remap_match_names(key->plain, name))
-            return key->node;
-    return NULL;
+    const RemapNode *list = ff_remap_find_key(keys, keys->names[REMAP_FIELD_DISTORTION],
+                                              REMAP_KEY_LIST);
+    double values[REMAP_MAX_NUMBERS];
+
+    for (int i = ff_remap_read_numbers(values, NULL, list, NULL); i > 0; i--)
+        if (values[i - 1])
+            return 1;
+    return !!ff_remap_find_key(keys, keys->names[REMAP_FIELD_COEFFICIENT],
+                               REMAP_KEY_SINGLE | REMAP_KEY_SET);
+}
+
+/** Read the camera that both of a pair are rectified to, if the file has it as a third. */
+static int read_rectified_camera(Reader *r, void *logctx)
+{
+    const RemapEntry *entry = ff_remap_rectified_entry(&r->found);
+    RemapKeys *keys         = &r->other.keys;
+    int ret;
+
+    if (!entry)
+        return 0;
+    ret = ff_remap_gather_keys(keys, entry, &r->found, logctx);
+    if (ret < 0 || has_distortion(keys))
+        return ret;
+    ret = ff_remap_read_camera_matrix(&r->rectified, keys);
+    if (ret >= 0 && !r->options->lens.size[0])
+        ret = ff_remap_read_size(&r->rectified, keys);
+    return ret < 0 ? ret : ff_remap_move_origin(&r->rectified, keys);
+}
+
+/** With no projection matrix, the rows of a rectified pair match only if one matrix serves both. */
+static void share_first_view(RemapCameras *pair, const Reader *r, void *logctx)
+{
+    const RemapLensOptions *o = &r->options->lens;
+    RemapLens *lenses         = pair->lenses;
+
+    if (o->rectification || o->projection || r->own.view.projection || r->other.view.projection)
+        return;
+    if (!r->other.view.rectification || r->own.rectified ||
+        memcmp(lenses[0].size, lenses[1].size, sizeof(lenses->size)))
+        return;
+    av_log(logctx, AV_LOG_VERBOSE, "Both cameras have the projection of camera 0.\n");
+    memcpy(lenses[1].projection, lenses[0].projection, sizeof(lenses->projection));
 }
 
 /** Add the other camera of the same file, if the two are to be rectified. */
@@ -168,8 +255,8 @@ static int read_partner(RemapCameras *pair, Reader *r, void *logctx)
     const RemapEntry *partner    = ff_remap_numbered_entry(&r->found, !entry->number);
     const RemapNode *extrinsics  = r->roots[REMAP_FILE_EXTRINSICS];
     const RemapNode *projection  = r->own.view.projection;
-    const RemapNode *rotation    = find_pose_key(r->own.extrinsics, "R");
-    const RemapNode *translation = find_pose_key(r->own.extrinsics, "T");
+    const RemapNode *rotation    = ff_remap_find_shared_key(r->own.extrinsics, ROTATION);
+    const RemapNode *translation = ff_remap_find_shared_key(r->own.extrinsics, TRANSLATION);
     const int is_rectified = o->rectification || r->own.view.rectification;
     const int has_pose     = *entry->affix || extrinsics ? rotation || translation :
                                                            rotation && translation;
@@ -183,15 +270,17 @@ static int read_partner(RemapCameras *pair, Reader *r, void *logctx)
                       "cameras.\n");
     if (!partner || (!is_rectified && !has_pose))
         return 0;
-    if ((ret = open_camera(&r->other, *partner, extrinsics, logctx)) < 0)
+    if ((ret = open_camera(&r->other, r, *partner, extrinsics, logctx)) < 0)
         return ret;
-    if (is_rectified &&
+    if (is_rectified && !ff_remap_find_key(&r->other.keys, "k1", REMAP_KEY_SINGLE) &&
         !ff_remap_take_field(&r->other.keys, REMAP_FIELD_DISTORTION, REMAP_KEY_LIST))
         return 0;
 
     pair->index = entry->number;
     pair->lenses[pair->index] = pair->lenses[0];
     ret = read_other_lens(pair, r, logctx);
+    if (ret >= 0 && is_rectified)
+        share_first_view(pair, r, logctx);
     if (ret < 0 || is_rectified)
         return ret;
     if (o->projection || (projection && !ff_remap_is_named(projection->key, "*new*,*optimal*")))
@@ -221,21 +310,24 @@ static int read_pair(RemapCameras *pair, Reader *r, void *logctx)
         return REFUSE("The option other_camera is for a pair with a file for each camera.\n");
 
     *pair = (RemapCameras){ .nb_lenses = 1 };
-    if ((ret = open_camera(&r->own, *entry, extrinsics, logctx)) < 0)
+    if (is_of_pair && (ret = read_rectified_camera(r, logctx)) < 0)
+        return ret;
+    if ((ret = open_camera(&r->own, r, *entry, extrinsics, logctx)) < 0)
         return ret;
     if ((ret = read_lens(&pair->lenses[0], &r->own, &r->options->lens, logctx)) < 0)
         return ret;
     if (is_of_pair)
         return read_partner(pair, r, logctx);
     if (r->found.count > 1 && !r->own.view.rectification &&
-        find_pose_key(&r->own.keys, "R") && find_pose_key(&r->own.keys, "T"))
+        ff_remap_find_shared_key(&r->own.keys, ROTATION) &&
+        ff_remap_find_shared_key(&r->own.keys, TRANSLATION))
         av_log(logctx, AV_LOG_WARNING,
                "The calibration's R and T are not applied, since they need cameras 0 and 1.\n");
     if (!other_root)
         return 0;
 
     ff_remap_search_entries(&r->found, other_root);
-    ret = open_camera(&r->other, r->found.entries[0], NULL, logctx);
+    ret = open_camera(&r->other, r, r->found.entries[0], NULL, logctx);
     return ret < 0 ? ret : read_other_lens(pair, r, logctx);
 }
 
@@ -247,8 +339,9 @@ int ff_remap_find_cameras(RemapCameras *pair, const RemapNode *const roots[REMAP
 
     if (!r)
         return AVERROR(ENOMEM);
-    r->roots   = roots;
-    r->options = options;
+    r->roots     = roots;
+    r->options   = options;
+    r->rectified = (RemapLens){ 0 };
     ret = read_pair(pair, r, logctx);
     av_free(r);
     return ret;
@@ -294,6 +387,9 @@ void ff_remap_suggest_converter(const char *path, void *logctx)
 int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibration *o,
                           void *logctx)
 {
+    static const char *const kinds[REMAP_NB_FILES] = {
+        "calibration", "file of extrinsics", "other camera's calibration",
+    };
     static const RemapNode empty = { NULL };
     RemapDocument docs[REMAP_NB_FILES]     = { 0 };
     const RemapNode *roots[REMAP_NB_FILES] = { NULL };
@@ -303,7 +399,7 @@ int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibr
     for (int i = 0; ret >= 0 && i < REMAP_NB_FILES; i++) {
         if (!o->paths[i])
             continue;
-        ret = ff_remap_document_read(&docs[i], o->paths[i], logctx);
+        ret = ff_remap_document_read(&docs[i], o->paths[i], kinds[i], logctx);
         if (ret < 0)
             culprit = o->paths[i];
         roots[i] = docs[i].root ? docs[i].root : &empty;

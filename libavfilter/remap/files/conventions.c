@@ -23,6 +23,8 @@
 #include "conventions.h"
 #include "document.h"
 
+#define PIXEL_ASPECT "pixel_aspect_ratio,pixel_aspect,pixel_ratio,sample_aspect_ratio,par,sar"
+
 /* If a camera has two keys for a field, the earlier name counts. */
 const char *const ff_remap_usual_names[REMAP_NB_FIELDS] = {
     [REMAP_FIELD_MATRIX] =
@@ -32,7 +34,8 @@ const char *const ff_remap_usual_names[REMAP_NB_FIELDS] = {
     [REMAP_FIELD_FX]            = "fx,fu,focal_x,focal_length_x,gamma1",
     [REMAP_FIELD_FY]            = "fy,fv,focal_y,focal_length_y,gamma2",
     [REMAP_FIELD_FOCAL]         = "f,fc,focal,focal_length,focal_lengths",
-    [REMAP_FIELD_ASPECT]        = "pixel_aspect_ratio,aspect_ratio",
+    [REMAP_FIELD_ASPECT]        = PIXEL_ASPECT ",aspect_ratio",
+    [REMAP_FIELD_PIXEL_ASPECT]  = PIXEL_ASPECT,
     [REMAP_FIELD_CX]            = "cx,ppx,u0,cu,center_x,principal_point_x,principal_x",
     [REMAP_FIELD_CY]            = "cy,ppy,v0,cv,center_y,principal_point_y,principal_y",
     [REMAP_FIELD_CENTER]        = "principal_point,optical_center,cc,pp",
@@ -63,7 +66,9 @@ const char *const ff_remap_usual_names[REMAP_NB_FIELDS] = {
         "rectification_matrix,rectification,R_rect,rect,rect_matrix,rectify_matrix",
     [REMAP_FIELD_PROJECTION] =
         "projection_matrix,projection,P_rect,new_camera_matrix,new_camera_mtx,new_mtx,new_K,K_new,"
-        "optimal_camera_matrix,optimal_new_camera_matrix,proj_matrix,proj_mat",
+        "optimal_camera_matrix,optimal_new_camera_matrix,proj_matrix,proj_mat,camera_matrix_new,"
+        "new_cam_matrix,new_intrinsics,mtx_new,optimal_K,K_optimal,K_rect,rect_K,K_rectified,"
+        "rectified_K,rectified_camera_matrix,camera_matrix_rectified,rectified_intrinsics",
     [REMAP_FIELD_POSITION]      = "T,tvec,trans,translation,translation_vector,position",
     [REMAP_FIELD_VIEW_SIZE]     = "rectified_size",
 
@@ -72,10 +77,10 @@ const char *const ff_remap_usual_names[REMAP_NB_FIELDS] = {
     [REMAP_FIELD_SIZE]          = "calib_dimension,resolution,image_size",
     [REMAP_FIELD_LIKELY_WIDTH] =
         "w,frame_width,img_width,im_width,video_width,camera_width,cam_width,resolution_x,res_x,"
-        "width_px,cols,image_cols,image_w,img_w",
+        "width_px,cols,camera_cols,image_cols,image_w,img_w",
     [REMAP_FIELD_LIKELY_HEIGHT] =
         "h,frame_height,img_height,im_height,video_height,camera_height,cam_height,resolution_y,"
-        "res_y,height_px,rows,image_rows,image_h,img_h",
+        "res_y,height_px,rows,camera_rows,image_rows,image_h,img_h",
     [REMAP_FIELD_LIKELY_SIZE] =
         "frame_size,camera_resolution,image_resolution,img_size,im_size,video_size,"
         "calibration_size,image_dimension*,size,dim,dims,dimension*,res,*shape",
@@ -89,11 +94,15 @@ const char *const ff_remap_usual_names[REMAP_NB_FIELDS] = {
     [REMAP_FIELD_BINNING_X]     = "binning_x",
     [REMAP_FIELD_BINNING_Y]     = "binning_y",
 
+    [REMAP_FIELD_TURN] =
+        "rotation,rotate,rotated,rot,orientation,upside_down,rotation_deg,rotation_degrees,"
+        "rotation_angle,rotate_deg,rotate_degrees,rotate_90,rotate_180,rotate_270,image_rotation,"
+        "image_orientation,video_rotation,frame_rotation,sensor_rotation,sensor_orientation",
     [REMAP_FIELD_REFUSED] =
         "digital_lens,is_superview,mapping_coefficients,poly_parameters,inv_poly_parameters",
     [REMAP_FIELD_SUSPECT] =
         "*distort*,*crop*,*stretch*,*flip*,*mirror*,*binning*,*zoom*,*skew*,*roi,*offset_x,"
-        "*offset_y,x_offset,y_offset,rotate,scale,scale_xy,shift_xy,alpha,alpha_c,beta,balance,"
+        "*offset_y,x_offset,y_offset,scale,scale_xy,shift_xy,alpha,alpha_c,beta,balance,"
         "fov_scale,interpolations,*rectif*matrix*,*matrix*rectif*",
     [REMAP_FIELD_HARMLESS] =
         "*std*,*error*,*flag*,*fix*,*estimate*,num_*,crop_factor,valid_*,*_id",
@@ -178,10 +187,11 @@ static const RemapModelName model_names[] = {
       .model = REMAP_MODEL_PINHOLE, .may_lack_distortion = 1 },
     { .names = "plumb_bob,rational_polynomial,rad_tan,radial-tangential,opencv_standard,opencv,"
                "full_opencv,radial,simple_radial,brown,brown_conrady,distortion.brown_conrady,"
-               "pinhole-radtan,pinhole-radtan8,pinhole_full,standard,lensmodel_opencv,0",
+               "pinhole-radtan,pinhole-radtan8,pinhole_full,standard,lensmodel_opencv,"
+               "pinhole_radial_tangential,0",
       .model = REMAP_MODEL_PINHOLE },
     { .names = "fisheye,equidistant,equidistant_camera,equi,opencv_fisheye,pinhole-equi,kb4,kb8,"
-               "*kannala_brandt*,1",
+               "pinhole_equidistant,*kannala_brandt*,1",
       .model = REMAP_MODEL_FISHEYE },
     { .names = "mei,omni,omnidir,omnidirectional,omni-radtan,omni-none", .model = REMAP_MODEL_MEI },
     { .names = "double_sphere,ds,ds-none", .model = REMAP_MODEL_DOUBLE_SPHERE },

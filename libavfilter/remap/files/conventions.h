@@ -33,6 +33,7 @@ enum RemapField {
     REMAP_FIELD_FY,
     REMAP_FIELD_FOCAL,              ///< one for both axes, or one for each
     REMAP_FIELD_ASPECT,             ///< fy / fx, where there is no fy
+    REMAP_FIELD_PIXEL_ASPECT,       ///< those of its names that cannot be the picture's
     REMAP_FIELD_CX,
     REMAP_FIELD_CY,
     REMAP_FIELD_CENTER,
@@ -74,6 +75,7 @@ enum RemapField {
     REMAP_FIELD_STRETCH_X,          ///< the video was stretched so before it was calibrated
     REMAP_FIELD_STRETCH_Y,
 
+    REMAP_FIELD_TURN,               ///< of the picture or of the camera, by one number
     REMAP_FIELD_REFUSED,            ///< changes the geometry in a way that is not supported
     REMAP_FIELD_SUSPECT,            ///< might change it
     REMAP_FIELD_HARMLESS,           ///< only looks like one of those

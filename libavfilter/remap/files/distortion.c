@@ -17,6 +17,7 @@
  */
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
@@ -267,9 +268,19 @@ static int check_named(const RemapLens *lens, const Reader *r, int count)
     const RemapKeys *keys = r->keys;
     const int flags       = REMAP_KEY_SINGLE | REMAP_KEY_LIST | REMAP_KEY_SET | REMAP_KEY_UNUSED;
     const int may_lack    = r->may_lack_distortion || keys->layout->may_lack_distortion;
+    const char *names     = keys->names[REMAP_FIELD_OTHER_DISTORTION];
+    /* It may be the camera's, with an affix that is not understood. */
+    const int wider       = may_lack ? 0 : REMAP_KEY_SHARED | REMAP_KEY_MAPPING;
+    const RemapNode *other = ff_remap_find_key(keys, names, flags | wider);
 
-    if (!count && keys->entry.path[0] &&
-        (!may_lack || ff_remap_find_key(keys, keys->names[REMAP_FIELD_OTHER_DISTORTION], flags)))
+    if (!count && other) {
+        char what[256];
+
+        snprintf(what, sizeof(what), "distortion coefficients under a known name. If %.60s has "
+                 "them, rename it or give them as the option distortion", other->key);
+        return ff_remap_refuse_lack(keys, what, REMAP_FIELD_DISTORTION, "k1, k2, p1 and so on");
+    }
+    if (!count && keys->entry.path[0] && !may_lack)
         return ff_remap_refuse_lack(keys, "distortion coefficients. For a lens that has none, give "
                                     "the option distortion=0|0|0|0|0", REMAP_FIELD_DISTORTION,
                                     "k1, k2, p1 and so on");

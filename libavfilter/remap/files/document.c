@@ -16,6 +16,8 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "config.h"
@@ -35,8 +37,10 @@
 
 #include "document.h"
 #include "text.h"
+#include "tidy.h"
 
-#define REFUSE(...) REMAP_INVALID(doc->logctx, __VA_ARGS__)
+/* The message goes on from "The rig" or the like. */
+#define REFUSE(...) refuse(doc, __VA_ARGS__)
 
 #define MAX_SIZE    (4 << 20)
 #define MAX_DEPTH   32
@@ -45,6 +49,17 @@
 #define MAX_ITEMS   500000
 
 #define BLOCK_SIZE  (64 << 10)
+
+static av_printf_format(2, 3) int refuse(const RemapDocument *doc, const char *format, ...)
+{
+    char message[512];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(message, sizeof(message), format, args);
+    va_end(args);
+    return REMAP_INVALID(doc->logctx, "The %s %s", doc->kind, message);
+}
 
 /** Get zeroed memory that is freed with the document, or else set the document's error. */
 static void *allocate(RemapDocument *doc, size_t size)
@@ -77,7 +92,7 @@ av_unused static int count_items(RemapDocument *doc, int count)
 {
     doc->nb_items += count;
     if (doc->nb_items > MAX_ITEMS)
-        return REFUSE("The calibration has more than %d keys and values.\n", MAX_ITEMS);
+        return REFUSE("has more than %d keys and values.\n", MAX_ITEMS);
     return 0;
 }
 
@@ -120,7 +135,7 @@ static void stop_on_error(XML *x, int ret)
     RemapDocument *doc = x->doc;
 
     if (ret >= 0 && xmlDictSize(x->parser->dict) > MAX_NAMES)
-        ret = REFUSE("The calibration has more than %d different names.\n", MAX_NAMES);
+        ret = REFUSE("has more than %d different names.\n", MAX_NAMES);
     if (ret < 0)
         doc->error = ret;
     if (doc->error)
@@ -134,9 +149,9 @@ static int open_element(XML *x, const xmlChar *name, int nb_namespaces,
     Element element    = { .nb_namespaces = x->open[x->depth].nb_namespaces + nb_namespaces };
 
     if (x->depth == MAX_DEPTH)
-        return REFUSE("The calibration is nested more than %d deep.\n", MAX_DEPTH);
+        return REFUSE("is nested more than %d deep.\n", MAX_DEPTH);
     if (element.nb_namespaces > MAX_NAMESPACES)
-        return REFUSE("The calibration has an element with more than %d namespaces.\n",
+        return REFUSE("has an element with more than %d namespaces.\n",
                       MAX_NAMESPACES);
     element.node = allocate(doc, (1 + nb_attributes) * sizeof(*element.node));
     if (!element.node)
@@ -202,7 +217,7 @@ static void on_error(void *opaque, const xmlError *error)
     RemapDocument *doc = ((XML *)opaque)->doc;
 
     if (error->level == XML_ERR_FATAL && !doc->error)
-        stop_on_error(opaque, REFUSE("The calibration is not valid XML, at line %d: %s",
+        stop_on_error(opaque, REFUSE("is not valid XML, at line %d: %s",
                                      error->line, error->message ? error->message : "\n"));
 }
 
@@ -228,9 +243,9 @@ static int parse_xml(RemapDocument *doc, const char *text)
 
     /* That is where entities, which can expand without limit, are declared. */
     if (strstr(text, "<!DOCTYPE"))
-        return REFUSE("The calibration must not have a DOCTYPE.\n");
+        return REFUSE("must not have a DOCTYPE.\n");
     if (has_crowded_tag(text))
-        return REFUSE("The calibration has an element with more than %d attributes.\n",
+        return REFUSE("has an element with more than %d attributes.\n",
                       MAX_ATTRIBUTES);
 
     x.parser = xmlNewParserCtxt();
@@ -249,7 +264,7 @@ static int parse_xml(RemapDocument *doc, const char *text)
     xmlCtxtReadMemory(x.parser, text, strlen(text), NULL, "UTF-8",
                       XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
     if (!doc->error && !x.parser->wellFormed)
-        doc->error = REFUSE("The calibration is not valid XML.\n");
+        doc->error = REFUSE("is not valid XML.\n");
     av_bprint_finalize(&x.text, NULL);
     xmlFreeParserCtxt(x.parser);
     return doc->error;
@@ -271,63 +286,6 @@ typedef struct YAML {
     int depth, nb_aliases;
     RemapNode *anchors;     ///< of finished nodes only, so that there are no cycles
 } YAML;
-
-/* OpenCV escapes an apostrophe, and writes { a:1, b:2 } with no space after a colon. */
-static void tidy_opencv(char *text)
-{
-    char *key = NULL;   /* the space before what may be a key of a flow mapping */
-    int follows_item = 0;
-
-    for (char *p = text; *p; p++) {
-        if (*p == '\\' && p[1]) {
-            if (p[1] == '\'')
-                *p = '_';
-            p++;
-        } else if (*p == ':' && key && !av_isspace(p[1])) {
-            memmove(key, key + 1, p - key);
-            *p = ' ';
-        }
-
-        if (follows_item && *p == ' ')
-            key = p;
-        else if (!av_isgraph(*p) || strchr("{}[],:\"'", *p))
-            key = NULL;
-        follows_item = *p == '{' || *p == ',' || (follows_item && av_isspace(*p));
-    }
-}
-
-/* Blank what OpenCV and editors write but YAML does not allow. */
-static void tidy(char *text)
-{
-    char *start = text + strspn(text, REMAP_SPACES);
-    /* The parameters of ROS 2 start with a node's path, which may be a slash and two stars. */
-    const int has_key = start[strcspn(start, ":" REMAP_SPACES)] == ':';
-    const int json    = *start == '{' || av_strstart(start, "//", NULL) ||
-                        (av_strstart(start, "/*", NULL) && !has_key);
-
-    if (!json && strstr(text, "%YAML"))
-        tidy_opencv(text);
-    for (char *p = strstr(text, "%YAML"); p; p = strstr(p, "%YAML"))
-        memset(p, ' ', strcspn(p, "\n"));
-    for (char *p = strchr(text, '\t'); p; p = strchr(p, '\t'))
-        *p = ' ';
-
-    for (int quoted = 0; json && *text; text++) {
-        if (quoted && *text == '\\' && text[1]) {
-            memset(text, strchr("nrt", text[1]) ? ' ' : '_', 2);
-            text++;
-        } else if (*text == '"') {
-            quoted = !quoted;
-        } else if (!quoted && av_strstart(text, "//", NULL)) {
-            memset(text, ' ', strcspn(text, "\n"));
-        } else if (!quoted && av_strstart(text, "/*", NULL)) {
-            const char *end = strstr(text + 2, "*/");
-
-            for (char *p = text; end ? p < end + 2 : *p; p++)
-                *p = *p == '\n' ? *p : ' ';
-        }
-    }
-}
 
 static void add_anchor(YAML *y, const char *name, const RemapNode *node)
 {
@@ -367,11 +325,11 @@ static int add_alias(YAML *y, const yaml_event_t *event)
     const RemapNode *anchor = y->anchors;
 
     if (++y->nb_aliases > MAX_ALIASES)
-        return REFUSE("The calibration has more than %d aliases.\n", MAX_ALIASES);
+        return REFUSE("has more than %d aliases.\n", MAX_ALIASES);
     while (anchor && strcmp(anchor->key, (const char *)event->data.alias.anchor))
         anchor = anchor->next;
     if (!anchor)
-        return REFUSE("The alias at line %zu of the calibration refers to nothing before it.\n",
+        return REFUSE("has an alias at line %zu that refers to nothing before it.\n",
                       event->start_mark.line + 1);
     add_node(y, anchor->text, anchor->child);
     return count_items(doc, 1);
@@ -396,7 +354,7 @@ static int add_event(YAML *y, const yaml_event_t *event)
     case YAML_MAPPING_START_EVENT:
     case YAML_SEQUENCE_START_EVENT:
         if (y->depth == MAX_DEPTH)
-            return REFUSE("The calibration is nested more than %d deep.\n", MAX_DEPTH);
+            return REFUSE("is nested more than %d deep.\n", MAX_DEPTH);
         node = add_node(y, NULL, NULL);
         if (!node)
             return AVERROR(ENOMEM);
@@ -436,9 +394,9 @@ static int parse_yaml(RemapDocument *doc, char *text)
     yaml_parser_t parser;
     int ret = 0, done = 0;
 
-    tidy(text);
+    ff_remap_tidy(text);
     if (has_long_tag_directives(text))
-        return REFUSE("The calibration has more than 1 KiB of %%TAG directives.\n");
+        return REFUSE("has more than 1 KiB of %%TAG directives.\n");
     if (!yaml_parser_initialize(&parser))
         return AVERROR(ENOMEM);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
@@ -448,7 +406,7 @@ static int parse_yaml(RemapDocument *doc, char *text)
         yaml_event_t event;
 
         if (!yaml_parser_parse(&parser, &event)) {
-            ret = REFUSE("The calibration is not valid YAML or JSON, at line %zu: %s.\n",
+            ret = REFUSE("is not valid YAML or JSON, at line %zu: %s.\n",
                          parser.problem_mark.line + 1,
                          parser.problem ? parser.problem : "no memory");
             break;
@@ -474,29 +432,36 @@ static int parse(RemapDocument *doc, char *text)
     if (!is_xml)
         return parse_yaml(doc, text);
 #endif
-    av_log(doc->logctx, AV_LOG_ERROR, "Reading this calibration needs a build with --enable-%s. "
-           "Its values can be given as the options camera_matrix and distortion instead.\n",
-           is_xml ? "libxml2" : "libyaml");
+    av_log(doc->logctx, AV_LOG_ERROR, "Reading this %s needs a build with --enable-%s. One "
+           "camera's values can be given as the options camera_matrix and distortion instead.\n",
+           doc->kind, is_xml ? "libxml2" : "libyaml");
     return AVERROR(ENOSYS);
 }
 
-int ff_remap_document_read(RemapDocument *doc, const char *path, void *logctx)
+int ff_remap_document_read(RemapDocument *doc, const char *path, const char *kind, void *logctx)
 {
     RemapTextFile file;
     AVBPrint text;
-    int ret = ff_remap_text_open(&file, path, logctx);
+    int ret = ff_remap_text_open(&file, path, kind, logctx);
+    int is_opencv = 0;
 
+    doc->kind   = kind;
     doc->logctx = logctx;
     /* A byte may become three. */
     av_bprint_init(&text, 0, 4 * MAX_SIZE);
     while (ret >= 0 && file.nb_bytes <= MAX_SIZE) {
+        const unsigned start = text.len;
+
         ret = ff_remap_text_read_line(&file, &text);
-        if (ret <= 0)
+        if (ret <= 0 || !av_bprint_is_complete(&text))
             break;
+        is_opencv |= av_strstart(text.str + start + strspn(text.str + start, " "), "%YAML", NULL);
+        if (is_opencv)
+            ff_remap_tidy_line(&text, start);
         av_bprint_chars(&text, '\n', 1);
     }
     if (ret >= 0 && file.nb_bytes > MAX_SIZE)
-        ret = REFUSE("The calibration is larger than %d MiB.\n", MAX_SIZE >> 20);
+        ret = REFUSE("is larger than %d MiB.\n", MAX_SIZE >> 20);
     if (ret >= 0)
         ret = av_bprint_is_complete(&text) ? parse(doc, text.str) : AVERROR(ENOMEM);
     av_bprint_finalize(&text, NULL);

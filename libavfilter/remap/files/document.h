@@ -43,6 +43,7 @@ typedef struct RemapNode {
 /** Starts zeroed, and must be freed even after a failure. */
 typedef struct RemapDocument {
     RemapNode *root;
+    const char *kind;   ///< what messages call the file
     void *logctx;
     int nb_items, error;
 
@@ -53,7 +54,7 @@ typedef struct RemapDocument {
     size_t unused_size;
 } RemapDocument;
 
-int ff_remap_document_read(RemapDocument *doc, const char *path, void *logctx);
+int ff_remap_document_read(RemapDocument *doc, const char *path, const char *kind, void *logctx);
 void ff_remap_document_free(RemapDocument *doc);
 
 /** Keep only a key's letters, in lower case, and its digits. It is empty if they do not fit. */

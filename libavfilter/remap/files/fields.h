@@ -34,6 +34,12 @@ typedef struct RemapViewKeys {
 
 RemapViewKeys ff_remap_find_view_keys(RemapKeys *keys);
 
+/** Whether a node has a projection matrix that neither turns nor mirrors. */
+int ff_remap_is_upright(const RemapNode *node);
+
+/** Refuse a key that turns or skews the picture, or shapes its pixels, as the matrix does not. */
+int ff_remap_check_camera_matrix(const RemapLens *lens, RemapKeys *keys);
+
 /**
  * Read the camera matrix as it stands there, and any coefficients that Kalibr lists before it.
  *

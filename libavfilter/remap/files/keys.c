@@ -20,6 +20,7 @@
 
 #include "libavutil/avstring.h"
 
+#include "affixes.h"
 #include "keys.h"
 
 #define REFUSE(...) REMAP_INVALID(keys->logctx, __VA_ARGS__)
@@ -66,6 +67,21 @@ static int add_key(RemapKeys *keys, const RemapKey *key)
     return 0;
 }
 
+/** Have the last key be the camera's own if its affix means the same as the camera's. */
+static int adopt_last_key(RemapKeys *keys)
+{
+    RemapKey *last = &keys->keys[keys->count - 1];
+    RemapKey key   = *last;
+
+    if (!ff_remap_adopt_key(&key, &keys->entry, keys->found)) {
+        *last = key;
+        return 0;
+    }
+    key.flags   = (key.flags & ~REMAP_KEY_SHARED) | REMAP_KEY_ADOPTED;
+    last->flags = (last->flags & ~REMAP_KEY_UNUSED) | REMAP_KEY_SHARED;
+    return add_key(keys, &key);
+}
+
 /** @param depth of the mapping within groups */
 static int add_mapping(RemapKeys *keys, const RemapNode *mapping, int is_own, int depth)
 {
@@ -92,6 +108,8 @@ static int add_mapping(RemapKeys *keys, const RemapNode *mapping, int is_own, in
             key.flags &= ~REMAP_KEY_SHARED;
             ret = add_key(keys, &key);
         }
+        if (ret >= 0 && is_own)
+            ret = adopt_last_key(keys);
     }
 
     if (depth == REMAP_MAX_ENTRY_DEPTH)
@@ -122,7 +140,8 @@ static int has_signs(const RemapKeys *keys, const RemapKeyLayout *layout)
     return !ff_remap_find_key(keys, layout->unless, REMAP_KEY_ALL);
 }
 
-int ff_remap_gather_keys(RemapKeys *keys, const RemapEntry *entry, void *logctx)
+int ff_remap_gather_keys(RemapKeys *keys, const RemapEntry *entry, const RemapEntries *found,
+                         void *logctx)
 {
     const RemapKeyLayout *layout = ff_remap_key_layouts;
     const RemapNode *refused;
@@ -130,6 +149,7 @@ int ff_remap_gather_keys(RemapKeys *keys, const RemapEntry *entry, void *logctx)
 
     keys->count  = keys->error = 0;
     keys->entry  = *entry;
+    keys->found  = found;
     keys->logctx = logctx;
     for (int i = entry->depth; ret >= 0 && i >= 0 && entry->path[i]; i--)
         ret = add_mapping(keys, entry->path[i], i == entry->depth, 0);
@@ -167,6 +187,14 @@ const RemapNode *ff_remap_find_key(const RemapKeys *keys, const char *names, int
     for (int i = 0; i < keys->count; i++)
         if (ff_remap_key_matches(&keys->keys[i], names, flags))
             return keys->keys[i].node;
+    return NULL;
+}
+
+const RemapNode *ff_remap_find_shared_key(const RemapKeys *keys, const char *names)
+{
+    for (const RemapKey *key = keys->keys; key < keys->keys + keys->count; key++)
+        if (key->flags & REMAP_KEY_SHARED && ff_remap_match_names(key->plain, names))
+            return key->node;
     return NULL;
 }
 

@@ -53,6 +53,9 @@ typedef struct RemapEntries {
 /** Find the cameras. If there are none, the root is given as the only one. */
 void ff_remap_search_entries(RemapEntries *found, const RemapNode *root);
 
+/** Find the camera that only says what both of a pair are rectified to, or NULL. */
+const RemapEntry *ff_remap_rectified_entry(const RemapEntries *found);
+
 /** @return NULL if no camera has that number */
 const RemapEntry *ff_remap_numbered_entry(const RemapEntries *found, int number);
 
@@ -74,6 +77,9 @@ enum RemapKeyFlags {
     /* If one of these is asked for, the key must have it. */
     REMAP_KEY_SET     = 1 << 4, ///< to something else than what leaves the picture as it is
     REMAP_KEY_UNUSED  = 1 << 5,
+    /* These cannot be asked for. */
+    REMAP_KEY_ADOPTED = 1 << 6, ///< its affix is another spelling of the camera's
+    REMAP_KEY_STRAY   = 1 << 7, ///< it has a known name, and an affix that is no camera's
 };
 
 typedef struct RemapKey {
@@ -87,19 +93,24 @@ typedef struct RemapKeys {
     RemapKey keys[REMAP_MAX_KEYS];      ///< the nearest first
     int count;
     RemapEntry entry;
+    const RemapEntries *found;          ///< all cameras of its file
     const RemapKeyLayout *layout;
     const char *names[REMAP_NB_FIELDS]; ///< the layout's, or else the usual ones
     void *logctx;
     int error;                          ///< set if ff_remap_read_single() fails
 } RemapKeys;
 
-int ff_remap_gather_keys(RemapKeys *keys, const RemapEntry *entry, void *logctx);
+int ff_remap_gather_keys(RemapKeys *keys, const RemapEntry *entry, const RemapEntries *found,
+                         void *logctx);
 
 /** @return the place of the first of the names that a key has, from 1, or 0 if it will not do */
 int ff_remap_key_matches(const RemapKey *key, const char *names, int flags);
 
 /** Find the nearest key that has one of the names, or NULL. */
 const RemapNode *ff_remap_find_key(const RemapKeys *keys, const char *names, int flags);
+
+/** The same among those that are not the camera's own. */
+const RemapNode *ff_remap_find_shared_key(const RemapKeys *keys, const char *names);
 
 /** Find the key that has the earliest of the names, or NULL, and mark all that have one as used. */
 const RemapNode *ff_remap_take_key(RemapKeys *keys, const char *names, int flags);

@@ -19,6 +19,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "libavutil/avstring.h"
 #include "libavutil/macros.h"
 
 #include "fields.h"
@@ -64,7 +65,7 @@ static double read_field(RemapKeys *keys, enum RemapField field, double fallback
 static int read_apart(double m[9], RemapKeys *keys)
 {
     const RemapNode *focal = ff_remap_take_field(keys, REMAP_FIELD_FOCAL, REMAP_KEY_ANY);
-    const double aspect    = read_field(keys, REMAP_FIELD_ASPECT, 1);
+    const RemapNode *shape = ff_remap_take_field(keys, REMAP_FIELD_ASPECT, REMAP_KEY_SINGLE);
     const double skew      = read_field(keys, REMAP_FIELD_SKEW, 0);
     /* A polynomial in the angle may give pixels by itself. */
     const int has_scale = keys->layout->model != REMAP_MODEL_THETA_POLY;
@@ -83,11 +84,11 @@ static int read_apart(double m[9], RemapKeys *keys)
         if ((focal->text && !strchr(focal->text, ' ')) || !ff_remap_read_pair(f, focal))
             f[0] = ff_remap_read_single(keys, focal, NAN);
         if (isnan(f[1]))
-            f[1] = f[0] * aspect;
+            f[1] = f[0] * ff_remap_read_single(keys, shape, 1);
     }
     if (!has_scale)
-        f[1] = aspect;
-    if (isnan(f[0]) || isnan(f[1]))
+        f[1] = ff_remap_read_single(keys, shape, 1);
+    if (keys->error || isnan(f[0]) || isnan(f[1]))
         return keys->error;
 
     if (has_scale && (fabs(f[0]) < c[0] / 8 || fmin(c[0], c[1]) < fabs(f[0]) / 100 ||
@@ -126,8 +127,64 @@ int ff_remap_read_camera_matrix(RemapLens *lens, RemapKeys *keys)
     return nb_leading;
 }
 
-/** Whether a node has a projection matrix that neither turns nor mirrors. */
-static int is_upright(const RemapNode *node)
+static int is_turned(const RemapKey *key)
+{
+    double values[REMAP_MAX_NUMBERS];
+    const int count = ff_remap_read_numbers(values, NULL, key->node, NULL);
+
+    if (count != 1)
+        return !ff_remap_is_named(key->node->text, "landscape,portrait,horizontal,vertical,normal,"
+                                                   "upright,up,auto,default,rotate_0");
+    /* That is upright in Exif. */
+    if (values[0] == 1 && strstr(key->plain, "orientation"))
+        return 0;
+    return fmod(values[0], 360) != 0;
+}
+
+/** Whether a key only repeats the shape that the focal lengths give the pixels. */
+static int fits_aspect(const RemapKey *key, const double m[9])
+{
+    const double aspect = m[REMAP_FY] / m[REMAP_FX];
+    double v[REMAP_MAX_NUMBERS], stated;
+    int count = 2;
+
+    if (!key->node->text || av_sscanf(key->node->text, "%lf%*[:/]%lf", &v[0], &v[1]) != 2)
+        count = ff_remap_read_numbers(v, NULL, key->node, NULL);
+    if (count != 1 && count != 2)
+        return 0;
+    stated = count == 2 ? v[0] / v[1] : v[0];
+    return stated == 1 || fabs(stated / aspect - 1) < 0.02 || fabs(stated * aspect - 1) < 0.02;
+}
+
+int ff_remap_check_camera_matrix(const RemapLens *lens, RemapKeys *keys)
+{
+    const char *const *names = keys->names;
+    const int single = REMAP_KEY_SINGLE | REMAP_KEY_SHARED | REMAP_KEY_SET;
+    const int unused = REMAP_KEY_SINGLE | REMAP_KEY_UNUSED | REMAP_KEY_SET;
+    const double *m  = lens->camera;
+
+    for (const RemapKey *key = keys->keys; key < keys->keys + keys->count; key++) {
+        const RemapNode *node = key->node;
+
+        if (node->text && ff_remap_key_matches(key, names[REMAP_FIELD_TURN], single) &&
+            is_turned(key))
+            return REFUSE("The calibration's %s is %.20s, which does not say whether the picture "
+                          "was turned before or after it was calibrated. Remove it or give the "
+                          "option camera_matrix, and turn the view with the option roll.\n",
+                          node->key, node->text);
+        if (ff_remap_key_matches(key, names[REMAP_FIELD_PIXEL_ASPECT], single | REMAP_KEY_LIST) &&
+            !fits_aspect(key, m))
+            return REFUSE("The calibration's %s does not fit its focal lengths, %g and %g. Remove "
+                          "it, or give the video's own matrix as the option camera_matrix.\n",
+                          node->key, m[REMAP_FX], m[REMAP_FY]);
+        if (ff_remap_key_matches(key, names[REMAP_FIELD_SKEW], unused))
+            return REFUSE("The calibration has a %s, but its camera matrix has none. Remove it, or "
+                          "give the option camera_matrix.\n", node->key);
+    }
+    return 0;
+}
+
+int ff_remap_is_upright(const RemapNode *node)
 {
     double v[REMAP_MAX_NUMBERS];
     const int count = ff_remap_read_numbers(v, NULL, node, NULL), step = count / 3;
@@ -144,8 +201,8 @@ static void find_paired_keys(RemapViewKeys *view, RemapKeys *keys)
     const int flags = REMAP_KEY_LIST | REMAP_KEY_SHARED;
 
     for (int i = 0; i < FF_ARRAY_ELEMS(p); i++) {
-        if (is_upright(ff_remap_take_key(keys, p[i][0], flags)) &&
-            is_upright(ff_remap_take_key(keys, p[i][1], flags))) {
+        if (ff_remap_is_upright(ff_remap_take_key(keys, p[i][0], flags)) &&
+            ff_remap_is_upright(ff_remap_take_key(keys, p[i][1], flags))) {
             view->rectification = ff_remap_take_key(keys, r[i][keys->entry.number], flags);
             view->projection    = ff_remap_take_key(keys, p[i][keys->entry.number], flags);
             return;
@@ -167,7 +224,7 @@ RemapViewKeys ff_remap_find_view_keys(RemapKeys *keys)
     };
 
     /* Beside a position, R and P lead from the world to the camera. So does an R on its own. */
-    if (!is_upright(view.projection) && (position || !(*entry->affix || model)))
+    if (!ff_remap_is_upright(view.projection) && (position || !(*entry->affix || model)))
         view = (RemapViewKeys){ NULL };
     if ((*entry->affix || entry->depth) && (entry->number == 0 || entry->number == 1))
         find_paired_keys(&view, keys);
@@ -175,7 +232,7 @@ RemapViewKeys ff_remap_find_view_keys(RemapKeys *keys)
     /* Names count before letters. Four numbers are a rectangle. */
     if (r && ff_remap_read_numbers(values, NULL, r, NULL) != 4)
         view.rectification = r;
-    if (p && (!position || is_upright(p)))
+    if (p && (!position || ff_remap_is_upright(p)))
         view.projection = p;
     return view;
 }

@@ -356,7 +356,7 @@ int ff_remap_motion_read(RemapMotion *m, const char *path, void *logctx)
 
     if (!csv)
         return AVERROR(ENOMEM);
-    ret = ff_remap_text_open(&csv->file, path, logctx);
+    ret = ff_remap_text_open(&csv->file, path, "motion file", logctx);
     if (ret >= 0)
         ret = read_rows(m, csv);
     if (ret < 0)

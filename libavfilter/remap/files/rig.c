@@ -342,34 +342,90 @@ static int read_camera(RemapRig *rig, const RemapNode *node, const char *folder,
     return m.error;
 }
 
-/** Each camera of Kalibr's but the first says how to get to it from the one before. */
-static int read_chained_camera(RemapRig *rig, const RemapNode *node, void *logctx)
+/** Read the rotation of a 4x4 transform, or its inverse. @return whether there is one */
+static int read_transform(double rotation[9], Mapping *m, const char *key, int is_inverted)
+{
+    double t[16];
+
+    if (!read_values(t, 16, -1e12, 1e12, m, key))
+        return 0;
+    for (int i = 0; i < 9; i++)
+        rotation[i] = is_inverted ? t[i % 3 * 4 + i / 3] : t[i / 3 * 4 + i % 3];
+    if (!remap_matrix_is_rotation(rotation) || t[12] || t[13] || t[14])
+        refuse(m, "%s must be a rotation and a translation, above a row of 0, 0, 0, 1.", key);
+    return !m->error;
+}
+
+static void compare_poses(Mapping *m, const double a[9], const char *key_a,
+                          const double b[9], const char *key_b)
+{
+    double sum = 0, degrees;
+
+    for (int i = 0; i < 9; i++)
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    degrees = 2 * asin(fmin(sqrt(sum / 8), 1)) * 180 / M_PI;
+    if (degrees > 1)
+        refuse(m, "%s and %s contradict each other by %.1f degrees, as when cameras have been "
+               "reordered. Remove the one that is wrong.", key_a, key_b, degrees);
+}
+
+/** Read what takes a camera's rays to the IMU's. @return the key that has it, or NULL */
+static const char *read_imu_pose(double pose[9], Mapping *m)
+{
+    double other[9];
+
+    if (!read_transform(pose, m, "T_cam_imu", 1))
+        return read_transform(pose, m, "T_imu_cam", 0) ? "T_imu_cam" : NULL;
+    if (read_transform(other, m, "T_imu_cam", 0))
+        compare_poses(m, pose, "T_cam_imu", other, "T_imu_cam");
+    return "T_cam_imu";
+}
+
+/**
+ * A camera of Kalibr's says how to get to it from the one before, from the IMU, or both.
+ *
+ * @param imu takes the IMU's rays to the rig's; all 0 until a camera has told that
+ */
+static int read_chained_camera(RemapRig *rig, double imu[9], const RemapNode *node, void *logctx)
 {
     const int index     = rig->nb_cameras++;
     RemapCamera *camera = &rig->cameras[index];
     Mapping m = { .node = node, .name = camera->name, .logctx = logctx };
-    double t[16] = { 0 };
+    const char *imu_key;
+    double by_imu[9];
+    int is_placed = !index;
 
     snprintf(camera->name, sizeof(camera->name), "Camera %d (cam%d)", index, index);
     read_lens(camera, &m, node, (RemapCalibration){ 0 }, NULL);
     camera->input = index;
     camera->gain  = 1;
     remap_matrix_identity(camera->pose);
-    if (!index)
-        return m.error;
+    if (index && read_transform(camera->pose, &m, "T_cn_cnm1", 1)) {
+        remap_matrix_apply(camera->pose, camera[-1].pose);
+        is_placed = 1;
+    }
 
-    if (!read_values(t, 16, -1e12, 1e12, &m, "T_cn_cnm1"))
-        refuse(&m, "T_cn_cnm1 is missing, so nothing says where it points.");
-    for (int i = 0; i < 9; i++)
-        camera->pose[i] = t[i % 3 * 4 + i / 3];
-    if (!remap_matrix_is_rotation(camera->pose) || t[12] || t[13] || t[14])
-        refuse(&m, "T_cn_cnm1 must be a rotation and a translation, above a row of 0, 0, 0, 1.");
-    remap_matrix_apply(camera->pose, camera[-1].pose);
+    imu_key = read_imu_pose(by_imu, &m);
+    if (imu_key && remap_matrix_determinant(imu)) {
+        remap_matrix_apply(by_imu, imu);
+        if (is_placed)
+            compare_poses(&m, camera->pose, "T_cn_cnm1", by_imu, imu_key);
+        else
+            memcpy(camera->pose, by_imu, sizeof(by_imu));
+    } else if (!is_placed) {
+        refuse(&m, "T_cn_cnm1 is missing, and so is T_cam_imu here or in the cameras before. "
+               "Nothing says where it points.");
+    } else if (imu_key) {
+        remap_matrix_invert(imu, by_imu);
+        remap_matrix_apply(imu, camera->pose);
+    }
     return m.error;
 }
 
 static void read_camchain(RemapRig *rig, Mapping *m)
 {
+    double imu[9] = { 0 };
+
     for (;;) {
         const RemapNode *node;
         char key[16];
@@ -381,7 +437,7 @@ static void read_camchain(RemapRig *rig, Mapping *m)
         if (rig->nb_cameras == REMAP_MAX_LAYERS)
             refuse(m, "it has %s, but a rig may have %d cameras.", key, REMAP_MAX_LAYERS);
         else
-            m->error = read_chained_camera(rig, node, m->logctx);
+            m->error = read_chained_camera(rig, imu, node, m->logctx);
     }
 }
 
@@ -431,13 +487,13 @@ int ff_remap_read_rig(RemapRig *rig, const char *path, void *logctx)
     char *copy        = av_strdup(path);
 
     memset(rig, 0, sizeof(*rig));
-    m.error = copy ? ff_remap_document_read(&doc, path, logctx) : AVERROR(ENOMEM);
+    m.error = copy ? ff_remap_document_read(&doc, path, "rig", logctx) : AVERROR(ENOMEM);
     m.node  = doc.root;
-    if (m.error)
+    if (m.error == AVERROR_INVALIDDATA)
         av_log(logctx, AV_LOG_ERROR, "Cannot read the rig '%s'.\n", path);
     else if (find(&m, "cam0"))
         read_camchain(rig, &m);
-    else
+    else if (!m.error)
         read_own_format(rig, &m, is_in_root ? "/" : av_dirname(copy));
     count_inputs(rig, &m);
 

@@ -24,6 +24,7 @@
 #include "libavutil/avstring.h"
 #include "libavutil/macros.h"
 
+#include "affixes.h"
 #include "keys.h"
 
 /* The search ends after so many nodes, since aliases can make a small file a vast tree. */
@@ -85,18 +86,45 @@ static int find_affix(RemapEntry *entry, const char *plain, const char *names)
     return 0;
 }
 
+static int have_same_owner(const char *affix, const char *other)
+{
+    char owners[2][REMAP_KEY_SIZE];
+
+    ff_remap_find_owner(owners[0], affix);
+    ff_remap_find_owner(owners[1], other);
+    return !strcmp(owners[0], owners[1]);
+}
+
 static int has_affixed_key(Search *s, const RemapEntry *entry, const char *names)
 {
     const RemapNode *node = entry->path[entry->depth]->child;
 
     for (; node && s->visits++ < MAX_VISITS; node = node->next) {
         char plain[REMAP_KEY_SIZE];
+        RemapKeyParts parts;
 
         ff_remap_plain_key(plain, node->key);
         if (ff_remap_strip_affix(plain, entry) && ff_remap_match_names(plain, names))
             return 1;
+        /* Trying each part of the key takes a while. */
+        s->visits += strlen(plain) / 4;
+        if (ff_remap_split_key(&parts, node) && ff_remap_match_names(parts.name, names) &&
+            have_same_owner(parts.owner, entry->affix))
+            return 1;
     }
     return 0;
+}
+
+/** Set the affix of a matrix that has one on either side, as StereoRectifier.K_left does. */
+static int find_side(RemapEntry *entry, const RemapNode *node)
+{
+    RemapKeyParts parts;
+
+    if (!ff_remap_split_key(&parts, node) || parts.field != REMAP_FIELD_MATRIX)
+        return 0;
+    av_strlcpy(entry->affix, parts.owner, sizeof(entry->affix));
+    entry->is_prefix = 0;
+    return ff_remap_match_names(parts.owner, "left,right");
 }
 
 /** Whether a key has a camera's matrix, or a value of that. If so, set the entry's affix. */
@@ -120,14 +148,16 @@ static int starts_camera(Search *s, RemapEntry *entry, const RemapNode *node)
 
     /* Trying each part of the key takes a while. */
     s->visits += strlen(plain) / 4;
-    if (!find_affix(entry, plain, names[REMAP_FIELD_MATRIX]) ||
-        ff_remap_match_names(entry->affix, NO_CAMERA_NAMES))
+    if (!find_affix(entry, plain, names[REMAP_FIELD_MATRIX]) && !find_side(entry, node))
+        return 0;
+    if (ff_remap_match_names(entry->affix, NO_CAMERA_NAMES))
         return 0;
     if (*entry->affix ? is_numbered(entry) && !entry->is_prefix :
                         strcmp(plain, "matrix") || !entry->depth)
         return 1;
     /* A key that says so little needs the camera's distortion beside it. */
-    return has_affixed_key(s, entry, names[REMAP_FIELD_DISTORTION]);
+    return has_affixed_key(s, entry, names[REMAP_FIELD_DISTORTION]) ||
+           (*entry->affix && has_affixed_key(s, entry, "k1,radial*"));
 }
 
 /** @param key that the camera was found by */
@@ -159,7 +189,7 @@ static void add_entry(Search *s, RemapEntry entry, const char *key)
     while (entry.depth && ff_remap_is_group(entry.path[entry.depth]->key))
         entry.depth--;
     for (const RemapEntry *e = found->entries; e < found->entries + found->count; e++)
-        if (e->path[e->depth] == entry.path[entry.depth] && !strcmp(e->affix, entry.affix))
+        if (e->path[e->depth] == entry.path[entry.depth] && have_same_owner(e->affix, entry.affix))
             return;
     if (found->count == REMAP_MAX_ENTRIES)
         return;
@@ -209,14 +239,53 @@ static int belongs_before(const RemapEntry *a, const RemapEntry *b)
     return a->depth == b->depth && are_alike && !is_listed && rank(a) >= 0 && rank(a) < rank(b);
 }
 
-static void number_entries(RemapEntries *found)
+/** Whether a camera has no name of its own, or one that says that it is the result. */
+static int may_be_rectified(const RemapEntry *entry)
 {
+    char owner[REMAP_KEY_SIZE];
+
+    ff_remap_find_owner(owner, entry->name);
+    return !*owner || ff_remap_match_names(owner, "rectified*,rect,new,virtual,undistorted");
+}
+
+const RemapEntry *ff_remap_rectified_entry(const RemapEntries *found)
+{
+    for (const RemapEntry *e = found->entries; e < found->entries + found->count; e++)
+        if (found->count == 3 && e->number != 0 && e->number != 1 && may_be_rectified(e))
+            return e;
+    return NULL;
+}
+
+static int is_rectified_side(Search *s, const RemapEntry *entry)
+{
+    if (!ff_remap_is_named(entry->name, LEFT_NAMES "," RIGHT_NAMES))
+        return 0;
+    return has_affixed_key(s, entry, "R") ||
+           has_affixed_key(s, entry, ff_remap_usual_names[REMAP_FIELD_RECTIFICATION]);
+}
+
+/** ORB-SLAM and its kin list the rectified camera first. Cameras 0 and 1 are still the pair. */
+static void put_pair_first(Search *s)
+{
+    RemapEntry *e = s->found->entries;
+
+    if (s->found->count != 3 || !may_be_rectified(e) ||
+        !is_rectified_side(s, e + 1) || !is_rectified_side(s, e + 2))
+        return;
+    FFSWAP(RemapEntry, e[0], e[1]);
+    FFSWAP(RemapEntry, e[1], e[2]);
+}
+
+static void number_entries(Search *s)
+{
+    RemapEntries *found = s->found;
     RemapEntry *entries = found->entries;
     int has_zero = 0, has_own_numbers = 0;
 
     for (int i = 1; i < found->count; i++)
         for (int j = i; j && belongs_before(&entries[j], &entries[j - 1]); j--)
             FFSWAP(RemapEntry, entries[j - 1], entries[j]);
+    put_pair_first(s);
 
     for (int i = 0; i < found->count; i++)
         has_zero |= is_numbered(&entries[i]) && !final_number(entries[i].affix);
@@ -245,7 +314,7 @@ void ff_remap_search_entries(RemapEntries *found, const RemapNode *root)
         search(&s, root, 0);
     if (!found->count)
         found->entries[found->count++] = (RemapEntry){ .path = { root } };
-    number_entries(found);
+    number_entries(&s);
 }
 
 const RemapEntry *ff_remap_numbered_entry(const RemapEntries *found, int number)

@@ -46,18 +46,18 @@ static int fill(RemapTextFile *file)
     return file->size > 0;
 }
 
-int ff_remap_text_open(RemapTextFile *file, const char *path, void *logctx)
+int ff_remap_text_open(RemapTextFile *file, const char *path, const char *kind, void *logctx)
 {
     *file = (RemapTextFile){ .path = path, .logctx = logctx };
     file->stream = avpriv_fopen_utf8(path, "rb");
     if (!file->stream || (!fill(file) && ferror(file->stream))) {
         const int ret = AVERROR(errno);
 
-        av_log(logctx, AV_LOG_ERROR, "Cannot read '%s': %s\n", path, av_err2str(ret));
+        av_log(logctx, AV_LOG_ERROR, "Cannot read the %s '%s': %s\n", kind, path, av_err2str(ret));
         return ret;
     }
     file->mark = AV_RB16(file->buffer);
-    return file->size ? 0 : REMAP_INVALID(logctx, "'%s' is empty.\n", path);
+    return file->size ? 0 : REMAP_INVALID(logctx, "The %s '%s' is empty.\n", kind, path);
 }
 
 void ff_remap_text_close(RemapTextFile *file)

@@ -41,7 +41,7 @@ typedef struct RemapTextFile {
     int is_after_cr;
 } RemapTextFile;
 
-int ff_remap_text_open(RemapTextFile *file, const char *path, void *logctx);
+int ff_remap_text_open(RemapTextFile *file, const char *path, const char *kind, void *logctx);
 
 /**
  * Append the next line in UTF-8, without its end. Each kind of space but a tab is a plain one.
