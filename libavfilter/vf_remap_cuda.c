@@ -262,8 +262,9 @@ static int query_formats(const AVFilterContext *ctx,
         if (!(ctx->input_pads[i].flags & AVFILTERPAD_FLAG_DATA) &&
             !ff_link_count_offered(ctx->inputs[i], pix_fmts))
             return REMAP_REFUSE((void *)ctx, "The %s input must be CUDA frames. Decode with "
-                                "-hwaccel cuda -hwaccel_output_format cuda, or put hwupload_cuda "
-                                "before it. The filter for software frames is remap.\n",
+                                "-hwaccel cuda -hwaccel_output_format cuda, or put hwupload "
+                                "before it and give the graph a device, as -init_hw_device cuda "
+                                "does. The filter for software frames is remap.\n",
                                 ctx->input_pads[i].name);
 
     ret = ff_remap_query_maps(ctx, cfg_in, job, &ff_remap_cuda_engine);

@@ -240,7 +240,7 @@ def test_doubtful_input_gets_one_warning(graph, message):
             "'xmap' of the filter remap: Remap pixels, by maps on further inputs or by cal",
         ),
         ("-lavfi remap", "or by calibration=FILE"),
-        (f"-vf remap_cuda={LENS}", "-hwaccel_output_format cuda, or put hwupload_cuda before it"),
+        (f"-vf remap_cuda={LENS}", "-hwaccel_output_format cuda, or put hwupload before it"),
         (f"-vf scale=32:32,null,remap_cuda={LENS}", "must be CUDA frames"),
         (f"-vf remap={LENS}:size=32x32:enable=1", "enable needs an output of the source's size"),
     ],
