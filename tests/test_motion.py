@@ -150,6 +150,6 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, text, line, message):
 
 
 def test_what_may_be_a_mistake_is_warned_of(tmp_path):
-    done = log_of(tmp_path, "time,roll,ptich\n0,0,1\n5,350,2\n")
+    done = log_of(tmp_path, "time,roll,ptich\n0,10,1\n4,350,2\n")
     assert done.returncode == 0 and "column 'ptich' is ignored" in done.log
-    assert "from 0 to 350, which is read as a turn of -10 degrees" in done.log
+    assert "from 10 to 350, which is read as a turn of -20 degrees" in done.log

@@ -27,6 +27,7 @@ REMAP_SHARED += remap/compile/mix.o
 REMAP_SHARED += remap/files/affixes.o
 REMAP_SHARED += remap/files/calibration.o
 REMAP_SHARED += remap/files/camera.o
+REMAP_SHARED += remap/files/columns.o
 REMAP_SHARED += remap/files/conventions.o
 REMAP_SHARED += remap/files/csv.o
 REMAP_SHARED += remap/files/distortion.o

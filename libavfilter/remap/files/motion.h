@@ -32,6 +32,7 @@ typedef struct RemapPose {
      */
     double rotation[4];
     double zoom;
+    double fov;                 ///< of the view in degrees, or 0 if the file has none
 } RemapPose;
 
 /** Starts zeroed, and is so again after a failure. */
@@ -42,9 +43,14 @@ typedef struct RemapMotion {
     int has_quaternions;
     int has_zoom;               ///< of other than 1
     double start, end;          ///< the times of the first and last row, in seconds
+    double max_fov;             ///< 0 if it has no such column
+    double origin;              ///< its time at the video's 0, or NaN if that is not given
 } RemapMotion;
 
-int ff_remap_motion_read(RemapMotion *m, const char *path, void *logctx);
+int ff_remap_motion_read(RemapMotion *m, const char *path, double origin, void *logctx);
+
+/** The file's time at one of the video. With no origin, a clock's log starts with the video. */
+double ff_remap_motion_time(const RemapMotion *m, double t);
 
 /** The first and last row hold before and after them. With no rows, the pose is neutral. */
 RemapPose ff_remap_motion_at(const RemapMotion *m, double t);

@@ -98,7 +98,9 @@ static int have_same_owner(const char *affix, const char *other)
 static int has_affixed_key(Search *s, const RemapEntry *entry, const char *names)
 {
     const RemapNode *node = entry->path[entry->depth]->child;
+    char owner[REMAP_KEY_SIZE];
 
+    ff_remap_find_owner(owner, entry->affix);
     for (; node && s->visits++ < MAX_VISITS; node = node->next) {
         char plain[REMAP_KEY_SIZE];
         RemapKeyParts parts;
@@ -106,10 +108,12 @@ static int has_affixed_key(Search *s, const RemapEntry *entry, const char *names
         ff_remap_plain_key(plain, node->key);
         if (ff_remap_strip_affix(plain, entry) && ff_remap_match_names(plain, names))
             return 1;
+        if (!strstr(plain, owner) && !ff_remap_match_names(owner, "left,right"))
+            continue;
         /* Trying each part of the key takes a while. */
         s->visits += strlen(plain) / 4;
         if (ff_remap_split_key(&parts, node) && ff_remap_match_names(parts.name, names) &&
-            have_same_owner(parts.owner, entry->affix))
+            !strcmp(parts.owner, owner))
             return 1;
     }
     return 0;

@@ -56,6 +56,10 @@ int ff_remap_text_open(RemapTextFile *file, const char *path, const char *kind, 
         av_log(logctx, AV_LOG_ERROR, "Cannot read the %s '%s': %s\n", kind, path, av_err2str(ret));
         return ret;
     }
+    if (!file->size && fseek(file->stream, 0, SEEK_SET) < 0)
+        return REMAP_INVALID(logctx, "The %s '%s' is a pipe with nothing left in it. It is read "
+                             "each time that the filter is set up, so save it as a file.\n",
+                             kind, path);
     file->mark = AV_RB16(file->buffer);
     return file->size ? 0 : REMAP_INVALID(logctx, "The %s '%s' is empty.\n", kind, path);
 }

@@ -16,6 +16,8 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <string.h>
+
 #include "libavutil/mem.h"
 #include "libavutil/stereo3d.h"
 
@@ -31,7 +33,8 @@ static int set_steering(AVFilterContext *ctx)
 {
     RemapContext *s = ctx->priv;
 
-    return ff_remap_steering_set(&s->steering, &s->job, &s->options.view, s->options.exprs, ctx);
+    return ff_remap_steering_set(&s->steering, &s->job, &s->options.view, &s->job.framing,
+                                 s->options.exprs, ctx);
 }
 
 static av_cold int pass_on_unnamed(AVFilterContext *ctx, const char *option)
@@ -66,8 +69,28 @@ av_cold int ff_remap_init(AVFilterContext *ctx, const RemapFilter *filter)
     return ret;
 }
 
-/** @param field one of the options' expressions, which stays as it is on failure */
-static int replace_expr(AVFilterContext *ctx, char **field, const char *text)
+/** Follow the options after a command has set one. On failure, nothing changes. */
+static int obey(AVFilterContext *ctx)
+{
+    RemapContext *s       = ctx->priv;
+    const RemapOptions *o = &s->options;
+    RemapSteering other   = { 0 };
+    RemapFraming framing;
+    int ret = ff_remap_resolve_framing(&framing, &s->job, o, ctx);
+
+    if (ret >= 0)
+        ret = ff_remap_steering_set(&other, &s->job, &o->view, &framing, o->exprs, ctx);
+    /* Only the scene can tell whether the lens sees the corners. */
+    if (ret >= 0 && s->scene.job)
+        ret = ff_remap_set_framing(&s->scene, &framing);
+    if (ret >= 0)
+        FFSWAP(RemapSteering, s->steering, other);
+    ff_remap_steering_uninit(&other);
+    return ret;
+}
+
+/** @param field one of the options' texts, which stays as it is on failure */
+static int replace_text(AVFilterContext *ctx, char **field, const char *text)
 {
     char *other = av_strdup(text ? text : "");
     int ret;
@@ -75,7 +98,7 @@ static int replace_expr(AVFilterContext *ctx, char **field, const char *text)
     if (!other)
         return AVERROR(ENOMEM);
     FFSWAP(char *, *field, other);
-    ret = set_steering(ctx);
+    ret = obey(ctx);
     if (ret < 0)
         FFSWAP(char *, *field, other);
     av_free(other);
@@ -85,17 +108,23 @@ static int replace_expr(AVFilterContext *ctx, char **field, const char *text)
 int ff_remap_process_command(AVFilterContext *ctx, const char *cmd, const char *arg,
                              char *res, int res_len, int flags)
 {
-    RemapContext *s        = ctx->priv;
-    const AVOption *option = av_opt_find(s, cmd, NULL, AV_OPT_FLAG_RUNTIME_PARAM, 0);
+    RemapContext *s           = ctx->priv;
+    const RemapOptions before = s->options;
+    const AVOption *option    = av_opt_find(s, cmd, NULL, AV_OPT_FLAG_RUNTIME_PARAM, 0);
     int ret;
 
+    if (!option && av_opt_find(s, cmd, NULL, 0, 0))
+        av_log(ctx, AV_LOG_ERROR, "The option %s cannot be changed by a command.\n", cmd);
     if (option && option->type == AV_OPT_TYPE_STRING)
-        return replace_expr(ctx, (void *)((uint8_t *)s + option->offset), arg);
+        return replace_text(ctx, (void *)((uint8_t *)s + option->offset), arg);
+    if (!strcmp(cmd, "view_fov") && s->job.motion.max_fov)
+        return REMAP_REFUSE(ctx, "view_fov is set by the motion file's column fov.\n");
 
     ret = ff_filter_process_command(ctx, cmd, arg, res, res_len, flags);
     if (ret >= 0)
-        ret = set_steering(ctx);
-    s->options.view = s->steering.view;
+        ret = obey(ctx);
+    if (ret < 0)
+        s->options = before;
     return ret;
 }
 
@@ -104,9 +133,12 @@ static int steer(AVFilterContext *ctx)
     RemapContext *s   = ctx->priv;
     const double time = s->inputs.fs.pts * av_q2d(s->inputs.fs.time_base);
     const int64_t n   = ff_filter_link(ctx->outputs[0])->frame_count_in;
+    RemapFraming framing;
     RemapView view;
-    const int ret = ff_remap_steer(&view, &s->steering, &s->job, time, n, ctx);
+    int ret = ff_remap_steer(&view, &framing, &s->steering, &s->job, time, n, ctx);
 
+    if (ret >= 0)
+        ret = ff_remap_set_framing(&s->scene, &framing);
     if (ret < 0)
         return ret;
     ff_remap_set_view(&s->scene, &view, s->steering.is_moving);
@@ -170,7 +202,7 @@ static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
 
     remove_positions(&out->side_data, &out->nb_side_data);
     if (!s->scene.keeps_aspect)
-        out->sample_aspect_ratio = ctx->outputs[0]->sample_aspect_ratio;
+        out->sample_aspect_ratio = (AVRational){ 1, 1 };
 
     if (ret >= 0)
         ret = update_plan(ctx, frames);

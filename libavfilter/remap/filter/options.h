@@ -25,6 +25,7 @@
 #define AVFILTER_REMAP_FILTER_OPTIONS_H
 
 #include <float.h>
+#include <math.h>
 #include <stdint.h>
 
 #include "libavutil/opt.h"
@@ -58,6 +59,7 @@ typedef struct RemapOptions {
     RemapView view;
     char *exprs[REMAP_NB_EXPRS];
     char *motion;
+    double motion_start;    ///< NaN if it is not given
 
     int projection;     ///< enum RemapProjectionType
     double view_fov;
@@ -82,6 +84,10 @@ int ff_remap_resolve(RemapJob *job, const RemapOptions *options, void *logctx);
 /** The part of that which sets the job's type, its cameras, its framing and its motion. */
 int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *logctx);
 
+/** Resolve the framing alone, for a command. Fail, saying why, if it would take another job. */
+int ff_remap_resolve_framing(RemapFraming *framing, const RemapJob *job,
+                             const RemapOptions *options, void *logctx);
+
 #define REMAP_FLAGS (AV_OPT_FLAG_FILTERING_PARAM | AV_OPT_FLAG_VIDEO_PARAM)
 
 #define REMAP_OPTION(name, help, field, type, ...) \
@@ -102,6 +108,8 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
     REMAP_OPTION(#field, help, view.field, DOUBLE, { .dbl = value }, min, max, REMAP_COMMAND_FLAGS)
 #define REMAP_EXPR(name, help, index) \
     REMAP_OPTION(name, help, exprs[index], STRING, { .str = NULL }, .flags = REMAP_COMMAND_FLAGS)
+#define REMAP_FRAMING(name, help, field, max) \
+    REMAP_OPTION(name, help, field, INT, { .i64 = 0 }, 0, max, REMAP_COMMAND_FLAGS, .unit = name)
 #define REMAP_DEGREES(field, help, value) \
     REMAP_OPTION(#field, help, field, DOUBLE, { .dbl = value }, 0, 360, REMAP_FLAGS)
 #define REMAP_MODEL_CONST(name, type, help) \
@@ -174,17 +182,20 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
     REMAP_NUMBER("antialias", "average the source where it shrinks", antialias, BOOL, -1, -1, 1), \
     REMAP_DEGREES(fov, "set the field of view of a source with no calibration", 0), \
     REMAP_STRING("circle", "set a fisheye's image circle, as cx|cy|r", circle), \
-    REMAP_CHOICE("view", "set the output's projection", projection, \
-                 REMAP_PROJECTION_FLAT, 0, REMAP_NB_PROJECTIONS - 1), \
+    REMAP_OPTION("view", "set the output's projection", projection, INT, \
+                 { .i64 = REMAP_PROJECTION_FLAT }, 0, REMAP_NB_PROJECTIONS - 1, \
+                 REMAP_COMMAND_FLAGS, .unit = "view"), \
         REMAP_PROJECTION_NAMES(REMAP_VIEW_CONST) \
         REMAP_PROJECTION_ALIASES(REMAP_VIEW_CONST) \
         REMAP_VIEW_CONST("fisheye", FISHEYE, "same as equidistant") \
-    REMAP_DEGREES(view_fov, "set the output's horizontal field of view", 0), \
-    REMAP_CHOICE("mount", "set which way the camera points", mount, 0, 0, REMAP_MOUNT_FLOOR), \
+    REMAP_OPTION("view_fov", "set the output's horizontal field of view", view_fov, DOUBLE, \
+                 { .dbl = 0 }, 0, 360, REMAP_COMMAND_FLAGS), \
+    REMAP_FRAMING("mount", "set which way the camera points", mount, REMAP_MOUNT_FLOOR), \
         REMAP_CONST("mount", "wall",    "at the horizon", REMAP_MOUNT_WALL), \
         REMAP_CONST("mount", "ceiling", "down",           REMAP_MOUNT_CEILING), \
         REMAP_CONST("mount", "floor",   "up",             REMAP_MOUNT_FLOOR), \
-    REMAP_STRING("corners", "straighten the quadrilateral x0|y0|...|x3|y3", corners), \
+    REMAP_OPTION("corners", "straighten the quadrilateral x0|y0|...|x3|y3", corners, STRING, \
+                 { .str = NULL }, .flags = REMAP_COMMAND_FLAGS), \
     REMAP_STRING("rig", "blend the cameras that a file lists", rig), \
     REMAP_NUMBER("inputs", "set the number of sources", nb_inputs, INT, 0, 0, REMAP_MAX_LAYERS), \
     REMAP_DEGREES(feather, "set the width of a seam, in degrees", 5), \
@@ -193,7 +204,7 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
                  DURATION, AV_TIME_BASE, 0, INT32_MAX), \
     REMAP_NUMBER("max_delay", "set how long to wait for a camera, or 0 for ever", max_delay, \
                  DURATION, 0, 0, INT32_MAX), \
-    REMAP_CHOICE("fit", "resize the source's own view", fit, 0, 0, REMAP_FIT_LETTERBOX), \
+    REMAP_FRAMING("fit", "resize the source's own view", fit, REMAP_FIT_LETTERBOX), \
         REMAP_CONST("fit", "stretch",   "change its shape",           REMAP_FIT_STRETCH), \
         REMAP_CONST("fit", "crop",      "cut off what does not fit",  REMAP_FIT_CROP), \
         REMAP_CONST("fit", "letterbox", "add bars of the fill color", REMAP_FIT_LETTERBOX), \
@@ -201,6 +212,8 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
     REMAP_STRING("mean", "subtract this from floats, as r|g|b", mean), \
     REMAP_STRING("std",  "then divide them by this, as r|g|b",  std), \
     REMAP_NUMBER("inverse", "put the distortion back", inverse, BOOL, 0, 0, 1), \
+    REMAP_OPTION("motion_start", "set the motion file's time at the video's 0", motion_start, \
+                 DOUBLE, { .dbl = NAN }, -1e15, 1e15, REMAP_FLAGS), \
     /* The filter's own options follow. */
 
 #endif /* AVFILTER_REMAP_FILTER_OPTIONS_H */

@@ -223,7 +223,8 @@ static av_cold int resolve_mixing(RemapJob *job, const RemapOptions *o, void *lo
     return 0;
 }
 
-static av_cold int read_corners(RemapJob *job, const RemapOptions *o, void *logctx)
+static av_cold int read_corners(RemapFraming *framing, const RemapJob *job, const RemapOptions *o,
+                                void *logctx)
 {
     double numbers[REMAP_MAX_NUMBERS];
     int count;
@@ -239,19 +240,39 @@ static av_cold int read_corners(RemapJob *job, const RemapOptions *o, void *logc
     if (count != 8)
         return REFUSE("corners has %d numbers. It needs x and y of the top left, top right, "
                       "bottom right and bottom left.\n", count);
-    job->framing.has_corners = 1;
-    memcpy(job->framing.corners, numbers, sizeof(job->framing.corners));
+    framing->has_corners = 1;
+    memcpy(framing->corners, numbers, sizeof(framing->corners));
     return 0;
 }
 
-static av_cold int resolve_framing(RemapJob *job, const RemapOptions *o, void *logctx)
+/** Let the motion file's fov, if it has one, take the place of view_fov. */
+static av_cold int take_motion_fov(RemapFraming *framing, const RemapJob *job, void *logctx)
+{
+    const RemapProjection *projection = framing->projection;
+    const RemapMotion *motion         = &job->motion;
+
+    if (!motion->max_fov)
+        return 0;
+    if (framing->fit || framing->has_corners || !projection->max_fov)
+        return REFUSE("The motion file's column fov does not go with fit, corners or a view of all "
+                      "directions.\n");
+    if (!ff_remap_projection_takes(projection, motion->max_fov))
+        return REFUSE("The motion file's fov goes up to %g, but view=%s takes 1 to %g degrees.\n",
+                      motion->max_fov, ff_remap_projection_name(projection), projection->max_fov);
+    if (!framing->fov)
+        framing->fov = ff_remap_motion_at(motion, motion->start).fov;
+    return 0;
+}
+
+static av_cold int resolve_framing(RemapFraming *framing, const RemapJob *job,
+                                   const RemapOptions *o, void *logctx)
 {
     const RemapProjection *projection = &ff_remap_projections[o->projection];
     const char *name    = ff_remap_projection_name(projection);
     const int is_flat   = o->projection == REMAP_PROJECTION_FLAT;
     const int is_resize = job->type == REMAP_JOB_RESIZE;
 
-    job->framing = (RemapFraming){
+    *framing = (RemapFraming){
         .projection = projection,
         .is_flat    = is_flat,
         .fov        = o->view_fov,
@@ -274,7 +295,31 @@ static av_cold int resolve_framing(RemapJob *job, const RemapOptions *o, void *l
     if (o->view_fov && !ff_remap_projection_takes(projection, o->view_fov))
         return REFUSE("view_fov is %g, but view=%s takes 1 to %g degrees.\n",
                       o->view_fov, name, projection->max_fov);
-    return o->corners ? read_corners(job, o, logctx) : 0;
+    return o->corners ? read_corners(framing, job, o, logctx) : 0;
+}
+
+av_cold int ff_remap_resolve_framing(RemapFraming *framing, const RemapJob *job,
+                                     const RemapOptions *o, void *logctx)
+{
+    const int has_rays = job->type == REMAP_JOB_CAMERAS && !job->is_nominal;
+    int ret;
+
+    if (has_view(o) && !has_rays && !o->corners)
+        return REFUSE("view, view_fov and mount need a calibration, a rig or a model.\n");
+    if (o->corners && job->type != REMAP_JOB_CAMERAS)
+        return REFUSE("corners can be a command only if the filter has started with corners, a "
+                      "calibration or a model.\n");
+    ret = resolve_framing(framing, job, o, logctx);
+    return ret < 0 ? ret : take_motion_fov(framing, job, logctx);
+}
+
+static av_cold int read_motion(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    if (o->motion)
+        return ff_remap_motion_read(&job->motion, o->motion, o->motion_start, logctx);
+    if (!isnan(o->motion_start) && o->motion_start)
+        return REFUSE("motion_start needs the option motion.\n");
+    return 0;
 }
 
 av_cold int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *o, void *logctx)
@@ -290,8 +335,8 @@ av_cold int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *o, void 
     if (ret >= 0)
         ret = resolve_mixing(job, o, logctx);
     if (ret >= 0)
-        ret = resolve_framing(job, o, logctx);
-    if (ret >= 0 && o->motion)
-        ret = ff_remap_motion_read(&job->motion, o->motion, logctx);
+        ret = read_motion(job, o, logctx);
+    if (ret >= 0)
+        ret = ff_remap_resolve_framing(&job->framing, job, o, logctx);
     return ret;
 }

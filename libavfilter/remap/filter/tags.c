@@ -88,7 +88,7 @@ int ff_remap_tag_camera(AVFrame *out, const RemapScene *scene)
     const RemapViewfinder *v = scene->viewfinders;
     const int has_view = job->type != REMAP_JOB_MAPS && !job->framing.is_inverse;
     const int has_rays = has_view && !job->is_nominal;
-    const int is_flat  = job->framing.is_flat;
+    const int is_flat  = scene->framing.is_flat;
     double rotation[9], to_source[9];
     int ret;
 

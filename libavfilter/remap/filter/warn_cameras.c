@@ -163,9 +163,11 @@ void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const Re
                            double time)
 {
     const RemapMotion *motion = &job->motion;
+    const double shift        = ff_remap_motion_time(motion, time) - time;
+    const double start        = motion->start - shift, end = motion->end - shift;
 
-    if (motion->nb_rows > 1 && (time < motion->start - 0.5 || time > motion->end + 0.5))
+    if (motion->nb_rows > 1 && (time < start - 0.5 || time > end + 0.5))
         REMAP_WARN_ONCE(ctx, warned->time, "A frame is at %.3f s, but the motion file runs from "
-                        "%.3f to %.3f s. Outside of that, the view holds still.\n",
-                        time, motion->start, motion->end);
+                        "%.3f to %.3f s. Outside of that, the view holds still. The option "
+                        "motion_start shifts the file.\n", time, start, end);
 }

@@ -115,9 +115,10 @@ av_cold int ff_remap_init_cameras(RemapScene *scene)
 
 void ff_remap_set_view(RemapScene *scene, const RemapView *view, int is_steered)
 {
-    scene->is_turned = !!memcmp(view, &scene->view, sizeof(*view));
-    scene->is_moving = is_steered || (scene->is_turned && scene->is_current);
-    scene->view      = *view;
+    scene->is_turned   = scene->is_reframed || memcmp(view, &scene->view, sizeof(*view));
+    scene->is_moving   = is_steered || (scene->is_turned && scene->is_current);
+    scene->view        = *view;
+    scene->is_reframed = 0;
 }
 
 /** @param g of the camera's layer */
@@ -195,7 +196,7 @@ static int make_layers(RemapScene *scene)
         if (ret < 0)
             return ret;
     }
-    plan->is_deferred = scene->is_moving && remap_can_defer(scene);
+    plan->is_deferred = scene->is_moving && plan->deferrable && remap_can_defer(scene);
     plan->may_shrink  = 0;
 
     for (RemapLayer *layer = plan->layers; layer < plan->layers + plan->nb_layers; layer++) {

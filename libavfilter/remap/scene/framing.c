@@ -22,6 +22,7 @@
  */
 
 #include <math.h>
+#include <string.h>
 
 #include "libavutil/mathematics.h"
 
@@ -32,7 +33,7 @@ static int frame_corners(RemapScene *scene, const int size[2])
     double rays[4][3];
 
     for (int i = 0; i < 4; i++) {
-        const double *corner = scene->job->framing.corners[i];
+        const double *corner = scene->framing.corners[i];
 
         if (!ff_remap_lens_find_ray(&scene->placed->lens, corner, rays[i]))
             return REMAP_REFUSE(scene->params.logctx, "corners has the point %g, %g, which the "
@@ -67,7 +68,7 @@ static int sees_all_round(const RemapPlacedCamera *camera, double angle)
  */
 static double find_strip(const RemapScene *scene)
 {
-    const RemapFraming *framing = &scene->job->framing;
+    const RemapFraming *framing = &scene->framing;
     const double step = M_PI / 1800;
     double rim = 0;
 
@@ -86,13 +87,13 @@ static double find_strip(const RemapScene *scene)
  */
 static void choose_size(int size[2], const RemapScene *scene, double strip)
 {
-    const RemapProjection *projection = scene->job->framing.projection;
+    const RemapProjection *projection = scene->framing.projection;
     const int chart = projection->faces->chart;
     const int unit  = projection->nb_faces == 1 ? 2 : projection->aspect < 1 ? 12 : 8;
     double aspect = projection->aspect, area = 0, resolution = 0, w, span;
     RemapPlacedFace face;
 
-    ff_remap_place_face(&face, projection, 0, (int[2]){ 1, 1 }, scene->job->framing.fov);
+    ff_remap_place_face(&face, projection, 0, (int[2]){ 1, 1 }, scene->framing.fov);
     span = 1 / face.scale[0];
     /* A strip ends at the middle of the lens, if its chart gets that far. */
     if (strip)
@@ -112,9 +113,11 @@ static void choose_size(int size[2], const RemapScene *scene, double strip)
 }
 
 /** Whether the camera has a flat view of its own. */
-static int has_own_view(const RemapJob *job)
+static int has_own_view(const RemapScene *scene)
 {
-    return job->framing.is_flat && (job->nb_modes || job->type == REMAP_JOB_RESIZE);
+    const RemapJob *job = scene->job;
+
+    return scene->framing.is_flat && (job->nb_modes || job->type == REMAP_JOB_RESIZE);
 }
 
 static void find_size(int size[2], const RemapScene *scene, double strip)
@@ -126,7 +129,7 @@ static void find_size(int size[2], const RemapScene *scene, double strip)
         memcpy(size, job->size, sizeof(job->size));
     else if (job->framing.is_inverse || job->framing.has_corners)
         memcpy(size, source, sizeof(job->size));
-    else if (has_own_view(job))
+    else if (has_own_view(scene))
         ff_remap_find_view_size(size, &scene->rig.cameras->lens, source);
     else if (job->framing.is_flat && job->rig.plane[0])
         memcpy(size, job->rig.plane, sizeof(job->size));
@@ -143,7 +146,7 @@ static void use_own_view(RemapScene *scene)
     RemapCanvas *canvas    = &scene->canvas;
 
     canvas->type         = REMAP_CANVAS_LENS;
-    canvas->fit          = job->framing.fit;
+    canvas->fit          = scene->framing.fit;
     canvas->pixel_aspect = 1;
     if (job->size[0] && !job->framing.is_inverse && !is_square)
         canvas->pixel_aspect = scene->params.sources->pixel_aspect;
@@ -152,14 +155,12 @@ static void use_own_view(RemapScene *scene)
     scene->keeps_aspect = !is_square && !(canvas->fit && job->size[0]);
 }
 
-int ff_remap_frame_view(RemapScene *scene)
+static int frame_view(RemapScene *scene, const int size[2])
 {
-    const RemapFraming *framing = &scene->job->framing;
+    const RemapFraming *framing = &scene->framing;
     const double strip  = find_strip(scene);
     RemapCanvas *canvas = &scene->canvas;
-    int size[2];
 
-    find_size(size, scene, strip);
     if (framing->has_corners)
         return frame_corners(scene, size);
 
@@ -169,7 +170,7 @@ int ff_remap_frame_view(RemapScene *scene)
             return REMAP_REFUSE(scene->params.logctx, "%dx%d is too small for view=%s.\n",
                                 size[0], size[1], ff_remap_projection_name(framing->projection));
     scene->keeps_aspect = 0;
-    if (has_own_view(scene->job) && !framing->fov)
+    if (has_own_view(scene) && !framing->fov)
         use_own_view(scene);
 
     if (framing->mount == REMAP_MOUNT_CEILING) {
@@ -182,4 +183,41 @@ int ff_remap_frame_view(RemapScene *scene)
             ff_remap_canvas_shift(canvas, strip - M_PI_2, size[1] - 0.5);
     }
     return 0;
+}
+
+int ff_remap_frame_view(RemapScene *scene)
+{
+    int size[2];
+
+    find_size(size, scene, find_strip(scene));
+    return frame_view(scene, size);
+}
+
+static int are_alike(const RemapFraming *a, const RemapFraming *b)
+{
+    if (a->has_corners != b->has_corners || memcmp(a->corners, b->corners, sizeof(a->corners)))
+        return 0;
+    return a->projection == b->projection && a->fov == b->fov && a->mount == b->mount &&
+           a->fit == b->fit;
+}
+
+int ff_remap_set_framing(RemapScene *scene, const RemapFraming *framing)
+{
+    const RemapFraming before = scene->framing;
+    const RemapCanvas canvas  = scene->canvas;
+    const int kept_aspect     = scene->keeps_aspect;
+    int ret;
+
+    if (are_alike(framing, &before))
+        return 0;
+    scene->framing      = *framing;
+    scene->keeps_aspect = 1;
+    ret = frame_view(scene, canvas.size);
+    if (ret < 0) {
+        scene->framing      = before;
+        scene->canvas       = canvas;
+        scene->keeps_aspect = kept_aspect;
+    }
+    scene->is_reframed |= ret >= 0;
+    return ret;
 }

@@ -49,6 +49,7 @@ av_cold int ff_remap_scene_init(RemapScene *scene, const RemapJob *job,
     int ret = 0;
 
     scene->job              = job;
+    scene->framing          = job->framing;
     scene->params           = *params;
     scene->keeps_aspect     = 1;
     scene->compiler.threads = params->threads;

@@ -76,6 +76,8 @@ typedef struct RemapScene {
     RemapRig rig;               ///< the job's, with the mode that fits the source
     const RemapCameras *mode;   ///< that mode, or NULL with no calibration
     RemapPlacedCamera placed[REMAP_MAX_LAYERS];
+    RemapFraming framing;       ///< the job's, until a command or a motion file changes it
+    int is_reframed;            ///< it has changed since the view was set
     RemapCanvas canvas;         ///< the output, or if the framing is inverse the source
     RemapView view;
     int is_turned;              ///< the view has changed since the plan was made
@@ -124,6 +126,9 @@ static inline const int *remap_camera_size(const RemapScene *scene, int source)
 
 /** Set the canvas, for cameras that have been placed. */
 int ff_remap_frame_view(RemapScene *scene);
+
+/** Frame the view anew, at the size that it has. On failure, nothing changes. */
+int ff_remap_set_framing(RemapScene *scene, const RemapFraming *framing);
 
 /** Place the cameras, and set the plan's size and layers. */
 int ff_remap_init_cameras(RemapScene *scene);

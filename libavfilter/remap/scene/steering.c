@@ -62,7 +62,7 @@ static int parse_exprs(RemapSteering *s, char *const texts[REMAP_NB_EXPRS], void
 
 static int check(const RemapSteering *s, const RemapJob *job, void *logctx)
 {
-    const RemapProjection *projection = job->framing.projection;
+    const RemapProjection *projection = s->framing.projection;
     const RemapView *v = &s->view;
     const int is_aimed = v->alpha >= 0 || v->zoom != 1 || v->yaw || v->pitch || v->roll;
 
@@ -78,7 +78,7 @@ static int check(const RemapSteering *s, const RemapJob *job, void *logctx)
     if (job->type == REMAP_JOB_RESIZE && (is_aimed || s->is_moving))
         return REMAP_REFUSE(logctx, "To turn or zoom the view, give a calibration or a model, such "
                             "as model=flat:fov=90.\n");
-    if (v->alpha >= 0 && (!job->framing.is_flat || job->is_mixed))
+    if (v->alpha >= 0 && (!s->framing.is_flat || job->is_mixed))
         return REMAP_REFUSE(logctx, "alpha needs a flat view of one camera.\n");
     if (s->is_zoomed && (!projection->max_fov || projection->nb_faces > 1))
         return REMAP_REFUSE(logctx, "view=%s shows all directions, and cannot be zoomed.\n",
@@ -87,10 +87,12 @@ static int check(const RemapSteering *s, const RemapJob *job, void *logctx)
 }
 
 int ff_remap_steering_set(RemapSteering *steering, const RemapJob *job, const RemapView *view,
-                          char *const texts[REMAP_NB_EXPRS], void *logctx)
+                          const RemapFraming *framing, char *const texts[REMAP_NB_EXPRS],
+                          void *logctx)
 {
     RemapSteering other = {
         .view      = *view,
+        .framing   = *framing,
         .is_moving = job->motion.nb_rows > 0,
         .is_zoomed = job->motion.has_zoom || view->zoom != 1,
     };
@@ -98,16 +100,18 @@ int ff_remap_steering_set(RemapSteering *steering, const RemapJob *job, const Re
 
     if (ret >= 0)
         ret = check(&other, job, logctx);
+    other.is_zoomed |= job->motion.max_fov > 0;
     if (ret >= 0)
         FFSWAP(RemapSteering, *steering, other);
     ff_remap_steering_uninit(&other);
     return ret;
 }
 
-int ff_remap_steer(RemapView *view, const RemapSteering *s, const RemapJob *job,
-                   double t, int64_t n, void *logctx)
+int ff_remap_steer(RemapView *view, RemapFraming *framing, const RemapSteering *s,
+                   const RemapJob *job, double t, int64_t n, void *logctx)
 {
-    const RemapPose pose     = ff_remap_motion_at(&job->motion, t);
+    const double file_time   = ff_remap_motion_time(&job->motion, t);
+    const RemapPose pose     = ff_remap_motion_at(&job->motion, file_time);
     const double variables[] = { t, n };
     double values[REMAP_NB_EXPRS];
 
@@ -119,6 +123,10 @@ int ff_remap_steer(RemapView *view, const RemapSteering *s, const RemapJob *job,
             return REMAP_REFUSE(logctx, "%s is %g at t=%g, n=%"PRId64".\n",
                                 expr_options[i].name, values[i], t, n);
     }
+
+    *framing = s->framing;
+    if (pose.fov)
+        framing->fov = pose.fov;
 
     *view = s->view;
     view->yaw   += fmod(values[REMAP_EXPR_YAW],   360) + pose.yaw;

@@ -41,27 +41,30 @@ enum RemapExpr {
 /** All that a command can change. Starts zeroed. */
 typedef struct RemapSteering {
     RemapView view;                 ///< that the expressions and the motion file add to
+    RemapFraming framing;           ///< at first the job's
     AVExpr *exprs[REMAP_NB_EXPRS];  ///< NULL for one that changes nothing
     int is_moving;                  ///< there is an expression or a motion file
     int is_zoomed;                  ///< the zoom is not always 1
 } RemapSteering;
 
 /**
- * Replace the view and the expressions, if they go with the job. If not, nothing changes.
+ * Replace the view, the framing and the expressions, if they go with the job.
+ * If not, nothing changes.
  *
  * @param texts NULL for each expression that is not given
  */
 int ff_remap_steering_set(RemapSteering *steering, const RemapJob *job, const RemapView *view,
-                          char *const texts[REMAP_NB_EXPRS], void *logctx);
+                          const RemapFraming *framing, char *const texts[REMAP_NB_EXPRS],
+                          void *logctx);
 
 /**
- * Get the view of a frame.
+ * Get the view and the framing of a frame.
  *
  * @param t its time in seconds
  * @param n its number, from 0
  */
-int ff_remap_steer(RemapView *view, const RemapSteering *steering, const RemapJob *job,
-                   double t, int64_t n, void *logctx);
+int ff_remap_steer(RemapView *view, RemapFraming *framing, const RemapSteering *steering,
+                   const RemapJob *job, double t, int64_t n, void *logctx);
 
 void ff_remap_steering_uninit(RemapSteering *steering);
 
