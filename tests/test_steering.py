@@ -136,3 +136,8 @@ def test_the_output_keeps_its_size():
 def test_a_refused_command_changes_nothing(options, command, message):
     found, log = last_frame(options, f"{command},yaw 0")
     assert message in log and found == last_frame(options)[0]
+
+
+def test_a_file_for_other_times_names_motion_start(tmp_path):
+    log = log_of(tmp_path, "time,yaw\n100,0\n109,5\n").log
+    assert "runs from 100.000 to 109.000 s" in log and "motion_start" in log

@@ -166,6 +166,10 @@ void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const Re
     const double shift        = ff_remap_motion_time(motion, time) - time;
     const double start        = motion->start - shift, end = motion->end - shift;
 
+    if (shift && isnan(motion->origin))
+        REMAP_WARN_ONCE(ctx, warned->clock, "By a clock, the motion file runs from %.3f to %.3f s. "
+                        "Its first row is taken as the video's 0. If they did not start together, "
+                        "give the option motion_start.\n", motion->start, motion->end);
     if (motion->nb_rows > 1 && (time < start - 0.5 || time > end + 0.5))
         REMAP_WARN_ONCE(ctx, warned->time, "A frame is at %.3f s, but the motion file runs from "
                         "%.3f to %.3f s. Outside of that, the view holds still. The option "
