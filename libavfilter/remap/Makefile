@@ -24,8 +24,10 @@ REMAP_SHARED += remap/compile/mesh.o
 REMAP_SHARED += remap/compile/mesh_tiles.o
 REMAP_SHARED += remap/compile/mix.o
 
+REMAP_SHARED += remap/files/affixes.o
 REMAP_SHARED += remap/files/calibration.o
 REMAP_SHARED += remap/files/camera.o
+REMAP_SHARED += remap/files/columns.o
 REMAP_SHARED += remap/files/conventions.o
 REMAP_SHARED += remap/files/csv.o
 REMAP_SHARED += remap/files/distortion.o
@@ -40,6 +42,7 @@ REMAP_SHARED += remap/files/picture.o
 REMAP_SHARED += remap/files/rig.o
 REMAP_SHARED += remap/files/search.o
 REMAP_SHARED += remap/files/text.o
+REMAP_SHARED += remap/files/tidy.o
 
 REMAP_SHARED += remap/scene/cameras.o
 REMAP_SHARED += remap/scene/color.o
