@@ -89,7 +89,7 @@ def test_chroma_follows_its_siting(tmp_path, pixels, span, siting, offset, size)
 @pytest.mark.parametrize(
     "properties, red",
     [
-        ("range=unspecified", [63, 102, 240]),
+        ("range=unspecified", [81, 90, 240]),
         ("range=tv:colorspace=bt470bg", [81, 90, 240]),
         ("range=pc:colorspace=bt709", [54, 99, 255]),
         ("range=tv:colorspace=bt2020nc", [74, 97, 240]),

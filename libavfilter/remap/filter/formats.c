@@ -200,6 +200,7 @@ av_cold int ff_remap_describe_inputs(RemapSceneParams *params, AVFilterContext *
                                      const RemapJob *job)
 {
     params->format = ff_remap_link_format(ctx->inputs[0]);
+    params->is_full_range = ctx->inputs[0]->color_range == AVCOL_RANGE_JPEG;
     for (int i = 0; i < job->nb_sources; i++) {
         AVFilterLink *link   = ctx->inputs[i];
         const AVRational sar = link->sample_aspect_ratio;

@@ -53,11 +53,14 @@ av_cold void ff_remap_init_color(RemapScene *scene)
     enum AVPixelFormat out = scene->job->out_format;
     RemapPlan *plan        = &scene->plan;
     RemapGeometry *g       = &scene->geometry;
+    /* YUV that is asked for has limited range, even if the source has that very format. */
+    const int is_squeezed  = out != AV_PIX_FMT_NONE && remap_is_yuv(out) &&
+                             scene->params.is_full_range;
 
     if (out == AV_PIX_FMT_NONE)
         out = format;
     plan->stored       = stored;
-    plan->is_converted = out != format || scene->job->is_normalized;
+    plan->is_converted = out != format || scene->job->is_normalized || is_squeezed;
     describe_format(&plan->format, format);
     describe_format(&plan->output, out);
 
@@ -85,7 +88,7 @@ int ff_remap_is_full_range(const RemapFormat *f, const AVFrame *frame)
 }
 
 /**
- * A frame that does not say otherwise is taken as BT.709 with limited range.
+ * A frame that does not say otherwise is taken as BT.601, as libswscale takes it.
  *
  * @param color from R, G and B up to 255, to Y, U and V
  * @param max   the largest sample
@@ -96,10 +99,10 @@ static void to_yuv(double color[3], enum AVColorSpace space, int is_full, double
     const AVLumaCoefficients *luma  = av_csp_luma_coeffs_from_avcsp(space);
     const int r = color[0], g = color[1], b = color[2];
     const double unit = (max + 1) / 256, swing = is_full ? max : 224 * unit;
-    double kr, kb, y;
+    double kr, kb, y, u, v;
 
     if (!luma || space == AVCOL_SPC_RGB)
-        luma = bt709;
+        luma = av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_SMPTE170M);
     if (!is_full && luma == bt709) {
         color[0] = RGB_TO_Y_BT709(r, g, b)    * unit;
         color[1] = RGB_TO_U_BT709(r, g, b, 0) * unit;
@@ -110,9 +113,18 @@ static void to_yuv(double color[3], enum AVColorSpace space, int is_full, double
     kr = av_q2d(luma->cr);
     kb = av_q2d(luma->cb);
     y  = (kr * r + (1 - kr - kb) * g + kb * b) / 255;
+    u  = space == AVCOL_SPC_YCGCO ? g / 255.0 - y   : (b / 255.0 - y) / (2 - 2 * kb);
+    v  = space == AVCOL_SPC_YCGCO ? (r - b) / 510.0 : (r / 255.0 - y) / (2 - 2 * kr);
     color[0] = is_full ? y * max : (16 + 219 * y) * unit;
-    color[1] = av_clipd(128 * unit + swing * (b / 255.0 - y) / (2 - 2 * kb), 0, max);
-    color[2] = av_clipd(128 * unit + swing * (r / 255.0 - y) / (2 - 2 * kr), 0, max);
+    color[1] = av_clipd(128 * unit + swing * u, 0, max);
+    color[2] = av_clipd(128 * unit + swing * v, 0, max);
+}
+
+/** Whether samples are only copied, in 4:4:4. FATE pins the fill of such a job to BT.709. */
+static int is_plain_copy(const RemapScene *scene)
+{
+    return scene->params.has_integer_maps && !scene->plan.is_converted &&
+           !scene->plan.format.planes[1].grid;
 }
 
 static void set_fill(RemapScene *scene, const AVFrame *frame, enum AVColorSpace space)
@@ -135,6 +147,8 @@ static void set_fill(RemapScene *scene, const AVFrame *frame, enum AVColorSpace 
             color[i] = is_shifted && color[i] < 255 ? color[i] * (max + 1) / 256
                                                     : color[i] * max / 255;
     } else {
+        if (space == AVCOL_SPC_UNSPECIFIED && remap_is_yuv(f->pix_fmt) && is_plain_copy(scene))
+            space = AVCOL_SPC_BT709;
         to_yuv(color, space, ff_remap_is_full_range(f, frame), max);
     }
     if (has_alpha)

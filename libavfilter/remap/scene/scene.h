@@ -42,6 +42,7 @@ typedef struct RemapSceneParams {
     int can_defer;              ///< the engine can compile maps
 
     enum AVPixelFormat format;  ///< of the sources' samples
+    int is_full_range;          ///< their links say so
     RemapSourceShape sources[REMAP_MAX_LAYERS];
     int map_size[2];
     enum AVPixelFormat map_formats[2];  ///< of x and of y
