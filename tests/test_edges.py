@@ -52,3 +52,38 @@ def test_out_format_limits_the_range_of_a_source_in_that_format(pixels):
     assert abs(found - wanted).max() < 1
     graph = f"{source},remap={options},showinfo"
     assert "color_range:tv" in ffmpeg(["-lavfi", graph], "-frames:v 1 -f null -").log
+
+
+@pytest.fixture
+def pair(tmp_path):
+    cameras = [{"model": "flat", "fov": 90, "yaw": yaw} for yaw in (-35, 35)]
+    (tmp_path / "rig.json").write_text(json.dumps({"version": 1, "cameras": cameras}))
+    return f"rig={tmp_path}/rig.json:view=cylindrical:view_fov=120:size=120x20"
+
+
+@pytest.mark.parametrize("between", ["null", "scale=80:60", "remap=size=80x60:fit=stretch"])
+@pytest.mark.parametrize("gray, colour", [("gray", "yuv420p"), ("gray16le", "rgb24")])
+@pytest.mark.parametrize("order", ["[gray][colour]", "[colour][gray]"])
+def test_a_monochrome_camera_leaves_the_others_their_colour(pair, order, gray, colour, between):
+    graph = f"color=0x606060:s=160x120,format={gray},{between}[gray];"
+    graph += f"color=0xd04020:s=160x120,format={colour},{between}[colour];"
+    found = made(f"{graph}{order}remap={pair}:out_format=rgb24").reshape(20, 120, 3)[10, [10, 110]]
+    wanted = [[0x60] * 3, [0xD0, 0x40, 0x20]][:: 1 if order.startswith("[gray") else -1]
+    assert abs(found - wanted).max() <= 3
+
+
+def test_monochrome_cameras_stay_gray(pair):
+    assert made(f"color=s=160x120,format=gray,scale=80:60,split,remap={pair}").size == 120 * 20
+
+
+@pytest.mark.parametrize("name", ["remap", "remap_cuda"])
+@pytest.mark.parametrize("empty", [0, 1])
+@pytest.mark.parametrize("option, frames", [("", 5), (":eof_action=pass", 5), (":shortest=1", 0)])
+def test_an_input_with_no_frames_is_reported(pair, name, empty, option, frames):
+    up, down = ("hwupload", "hwdownload") if name == "remap_cuda" else ("null", "null")
+    graph = f"color=s=160x120:d=0.2,format=nv12,{up},split[full][b];[b]trim=start=5[empty];"
+    graph += "[full][empty]" if empty else "[empty][full]"
+    graph += f"{name}={pair}{option},{down},format=nv12"
+    done = ffmpeg("-init_hw_device cuda", ["-lavfi", graph], "-f rawvideo -", timeout=60)
+    assert done.log.count("ended without a frame") == 1 and f"Input {empty} ended" in done.log
+    assert len(done.stdout) == frames * 120 * 30

@@ -350,6 +350,8 @@ int ff_remap_activate(AVFilterContext *ctx)
 {
     RemapContext *s = ctx->priv;
 
+    if (ff_remap_report_empty(&s->inputs))
+        return 0;
     ff_remap_excuse_sources(&s->inputs);
     return ff_framesync_activate(&s->inputs.fs);
 }

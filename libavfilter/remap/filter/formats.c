@@ -122,6 +122,56 @@ int ff_remap_query_pictures(AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfi
                           &cfg_out->color_ranges);
 }
 
+/** @return how many gray formats a link offers, or else how many others; or an error */
+static int count_offered(const AVFilterLink *link, int is_gray)
+{
+    enum AVPixelFormat formats[AV_PIX_FMT_NB + 1];
+    int count = 0;
+
+    for (int i = 0; i < AV_PIX_FMT_NB; i++) {
+        const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(i);
+        const int has_color = desc->nb_components > 2 || desc->flags & AV_PIX_FMT_FLAG_PAL;
+
+        if (has_color != is_gray)
+            formats[count++] = i;
+    }
+    formats[count] = AV_PIX_FMT_NONE;
+    return ff_link_count_offered(link, formats);
+}
+
+/** @return whether a link's pictures are gray, or an error */
+static int is_gray_link(const AVFilterLink *link)
+{
+    /* A filter that offers both kinds, such as scale, has the one that it is given. */
+    for (unsigned left = link->dst->graph->nb_filters; left; left--) {
+        const int grays  = count_offered(link, 1);
+        const int colors = count_offered(link, 0);
+
+        if (grays < 0)
+            return grays;
+        if (!grays || !colors || !link->src->nb_inputs)
+            return !colors;
+        link = link->src->inputs[0];
+    }
+    return 0;
+}
+
+int ff_remap_mixes_gray_and_color(const AVFilterContext *ctx, const RemapJob *job)
+{
+    int nb_gray = 0;
+
+    if (job->nb_sources < 2)
+        return 0;
+    for (int i = 0; i < job->nb_sources; i++) {
+        const int ret = is_gray_link(ctx->inputs[i]);
+
+        if (ret < 0)
+            return ret;
+        nb_gray += ret;
+    }
+    return nb_gray && nb_gray < job->nb_sources;
+}
+
 enum AVPixelFormat ff_remap_link_format(AVFilterLink *link)
 {
     const AVBufferRef *pool = ff_filter_link(link)->hw_frames_ctx;

@@ -40,6 +40,9 @@ int ff_remap_query_maps(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_
 int ff_remap_query_pictures(AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig *cfg_out,
                             const RemapJob *job, AVFilterFormats *formats);
 
+/** @return whether some sources are gray and others not, or AVERROR(EAGAIN) until that is known */
+int ff_remap_mixes_gray_and_color(const AVFilterContext *ctx, const RemapJob *job);
+
 /** The format of a link's samples, wherever they are. */
 enum AVPixelFormat ff_remap_link_format(AVFilterLink *link);
 

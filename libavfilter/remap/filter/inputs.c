@@ -89,6 +89,34 @@ av_cold int ff_remap_inputs_init(RemapInputs *inputs, int (*on_event)(FFFrameSyn
     return ff_framesync_configure(fs);
 }
 
+int ff_remap_report_empty(RemapInputs *inputs)
+{
+    AVFilterContext *ctx = inputs->ctx;
+    const int is_last    = inputs->fs.opt_shortest;
+
+    if (inputs->job->nb_sources < 2)
+        return 0;
+    for (int i = 0; i < inputs->job->nb_sources; i++) {
+        AVFilterLink *link = ctx->inputs[i];
+
+        if (inputs->empty >> i & 1 || ff_filter_link(link)->frame_count_in ||
+            !ff_outlink_get_status(link) || ff_outlink_get_status(ctx->outputs[0]))
+            continue;
+        av_log(ctx, AV_LOG_WARNING, "Input %d ended without a frame. %s\n", i,
+               is_last ? "So the output ends too." : "Its cameras are left out.");
+        inputs->empty |= 1 << i;
+    }
+    if (!inputs->empty || !is_last)
+        return 0;
+
+    /* To framesync, an input that has never started never ends. */
+    for (int i = 0; i < ctx->nb_inputs; i++)
+        ff_inlink_set_status(ctx->inputs[i], AVERROR_EOF);
+    if (!ff_outlink_get_status(ctx->outputs[0]))
+        ff_outlink_set_status(ctx->outputs[0], AVERROR_EOF, inputs->fs.pts);
+    return 1;
+}
+
 int ff_remap_find_clock(const RemapInputs *inputs)
 {
     const FFFrameSync *fs = &inputs->fs;

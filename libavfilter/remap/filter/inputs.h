@@ -39,12 +39,20 @@ typedef struct RemapInputs {
     int64_t last_pts;   ///< of the last output, in the time base of fs
     int behind;         ///< a bit for each source that has been overdue, and has not caught up
     int was_overdue[REMAP_MAX_LAYERS];
+    int empty;          ///< a bit for each source that has ended without a frame
 } RemapInputs;
 
 /** Add the pads that follow the first source's. */
 int ff_remap_add_inputs(RemapInputs *inputs, AVFilterContext *ctx, const RemapJob *job);
 
 int ff_remap_inputs_init(RemapInputs *inputs, int (*on_event)(FFFrameSync *fs));
+
+/**
+ * Warn of each source of a rig that has ended without a frame.
+ *
+ * @return whether that has ended the output
+ */
+int ff_remap_report_empty(RemapInputs *inputs);
 
 /** During an event, the index of the source whose frame has caused it, or -1. */
 int ff_remap_find_clock(const RemapInputs *inputs);
