@@ -5,9 +5,17 @@ import json
 import numpy as np
 import pytest
 
-from harness import ffmpeg
+import spheres
+from harness import PLAIN, ffmpeg
+from pictures import raw_input
 
 WIDE = "model=flat:fov=60:view_fov=120:size=64x48"
+
+
+def plain(colour, size):
+    """A source of one colour, which names no matrix once it is YUV."""
+    r, g, b = bytes.fromhex(colour)
+    return f"nullsrc=s={size}:d=0.2,format=gbrp,geq=r={r}:g={g}:b={b},scale"
 
 
 def made(graph, output="", dtype="u1"):
@@ -26,17 +34,18 @@ def on_both(source, options, pixels, dtype="u1"):
 @pytest.mark.parametrize("pixels", ["yuv420p", "yuv444p", "yuvj420p", "yuv420p10le"])
 @pytest.mark.parametrize("option", ["", ":out_format=rgb24", ":out_format=bgr0"])
 def test_fill_on_untagged_video_is_read_back_as_it_was_given(pixels, option):
-    graph = f"color=s=64x48,format={pixels},remap={WIDE}:fill=0x20c040{option}"
+    graph = f"testsrc2=s=64x48,format={pixels},remap={WIDE}:fill=0x20c040{option}"
     assert abs(made(graph, "-pix_fmt rgb24")[:3] - [0x20, 0xC0, 0x40]).max() <= 3
 
 
-def test_fill_is_what_the_color_source_draws():
-    found = on_both("color=red:s=64x48,format=nv12", f"{WIDE}:fill=red", "nv12")
-    assert abs(found - made("color=red:s=64x48,format=nv12")).max() <= 1
+def test_fill_is_what_scale_makes_of_that_colour():
+    red = plain("ff0000", "64x48") + ",format=nv12"
+    found = on_both(red, f"{WIDE}:fill=red", "nv12")
+    assert abs(found - made(red)).max() <= 1
 
 
 def test_fill_in_ycgco():
-    source = "color=s=64x48,format=yuv444p,setparams=colorspace=ycgco:range=pc"
+    source = "nullsrc=s=64x48,format=yuv444p,setparams=colorspace=ycgco:range=pc"
     found = made(f"{source},remap={WIDE}:fill=0xc84028").reshape(3, -1)[:, 0]
     assert list(found) == [(200 + 128 + 40) / 4, 128 + (128 - 200 - 40) / 4, 128 + (200 - 40) / 2]
 
@@ -51,7 +60,7 @@ def test_out_format_limits_the_range_of_a_source_in_that_format(pixels):
     wanted = np.where(luma, 16 + full * 219 / 255, 128 + (full - 128) * 224 / 255)
     assert abs(found - wanted).max() < 1
     graph = f"{source},remap={options},showinfo"
-    assert "color_range:tv" in ffmpeg(["-lavfi", graph], "-frames:v 1 -f null -").log
+    assert "color_range:tv" in ffmpeg(["-lavfi", graph], "-frames:v 1 -f null -", build=PLAIN).log
 
 
 @pytest.fixture
@@ -65,15 +74,15 @@ def pair(tmp_path):
 @pytest.mark.parametrize("gray, colour", [("gray", "yuv420p"), ("gray16le", "rgb24")])
 @pytest.mark.parametrize("order", ["[gray][colour]", "[colour][gray]"])
 def test_a_monochrome_camera_leaves_the_others_their_colour(pair, order, gray, colour, between):
-    graph = f"color=0x606060:s=160x120,format={gray},{between}[gray];"
-    graph += f"color=0xd04020:s=160x120,format={colour},{between}[colour];"
+    graph = f"{plain('606060', '160x120')},format={gray},{between}[gray];"
+    graph += f"{plain('d04020', '160x120')},format={colour},{between}[colour];"
     found = made(f"{graph}{order}remap={pair}:out_format=rgb24").reshape(20, 120, 3)[10, [10, 110]]
     wanted = [[0x60] * 3, [0xD0, 0x40, 0x20]][:: 1 if order.startswith("[gray") else -1]
     assert abs(found - wanted).max() <= 3
 
 
 def test_monochrome_cameras_stay_gray(pair):
-    assert made(f"color=s=160x120,format=gray,scale=80:60,split,remap={pair}").size == 120 * 20
+    assert made(f"nullsrc=s=160x120,format=gray,scale=80:60,split,remap={pair}").size == 120 * 20
 
 
 @pytest.mark.parametrize("name", ["remap", "remap_cuda"])
@@ -81,9 +90,70 @@ def test_monochrome_cameras_stay_gray(pair):
 @pytest.mark.parametrize("option, frames", [("", 5), (":eof_action=pass", 5), (":shortest=1", 0)])
 def test_an_input_with_no_frames_is_reported(pair, name, empty, option, frames):
     up, down = ("hwupload", "hwdownload") if name == "remap_cuda" else ("null", "null")
-    graph = f"color=s=160x120:d=0.2,format=nv12,{up},split[full][b];[b]trim=start=5[empty];"
+    graph = f"nullsrc=s=160x120:d=0.2,format=nv12,{up},split[full][b];[b]trim=start=5[empty];"
     graph += "[full][empty]" if empty else "[empty][full]"
     graph += f"{name}={pair}{option},{down},format=nv12"
     done = ffmpeg("-init_hw_device cuda", ["-lavfi", graph], "-f rawvideo -", timeout=60)
     assert done.log.count("ended without a frame") == 1 and f"Input {empty} ended" in done.log
     assert len(done.stdout) == frames * 120 * 30
+
+
+def outlined(model, w, h):
+    """Which pixels of a projection have a ray."""
+    y, x = np.mgrid[:h, :w] + 0.5
+    u, v = (x % h / h if model.startswith("dfisheye") else x / w) * 2 - 1, y / h * 2 - 1
+    return abs(u) <= np.cos(v * np.pi / 2) if model == "sinusoidal" else np.hypot(u, v) <= 1
+
+
+OUTLINED = {
+    "dfisheye:fov=180": 480,
+    "dfisheye:fov=182": 480,
+    "hammer": 480,
+    "sinusoidal": 480,
+    "ball": 240,
+    "fisheye:fov=360": 240,
+    "equisolid:fov=360": 240,
+}
+
+
+@pytest.mark.parametrize("model", OUTLINED)
+@pytest.mark.parametrize(
+    "options",
+    [
+        "size=480x240",
+        "size=480x240:interp=near",
+        "size=480x240:interp=cubic:pitch=20",
+        "size=720x360:interp=lanczos:antialias=0",
+        "size=128x64:roll=30",
+    ],
+)
+def test_no_black_comes_in_from_around_an_outline(tmp_path, model, options):
+    inside = outlined(model, OUTLINED[model], 240)
+    source = raw_input(tmp_path / "in", "gray", (200 * inside).astype("u1"))
+    graph = f"remap=model={model}:view=equirect:yaw=90:{options}"
+    found = np.frombuffer(ffmpeg(source, ["-vf", graph], "-f rawvideo -").stdout, "u1")
+    assert abs(found.astype(int) - 200).max() <= 4
+
+
+@pytest.mark.parametrize("model", ["dfisheye", "hammer", "sinusoidal", "ball"])
+@pytest.mark.parametrize("options", ["size=256x128", "size=96x48:yaw_expr=40+n"])
+def test_chroma_keeps_within_an_outline_too(model, options):
+    source = f"{plain('d04020', '256x128')},format=nv12,remap=model=equirect:view={model}"
+    model += ":fov=180" if model == "dfisheye" else ""
+    found = on_both(source, f"model={model}:view=equirect:pitch=30:{options}", "nv12")
+    wanted = made(f"{plain('d04020', options.split(':')[0][5:])},format=nv12")
+    assert abs(found - wanted).max() <= 6
+
+
+def test_lenses_that_only_meet_show_the_scene_along_their_seam(tmp_path):
+    rays = [spheres.turned(spheres.fisheye(240, 240, 180), yaw) for yaw in (180, 0)]
+    dual = np.concatenate([spheres.scene(r, 4) for r in rays], 2) * outlined("dfisheye", 480, 240)
+    graph = "remap=model=dfisheye:fov=180:view=equirect:size=480x240"
+    found = spheres.filtered([spheres.video(tmp_path / "dual", dual)], graph, (480, 240))[0]
+    assert abs(found - spheres.scene(spheres.equirect(480, 240), 4)).max() < 0.04
+
+
+def test_a_lone_circle_meets_the_fill_with_no_dark_ring(tmp_path):
+    source = raw_input(tmp_path / "in", "gray", (255 * outlined("fisheye", 240, 240)).astype("u1"))
+    graph = "remap=model=fisheye:fov=180:view=equirect:fill=white"
+    assert set(ffmpeg(source, ["-vf", graph], "-f rawvideo -").stdout) == {255}

@@ -67,6 +67,10 @@ def test_a_source_from_v360_is_put_back(tmp_path, name):
     apart = degrees_apart(found, wanted)[4:-4]
     is_whole = name == "dfisheye" or not (fov or name == "hequirect")
     assert np.isfinite(apart).mean() > (0.9 if is_whole else 0.1)
+    # Along an outline, the pixels within it are repeated. A ball's last two span 25 degrees.
+    if name in ("hammer", "sinusoidal", "ball"):
+        ahead = wanted[2] if name == "ball" else wanted[2] / np.hypot(wanted[0], wanted[2])
+        apart = apart[ahead[4:-4] > np.cos(np.radians(150))]
     assert np.nanquantile(apart, 0.98) < 0.75 * PIXEL
 
 

@@ -12,6 +12,7 @@ REMAP_SHARED += remap/geometry/chart.o
 REMAP_SHARED += remap/geometry/lens.o
 REMAP_SHARED += remap/geometry/models.o
 REMAP_SHARED += remap/geometry/projection.o
+REMAP_SHARED += remap/geometry/rim.o
 REMAP_SHARED += remap/geometry/stereo.o
 REMAP_SHARED += remap/geometry/view.o
 
@@ -23,6 +24,7 @@ REMAP_SHARED += remap/compile/mapper.o
 REMAP_SHARED += remap/compile/mesh.o
 REMAP_SHARED += remap/compile/mesh_tiles.o
 REMAP_SHARED += remap/compile/mix.o
+REMAP_SHARED += remap/compile/project.o
 
 REMAP_SHARED += remap/files/calibration.o
 REMAP_SHARED += remap/files/camera.o
@@ -49,6 +51,7 @@ REMAP_SHARED += remap/scene/framing.o
 REMAP_SHARED += remap/scene/maps.o
 REMAP_SHARED += remap/scene/placement.o
 REMAP_SHARED += remap/scene/probes.o
+REMAP_SHARED += remap/scene/rims.o
 REMAP_SHARED += remap/scene/scene.o
 REMAP_SHARED += remap/scene/steering.o
 

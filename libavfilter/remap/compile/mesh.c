@@ -65,17 +65,6 @@ typedef struct Nodes {
     double in_view[NB_NODES][NB_NODES];     ///< positive where the output's pixel has a ray
 } Nodes;
 
-void ff_remap_project_row(const RemapMapper *mapper, float *xs, float *ys, int x0, int y, int count)
-{
-    for (int i = 0; i < count; i++) {
-        double pos[2];
-
-        ff_remap_project(mapper->opaque, x0 + i, y, pos);
-        xs[i] = pos[0];
-        ys[i] = pos[1];
-    }
-}
-
 static void init_nodes(Fitter *f)
 {
     const int last = NB_NODES - 1;
@@ -273,6 +262,29 @@ static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, int h
     return type;
 }
 
+/** Whether the source's rim may move any position of a patch. */
+static int is_near_rim(const Fitter *f, const Nodes *n, int half)
+{
+    const RemapRim *rim = &f->viewfinder->rim;
+    const int middle    = NB_NODES / 2;
+    /* The nodes are the farthest apart in the middle. */
+    const double gap    = half * (f->nodes[middle - 1] - f->nodes[middle]);
+    double apart = 0, spare;
+
+    for (int i = 0; i < NB_NODES; i++)
+        for (int c = 0; c < 2; c++)
+            apart = fmax(apart, fabs(n->pos[c][middle][i] - n->pos[c][middle - 1][i]) +
+                                fabs(n->pos[c][i][middle] - n->pos[c][i][middle - 1]));
+    /* For the bulge between two nodes, and for the samples that are averaged. */
+    spare = apart / 16 + apart / gap * FFMAX(rim->spans[0], rim->spans[1]);
+
+    for (int i = 0; i < NB_NODES; i++)
+        for (int j = 0; j < NB_NODES; j++)
+            if (!ff_remap_rim_clears(rim, (double[2]){ n->pos[0][i][j], n->pos[1][i][j] }, spare))
+                return 1;
+    return 0;
+}
+
 /** @return the patch's type */
 static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
 {
@@ -314,6 +326,8 @@ static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
         }
     }
 
+    if (v->rim.shape && is_near_rim(f, &nodes, half))
+        return REMAP_PATCH_LISTED;
     return fit_positions(f, patch, &nodes, half, type);
 }
 

@@ -281,6 +281,7 @@ static void aim(RemapViewfinder *v, const RemapLens *lens, const RemapCanvas *ca
     v->zoom       = zoom;
     v->bar_axis   = -1;
     v->is_inverse = 0;
+    v->rim.shape  = REMAP_RIM_NONE;
     rescale(v->lens.camera, calibrated, s->src,
             (double)s->src[0] / calibrated[0], (double)s->src[1] / calibrated[1]);
 

@@ -26,6 +26,7 @@
 
 #include "lens.h"
 #include "projection.h"
+#include "rim.h"
 
 #define REMAP_MIN_ZOOM 0.01
 #define REMAP_MAX_ZOOM 100.0
@@ -87,6 +88,7 @@ typedef struct RemapViewfinder {
     /** The output is what output_lens sees, and the source is flat. */
     int is_inverse;
     RemapLens output_lens;
+    RemapRim rim;       ///< of the source; ff_remap_project() takes no notice of it
 } RemapViewfinder;
 
 /** @param fov as for ff_remap_place_face() */

@@ -141,6 +141,7 @@ static void aim_camera(RemapScene *scene, int index, const RemapGeometry *g)
     /* A calibration may have a stereo pair's other camera as well. */
     scene->is_unframed = !ff_remap_viewfinder_init(viewfinder, scene->mode ? scene->mode : &own,
                                                    &scene->canvas, &scene->view, &sizes);
+    viewfinder->rim    = ff_remap_find_rim(scene, index);
     if (is_inverse)
         ff_remap_viewfinder_invert(viewfinder, sizes.dst,
                                    has_fill ? 1 + FFMAX(sizes.rim[0], sizes.rim[1]) : -1);

@@ -253,6 +253,7 @@ static void cut_rectangle(RemapPlacedCamera *placed, const RemapRegion *region,
 {
     RemapOutline *o = &placed->outline;
 
+    placed->overhang = rim;
     for (int c = 0; c < 2; c++) {
         const int unit  = 1 << picture->log2_chroma[c];
         const int start = region->origin[c] + lrint(fmax(o->box.min[c] + 0.5, 0));

@@ -32,6 +32,7 @@ typedef struct RemapPlacedCamera {
     RemapLens lens;             ///< its rectification takes its rays to those of the rig
     int border;                 ///< enum RemapBorder
     RemapOutline outline;       ///< whose depths are degrees, or pixels if the camera abuts
+    double overhang;            ///< by which that reaches beyond the picture
 } RemapPlacedCamera;
 
 /** What a camera has to know of its input's frames. */

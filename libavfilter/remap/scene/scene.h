@@ -129,6 +129,9 @@ int ff_remap_frame_view(RemapScene *scene);
 /** Place the cameras, and set the plan's size and layers. */
 int ff_remap_init_cameras(RemapScene *scene);
 
+/** Find what the taps of a camera that has been placed must keep within. */
+RemapRim ff_remap_find_rim(const RemapScene *scene, int index);
+
 /** Set the view for the next update. @param is_steered it follows a formula or a file */
 void ff_remap_set_view(RemapScene *scene, const RemapView *view, int is_steered);
 
