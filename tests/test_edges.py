@@ -157,3 +157,33 @@ def test_a_lone_circle_meets_the_fill_with_no_dark_ring(tmp_path):
     source = raw_input(tmp_path / "in", "gray", (255 * outlined("fisheye", 240, 240)).astype("u1"))
     graph = "remap=model=fisheye:fov=180:view=equirect:fill=white"
     assert set(ffmpeg(source, ["-vf", graph], "-f rawvideo -").stdout) == {255}
+
+
+OVERLAY = "camera_matrix=120|120|79.5|59.5:distortion=-0.3|0|0|0|0:inverse=1:fill=black@0"
+
+
+@pytest.mark.parametrize("pixels", ["rgba", "yuva420p", "argb", "gbrap16le", "gbrapf32le", "ya8"])
+@pytest.mark.parametrize(
+    "options",
+    ["", ":interp=cubic", ":interp=lanczos:antialias=0", ":size=64x48", ":out_format=rgba"],
+)
+def test_a_transparent_fill_leaves_no_fringe(pixels, options):
+    source = f"{plain('c0c0c0', '160x120')},format={pixels}"
+    if pixels in ("rgba", "yuva420p"):
+        on_both(source, OVERLAY + options, "rgba" if "rgba" in options else pixels)
+    found = made(f"{source},remap={OVERLAY}{options}", "-pix_fmt rgba").reshape(-1, 4)
+    alpha = found[:, 3]
+    assert ((alpha > 0) & (alpha < 255)).sum() > 10 and (alpha == 0).any()
+    assert abs(found[alpha > 0, :3] - 0xC0).max() <= 2 and found[0, :3].max() <= 1
+
+
+@pytest.mark.parametrize("pixels", ["bgra", "yuva420p"])
+@pytest.mark.parametrize("options", ["", ":interp=lanczos", ":size=50x40:roll=20", ":border=wrap"])
+def test_the_gpu_has_the_same_edge_against_a_transparent_fill(pixels, options):
+    on_both(f"testsrc2=s=160x120:alpha=200,format={pixels}", OVERLAY + options, pixels)
+
+
+def test_premultiplied_colour_fades_with_its_alpha():
+    source = f"{plain('ffffff', '160x120')},format=rgba,setparams=alpha_mode=premultiplied"
+    found = made(f"{source},remap={OVERLAY}").reshape(-1, 4)
+    assert len(set(found[:, 3])) > 20 and np.array_equal(found[:, 0], found[:, 3])

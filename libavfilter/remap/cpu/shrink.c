@@ -268,6 +268,8 @@ static void blend_with_fill(const ShrinkContext *s, int x, int y, const int lost
         uint8_t *dst               = find_pixel(s, p, x, y);
 
         for (int i = 0; i < plane->sampling.nb_samples; i++) {
+            if (plane->unblended >> i & 1)
+                continue;
             if (f->is_float) {
                 const float kept = (1 - (float)lost[0] / REMAP_FRAC_ONE) *
                                    (1 - (float)lost[1] / REMAP_FRAC_ONE);

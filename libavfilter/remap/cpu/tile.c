@@ -102,6 +102,21 @@ static void sample_floats(uint8_t *dst, ptrdiff_t dst_linesize,
                         taps[y].fractions[x][1], taps[y].fractions[x][3], &s);
 }
 
+void ff_remap_unblend_taps(uint8_t *dst, const RemapCPUPlane *p, const int first[2], int taps)
+{
+    const int n = p->sampling.nb_samples, size = p->step / n;
+
+    for (int tap = 0; tap < taps * taps; tap++, dst += p->step) {
+        const ptrdiff_t x  = av_clip(first[0] + tap % taps, 0, p->size[0] - 1);
+        const ptrdiff_t y  = av_clip(first[1] + tap / taps, 0, p->size[1] - 1);
+        const uint8_t *src = p->src + y * p->linesize + x * p->step;
+
+        for (int i = 0; i < n; i++)
+            if (p->unblended >> i & 1)
+                memcpy(dst + i * size, src + i * size, size);
+    }
+}
+
 static av_always_inline void edge(const RemapCPUPlane *p, uint8_t *dst, const RemapTile *tile,
                                   int y, uint32_t mask, int border,
                                   int size, int n, int taps, int is_float)
@@ -181,6 +196,7 @@ void ff_remap_add_plane(RemapPlaneGroup *g, const RemapPlan *plan, const RemapLa
         .edge     = f->is_float ? edge_floats : edges[(method * 2 + size - 1) * 4 + n - 1],
         .box_size = { REMAP_BOX_W / step, FFMIN(taps + box_rise, grid->src_h) },
     };
+    p->unblended = f->planes[index].unblended;
     memcpy(p->fill, &f->planes[index].fill, step);
     av_memcpy_backptr(p->fill + step, step, (REMAP_TILE_W - 1) * step);
 

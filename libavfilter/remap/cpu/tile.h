@@ -62,6 +62,7 @@ struct RemapCPUPlane {
     int size[2];
     int step, dst_step;         ///< the bytes in a pixel, as it is read and as it is written
     uint8_t fill[REMAP_TILE_W * REMAP_MAX_STEP];    ///< a tile's row, as the source stores it
+    int unblended;              ///< as in RemapPlane
     RemapSampling sampling;
 
     RemapWindow window, level_window;
@@ -120,6 +121,9 @@ static av_always_inline void remap_crop_tile(RemapRectangle *tile, const RemapRe
     tile->streamed = whole->streamed;
 }
 
+/** Go over the taps that have been gathered, and give them the samples that are not blended. */
+void ff_remap_unblend_taps(uint8_t *dst, const RemapCPUPlane *plane, const int first[2], int taps);
+
 /**
  * Copy the taps x taps pixels that the pixel (x, y) of a tile is made of, with no gaps.
  *
@@ -155,6 +159,8 @@ static av_always_inline int remap_gather(uint8_t *dst, int pos[2], const RemapCP
             memcpy(dst, (row | column) < 0 ? plane->fill : plane->src + offset, step);
         }
     }
+    if (plane->unblended && border == REMAP_BORDER_FILL)
+        ff_remap_unblend_taps(dst - taps * taps * step, plane, first, taps);
     return 1;
 }
 

@@ -183,9 +183,13 @@ struct Averager {
             const Value fill = source.get_fill(), own = value;
 
 #pragma unroll
-            for (int i = 0; i < P::Samples; i++)
-                value.set(i, remap_lerp(own.get(i), fill.get(i), fill.get(i), fill.get(i),
+            for (int i = 0; i < P::Samples; i++) {
+                const bool is_kept   = source.get_sample(shared.source.unblended, i);
+                const unsigned other = is_kept ? own.get(i) : fill.get(i);
+
+                value.set(i, remap_lerp(own.get(i), other, other, other,
                                         odd.lost[0], odd.lost[1], source.shift));
+            }
             value = odd.is_fill ? fill : value;
         }
         staging.template start<P>(shared.place, Run{ x, y, 1 })

@@ -124,6 +124,8 @@ static void add_plane(RemapCUDAPass *pass, const RemapPlan *plan, int index, int
 
         plane->fill          |= fill << 8 * size * i;
         plane->staged_fill[i] = fill << 8 * plan->is_widened;
+        if (planes[from].unblended >> sample & 1)
+            plane->unblended |= ((1U << 8 * size) - 1) << 8 * size * i;
         plane->blacks[i]      = plan->work.planes[from].blacks[sample];
     }
 }

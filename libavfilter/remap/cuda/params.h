@@ -68,6 +68,7 @@ typedef struct RemapCUDAPlane {
     int first_mix_tile;
     int first_footprint;
     unsigned fill;          ///< one pixel, as the source stores it
+    unsigned unblended;     ///< the bits in that of the samples that RemapPlane calls so
     unsigned short staged_fill[4];  ///< its samples, as they are staged
     int blacks[4];          ///< as in RemapPlane
 } RemapCUDAPlane;

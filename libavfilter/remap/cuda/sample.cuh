@@ -35,6 +35,7 @@ struct alignas(16) Source {
     unsigned fill;
     int widening;
     int depth, shift;
+    unsigned unblended;
 };
 
 /** @param plane of a pass, which has that index */
@@ -45,7 +46,7 @@ REMAP_INLINE Source find_source(const RemapCUDAFrame &frame, int layer, int inde
 
     return { frame.layers[layer].map, own.address,
              own.pitch, own.size[0], own.size[1], frame.layers[layer].border,
-             plane.fill, frame.widening, frame.depth, frame.shift };
+             plane.fill, frame.widening, frame.depth, frame.shift, plane.unblended };
 }
 
 /**
@@ -59,6 +60,8 @@ struct Sampler {
     typedef typename P::Value Value;
     static const int Bits   = Taps > 1 ? REMAP_FRAC_BITS : 0;
     static const int Margin = (Taps - 1) / 2;   ///< taps before the one that a position lies in
+    /** Where it has only one tap, a pixel is all source or all fill. */
+    static const bool MayBlend = Taps > 1;
 
     /** What only the border needs is read from here, where it may be in shared memory. */
     const Source &source;
@@ -243,9 +246,26 @@ struct Sampler {
         return P::template load_pixel<0>(find_address(source.address, y * pitch + x, P::Step));
     }
 
-    /** Load Rows rows of taps from (x, y) on, where the border is the fill color or is clamped. */
+    /** Find the bits of a tap that are not filled. A pixel with no tap in the source has none. */
+    REMAP_METHOD unsigned find_unblended(const int pos[2]) const
+    {
+        if (!MayBlend || !source.unblended)
+            return 0;
+
+        const unsigned right  = left + (pos[0] >> Bits) + Taps - 1;
+        const unsigned bottom = top  + (pos[1] >> Bits) + Taps - 1;
+
+        return right  < (unsigned)source.w + Taps - 1 &&
+               bottom < (unsigned)source.h + Taps - 1 ? source.unblended : 0;
+    }
+
+    /**
+     * Load Rows rows of taps from (x, y) on, where the border is the fill color or is clamped.
+     *
+     * @param kept from find_unblended()
+     */
     template <int Rows>
-    REMAP_METHOD void load_clamped(unsigned *taps, int x, int y, bool fills) const
+    REMAP_METHOD void load_clamped(unsigned *taps, int x, int y, bool fills, unsigned kept) const
     {
         const int w = fresh(source.w), h = fresh(source.h);
 
@@ -256,7 +276,7 @@ struct Sampler {
 
             taps[i] = load_tap(column, row);
             if (fills && (column != x + i % Taps || row != y + i / Taps))
-                taps[i] = source.fill;
+                taps[i] = (taps[i] & kept) | (source.fill & ~kept);
         }
     }
 
@@ -291,7 +311,7 @@ struct Sampler {
                            (pos[0] == REMAP_OUTSIDE || source.border == REMAP_BORDER_FILL);
 
         if (fills || source.border <= REMAP_BORDER_CLAMP)
-            load_clamped<Rows>(taps, x, y, fills);
+            load_clamped<Rows>(taps, x, y, fills, fills ? find_unblended(pos) : 0);
         else
             load_folded<Rows>(taps, x, y);
     }

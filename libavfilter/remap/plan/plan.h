@@ -58,6 +58,8 @@ typedef struct RemapPlane {
         uint16_t u16[4];
         float    f32[4];
     } fill;
+    /** A bit for each sample that does not blend into the fill, but repeats the source's edge. */
+    int unblended;
     /** For each sample, as remap_amplify() takes it; -1 for alpha and padding. */
     int blacks[4];
 } RemapPlane;

@@ -169,6 +169,21 @@ static void set_fill(RemapScene *scene, const AVFrame *frame, enum AVColorSpace 
     }
 }
 
+/** A transparent fill has no color to give to the source's edge, unless alpha is premultiplied. */
+static void set_unblended(RemapScene *scene, const AVFrame *frame)
+{
+    RemapFormat *f = &scene->plan.format;
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(f->pix_fmt);
+    const int is_clear = remap_has_alpha(f->pix_fmt) &&
+                         remap_has_alpha(scene->plan.output.pix_fmt) &&
+                         !scene->job->fill[3] && frame->alpha_mode != AVALPHA_MODE_PREMULTIPLIED;
+
+    for (int p = 0; p < f->nb_planes; p++)
+        f->planes[p].unblended = 0;
+    for (int i = 0; is_clear && i < desc->nb_components - 1; i++)
+        f->planes[desc->comp[i].plane].unblended |= 1 << desc->comp[i].offset / f->sample_size;
+}
+
 static void set_levels(RemapFormat *f, const AVFrame *frame)
 {
     const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(f->pix_fmt);
@@ -190,6 +205,7 @@ void ff_remap_update_color(RemapScene *scene, const AVFrame *source, enum AVColo
     RemapPlan *plan = &scene->plan;
 
     set_fill(scene, source, space);
+    set_unblended(scene, source);
     set_levels(&plan->format, source);
     plan->work = plan->format;
 }
