@@ -187,3 +187,44 @@ def test_premultiplied_colour_fades_with_its_alpha():
     source = f"{plain('ffffff', '160x120')},format=rgba,setparams=alpha_mode=premultiplied"
     found = made(f"{source},remap={OVERLAY}").reshape(-1, 4)
     assert len(set(found[:, 3])) > 20 and np.array_equal(found[:, 0], found[:, 3])
+
+
+@pytest.mark.parametrize("size", [(40, 20), (24, 12), (12, 6), (5, 3), (16, 480), (960, 4), (4, 2)])
+@pytest.mark.parametrize("pixels, dtype", [("gray", "u1"), ("grayf32le", "<f4")])
+def test_stripes_vanish_however_far_they_shrink(tmp_path, size, pixels, dtype):
+    """Their period is the distance of 32 subsamples a pixel, which all hit them alike."""
+    y, x = np.mgrid[:960, :1920]
+    periods = [max(whole / part / 32, 2) for whole, part in zip((1920, 960), size)]
+    waves = [np.cos(2 * np.pi * at / p) for at, p in zip((x, y), periods)]
+    stripes = sum(wave * (part < 100) for wave, part in zip(waves, size))
+    source = raw_input(tmp_path / "in", pixels, np.rint(128 + 60 * stripes).astype(dtype))
+    graph = f"remap=size={size[0]}x{size[1]}:fit=stretch"
+    found = np.frombuffer(ffmpeg(source, ["-vf", graph], "-f rawvideo -").stdout, dtype)
+    # The outermost pixels give the source's edge more weight.
+    found = found.reshape(size[::-1]).astype(float)
+    assert abs(found - 128).max() < 12 and abs(found[1:-1, 1:-1] - 128).max(initial=0) < 3
+
+
+def test_noise_shrinks_as_numpy_averages_it(tmp_path):
+    noise = np.random.default_rng(1).integers(0, 65536, (800, 1600)).astype("<u2")
+    graph = "remap=size=8x4:fit=stretch"
+    done = ffmpeg(raw_input(tmp_path / "in", "gray16le", noise), ["-vf", graph], "-f rawvideo -")
+    tents = [
+        np.maximum(0.8 - abs((np.arange(200 * n) + 0.5) / 200 - np.c_[:n] - 0.5), 0) for n in (4, 8)
+    ]
+    down, across = (tent / tent.sum(1, keepdims=True) for tent in tents)
+    error = np.frombuffer(done.stdout, "<u2").reshape(4, 8) - down @ noise @ across.T
+    assert error[1:-1, 1:-1].std() < 50
+
+
+@pytest.mark.parametrize(
+    "pixels, options",
+    [
+        ("nv12", "fit=stretch:size=8x6"),
+        ("p010le", "fit=stretch:size=6x4:interp=cubic"),
+        ("bgra", "fit=stretch:size=4x100"),
+        ("yuv444p", "model=flat:fov=90:size=7x5:roll=30:fill=red"),
+    ],
+)
+def test_the_gpu_has_the_same_in_several_passes(pixels, options):
+    on_both(f"testsrc2=s=480x320,format={pixels}", options, pixels)

@@ -257,6 +257,25 @@ static void render_piece(const ShrinkContext *s, const RemapPiece *piece)
         average_plane(s, piece, p, lattice.data[p], lattice.linesize[p]);
 }
 
+/** Render a piece of one pixel whose footprint is vast. */
+static void render_passes(const ShrinkContext *s, RemapPiece *lone)
+{
+    const RemapPlaneGroup *g = s->group;
+    uint8_t *pixels[4];
+    double sums[4][4] = { { 0 } };
+    int passes[2];
+
+    for (int p = 0; p < g->nb_planes; p++)
+        pixels[p] = find_pixel(s, p, lone->start[0], lone->start[1]);
+    remap_count_passes(passes, lone, s->footprint);
+    for (int pass = 0; pass < passes[0] * passes[1]; pass++) {
+        remap_start_pass(lone, passes, pass);
+        render_piece(s, lone);
+        ff_remap_add_pixels(sums, pixels, g);
+    }
+    ff_remap_put_means(pixels, sums, passes[0] * passes[1], g);
+}
+
 /** @param lost from remap_find_coverage() */
 static void blend_with_fill(const ShrinkContext *s, int x, int y, const int lost[2])
 {
@@ -470,7 +489,10 @@ static void finish_piece(const ShrinkContext *s, const RemapPiece *piece, int is
 
             if (find_source(s, fitted, x, y, pos, lost) == FROM_LONE_PIECE) {
                 remap_lone_piece(&lone, s->view, s->footprint, x, y, pos);
-                render_piece(s, &lone);
+                if (remap_is_vast(s->footprint))
+                    render_passes(s, &lone);
+                else
+                    render_piece(s, &lone);
             }
             if (lost[0] || lost[1])
                 blend_with_fill(s, x, y, lost);

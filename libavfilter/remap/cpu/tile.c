@@ -390,3 +390,29 @@ void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
             g->dsp->stream(out->data[i], out->linesize[i], dst, linesize, row_size, h);
     }
 }
+
+void ff_remap_add_pixels(double sums[4][4], uint8_t *const pixels[4], const RemapPlaneGroup *g)
+{
+    const int size = g->format->sample_size;
+
+    for (int p = 0; p < g->nb_planes; p++)
+        for (int i = 0; i < g->planes[p].sampling.nb_samples; i++)
+            sums[p][i] += g->format->is_float ? remap_get_float(pixels[p], i, size)
+                                              : remap_get_sample(pixels[p], i, size);
+}
+
+void ff_remap_put_means(uint8_t *const pixels[4], double sums[4][4], int count,
+                        const RemapPlaneGroup *g)
+{
+    const RemapFormat *f = g->format;
+
+    for (int p = 0; p < g->nb_planes; p++) {
+        for (int i = 0; i < g->planes[p].sampling.nb_samples; i++) {
+            if (f->is_float)
+                remap_put_float(pixels[p], i, f->sample_size, sums[p][i] / count);
+            else
+                remap_put_sample(pixels[p], i, f->sample_size,
+                                 remap_round_passes(sums[p][i], count, f->shift));
+        }
+    }
+}

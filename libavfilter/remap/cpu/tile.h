@@ -104,6 +104,13 @@ void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
 /** Prefetch what h rows of a tile would read, if it were that many tiles to the right. */
 void ff_remap_prefetch_source(const RemapPlaneGroup *g, const RemapTile *tile, int h, int ahead);
 
+/** Add the samples of one pixel in each plane of a group to their sums. */
+void ff_remap_add_pixels(double sums[4][4], uint8_t *const pixels[4], const RemapPlaneGroup *g);
+
+/** Set those pixels to the mean of the count that have been added. */
+void ff_remap_put_means(uint8_t *const pixels[4], double sums[4][4], int count,
+                        const RemapPlaneGroup *g);
+
 /** Average a tile that shrinks. See plan/footprint.h. */
 void ff_remap_shrink_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
                           const RemapTileView *view, const RemapFootprint *footprint);

@@ -161,6 +161,39 @@ struct Averager {
         return total.round();
     }
 
+    /** The same in as many passes as its footprint calls for. */
+    REMAP_METHOD Value average_passes(RemapPiece piece) const
+    {
+        unsigned sums[P::Samples] = { 0 };
+        int pass = 0;
+        bool is_last;
+        Value value;
+
+#pragma unroll 1
+        do {
+            is_last = true;
+            if (remap_is_vast(&shared.footprint)) {
+                int passes[2];
+
+                remap_count_passes(passes, &piece, &shared.footprint);
+                remap_start_pass(&piece, passes, pass);
+                is_last = pass + 1 == passes[0] * passes[1];
+            }
+            value = average_lone(piece);
+            remap_forget_loads();
+#pragma unroll
+            for (int i = 0; i < P::Samples; i++)
+                sums[i] += value.get(i);
+            pass++;
+        } while (!is_last);
+
+#pragma unroll
+        for (int i = 0; i < P::Samples; i++)
+            if (pass > 1)
+                value.set(i, remap_round_passes(sums[i], pass, find_sampler().shift));
+        return value;
+    }
+
     REMAP_METHOD Value widen(Value value, int bits) const
     {
 #pragma unroll
@@ -176,7 +209,7 @@ struct Averager {
         Value value = {};
 
         if (!odd.is_fill)
-            value = odd.is_lone ? average_lone(odd.lone)
+            value = odd.is_lone ? average_passes(odd.lone)
                                 : weigh_across<0>((const Sum *)shared.sums + index, shared.across);
         if (odd.is_fill || odd.lost[0] || odd.lost[1]) {
             const Sampler<P, Taps> source = find_sampler();

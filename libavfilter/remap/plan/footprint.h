@@ -23,6 +23,9 @@
  * Such a pixel is the weighted average of subsamples: ordinary samples of the source, at
  * the points of a lattice that is a whole number of times as dense as the output's pixels.
  * The weights form a tent along each axis.
+ *
+ * Where even the densest lattice would skip detail, the footprint is vast. Each pixel is then the
+ * mean of several passes, whose lattices lie evenly between each other.
  */
 
 #ifndef AVFILTER_REMAP_PLAN_FOOTPRINT_H
@@ -35,6 +38,8 @@
 /** Subsamples are at most this far apart. At 1.5, a quarter of some stripes would come through. */
 #define REMAP_SPACING     (REMAP_FRAC_ONE * 11 / 8)
 #define REMAP_MAX_DENSITY 32
+/** The most passes along one axis. */
+#define REMAP_MAX_PASSES  32
 /** The most subsamples that have weight in a pixel, along one axis. */
 #define REMAP_MAX_SPAN    51
 /** Along each axis, the weights add up to 1 << this. */
@@ -140,7 +145,9 @@ REMAP_INLINE int remap_look_up(int pos[2], const RemapTileView *v, int x, int y)
 REMAP_INLINE int remap_probe_scale(const RemapTileView *v, int axis)
 {
     const int dx = !axis, dy = axis;
-    const int room_x = v->size[0] - 1 - 2 * dx, room_y = v->size[1] - 1 - 2 * dy;
+    /* Two steps tell a seam from a slope, but an output of two pixels has only one. */
+    const int steps  = (axis ? v->size[1] : v->size[0]) == 2 ? 1 : 2;
+    const int room_x = v->size[0] - 1 - steps * dx, room_y = v->size[1] - 1 - steps * dy;
     int sum = 0, nb_known = 0, nb_steady = 0;
 
     for (int i = 0; i < 16 && room_x >= 0 && room_y >= 0; i++) {
@@ -148,11 +155,12 @@ REMAP_INLINE int remap_probe_scale(const RemapTileView *v, int axis)
         int a[2], b[2], c[2], step;
 
         if (!remap_look_up(a, v, x, y) || !remap_look_up(b, v, x + dx, y + dy) ||
-            !remap_look_up(c, v, x + 2 * dx, y + 2 * dy))
+            !remap_look_up(c, v, x + steps * dx, y + steps * dy))
             continue;
         nb_known++;
-        step = remap_length(c[0] - a[0], c[1] - a[1]) >> 1;
-        if (remap_length(a[0] - 2 * b[0] + c[0], a[1] - 2 * b[1] + c[1]) <= step / 2) {
+        step = remap_length(c[0] - a[0], c[1] - a[1]) >> (steps - 1);
+        if (steps == 1 ||
+            remap_length(a[0] - 2 * b[0] + c[0], a[1] - 2 * b[1] + c[1]) <= step / 2) {
             sum += step;
             nb_steady++;
         }
@@ -188,7 +196,9 @@ REMAP_INLINE int remap_find_footprint(RemapFootprint *f, const RemapTileView *v)
         const RemapTileView view = remap_view_for_axis(v, axis);
         const int scale   = remap_find_scale(&view, axis);
         const int needed  = (scale + REMAP_SPACING - 1) / REMAP_SPACING;
-        const int density = remap_clip(needed, 2, REMAP_MAX_DENSITY);
+        const int passes  = remap_clip((needed + REMAP_MAX_DENSITY - 1) / REMAP_MAX_DENSITY,
+                                       1, REMAP_MAX_PASSES);
+        const int density = remap_clip((needed + passes - 1) / passes, 2, REMAP_MAX_DENSITY);
         /* In 1/256 pixel. A tent of half a pixel weights only the pixel's own subsample, so
          * the averaging sets in gradually. At a scale of 2 it has its full 0.8 pixel. */
         const int reach = 128 + remap_clip(scale - REMAP_ONSET, 0, 96) * 76 / 96;
@@ -199,6 +209,11 @@ REMAP_INLINE int remap_find_footprint(RemapFootprint *f, const RemapTileView *v)
         f->density[axis] = f->radius[axis] ? density : 1;
     }
     return f->radius[0] || f->radius[1];
+}
+
+REMAP_INLINE int remap_is_vast(const RemapFootprint *f)
+{
+    return remap_max(f->scale[0], f->scale[1]) > REMAP_SPACING * REMAP_MAX_DENSITY;
 }
 
 /** The weight of all subsamples that are at least this far to one side, which is not 0. */

@@ -218,7 +218,7 @@ REMAP_INLINE int remap_fit_piece(RemapPiece *p, int nodes[2][REMAP_NB_NODES],
         p->size[axis]  = remap_min(size[axis], v->size[axis] - p->start[axis]);
         half[axis]     = (p->size[axis] - 1) / 2;
     }
-    if (!half[0] || !half[1])
+    if (!half[0] || !half[1] || remap_is_vast(f))
         return 0;
 
     REMAP_ROLLED
@@ -343,7 +343,7 @@ REMAP_INLINE void remap_lone_piece(RemapPiece *p, const RemapTileView *v, const 
     for (int axis = 0; axis < 2; axis++) {
         int step[2] = { 0, 0 };
 
-        remap_find_step(step, v, remap_min(f->scale[axis], 128 * REMAP_FRAC_ONE), x, y, axis);
+        remap_find_step(step, v, remap_min(f->scale[axis], 256 * REMAP_FRAC_ONE), x, y, axis);
         REMAP_UNROLL
         for (int c = 0; c < 2; c++) {
             const int term = step[c] * unit / f->density[axis];
@@ -354,6 +354,54 @@ REMAP_INLINE void remap_lone_piece(RemapPiece *p, const RemapTileView *v, const 
     }
     remap_set_piece(p, f, 0, pos[0], terms[0], 0, 0);
     remap_set_piece(p, f, 1, pos[1], terms[1], 0, 0);
+}
+
+/** Find how many passes a piece of one pixel takes along x and y, if its footprint is vast. */
+REMAP_INLINE void remap_count_passes(int passes[2], const RemapPiece *p, const RemapFootprint *f)
+{
+    const int bits = REMAP_POLY_BITS - REMAP_FRAC_BITS;
+    int steps[2][2], lengths[2], longest, area;
+
+    REMAP_UNROLL
+    for (int axis = 0; axis < 2; axis++) {
+        steps[axis][0] = f->radius[axis] ? (int)p->poly[0][REMAP_X + axis] >> bits : 0;
+        steps[axis][1] = f->radius[axis] ? (int)p->poly[1][REMAP_X + axis] >> bits : 0;
+        lengths[axis]  = remap_length(steps[axis][0], steps[axis][1]);
+    }
+    longest = remap_max(remap_max(lengths[0], lengths[1]), 1);
+    area    = remap_abs(steps[0][0] * steps[1][1] - steps[0][1] * steps[1][0]);
+
+    /* The shorter step counts only across the longer. About a pole, both run the same way. */
+    REMAP_UNROLL
+    for (int axis = 0; axis < 2; axis++) {
+        const int gap = axis == (lengths[1] > lengths[0]) ? longest : area / longest;
+
+        passes[axis] = remap_clip((gap + REMAP_SPACING - 1) / REMAP_SPACING, 1, REMAP_MAX_PASSES);
+    }
+}
+
+/**
+ * Move the lattice of such a piece from the place of one pass to that of the next.
+ *
+ * @param pass the next; before 0, the lattice is centered on its pixel
+ */
+REMAP_INLINE void remap_start_pass(RemapPiece *p, const int passes[2], int pass)
+{
+    const int starts_row = !(pass % passes[0]);
+    /* In halves of the distance between two passes. */
+    const int x = !pass ? 1 - passes[0] : starts_row ? 2 - 2 * passes[0] : 2;
+    const int y = !pass ? 1 - passes[1] : starts_row ? 2 : 0;
+
+    REMAP_UNROLL
+    for (int c = 0; c < 2; c++)
+        p->poly[c][REMAP_1] += (int)p->poly[c][REMAP_X] / (2 * passes[0]) * x +
+                               (int)p->poly[c][REMAP_Y] / (2 * passes[1]) * y;
+}
+
+/** @param sum of the results of count passes, which have that many unused low bits */
+REMAP_INLINE unsigned remap_round_passes(unsigned sum, unsigned count, int shift)
+{
+    return ((sum >> shift) + count / 2) / count << shift;
 }
 
 #endif /* AVFILTER_REMAP_PLAN_PIECE_H */
