@@ -102,6 +102,21 @@ static void sample_floats(uint8_t *dst, ptrdiff_t dst_linesize,
                         taps[y].fractions[x][1], taps[y].fractions[x][3], &s);
 }
 
+void ff_remap_unblend_taps(uint8_t *dst, const RemapCPUPlane *p, const int first[2], int taps)
+{
+    const int n = p->sampling.nb_samples, size = p->step / n;
+
+    for (int tap = 0; tap < taps * taps; tap++, dst += p->step) {
+        const ptrdiff_t x  = av_clip(first[0] + tap % taps, 0, p->size[0] - 1);
+        const ptrdiff_t y  = av_clip(first[1] + tap / taps, 0, p->size[1] - 1);
+        const uint8_t *src = p->src + y * p->linesize + x * p->step;
+
+        for (int i = 0; i < n; i++)
+            if (p->unblended >> i & 1)
+                memcpy(dst + i * size, src + i * size, size);
+    }
+}
+
 static av_always_inline void edge(const RemapCPUPlane *p, uint8_t *dst, const RemapTile *tile,
                                   int y, uint32_t mask, int border,
                                   int size, int n, int taps, int is_float)
@@ -181,6 +196,7 @@ void ff_remap_add_plane(RemapPlaneGroup *g, const RemapPlan *plan, const RemapLa
         .edge     = f->is_float ? edge_floats : edges[(method * 2 + size - 1) * 4 + n - 1],
         .box_size = { REMAP_BOX_W / step, FFMIN(taps + box_rise, grid->src_h) },
     };
+    p->unblended = f->planes[index].unblended;
     memcpy(p->fill, &f->planes[index].fill, step);
     av_memcpy_backptr(p->fill + step, step, (REMAP_TILE_W - 1) * step);
 
@@ -372,5 +388,31 @@ void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
             av_image_copy_plane(out->data[i], out->linesize[i], dst, linesize, row_size, h);
         else if (!is_direct)
             g->dsp->stream(out->data[i], out->linesize[i], dst, linesize, row_size, h);
+    }
+}
+
+void ff_remap_add_pixels(double sums[4][4], uint8_t *const pixels[4], const RemapPlaneGroup *g)
+{
+    const int size = g->format->sample_size;
+
+    for (int p = 0; p < g->nb_planes; p++)
+        for (int i = 0; i < g->planes[p].sampling.nb_samples; i++)
+            sums[p][i] += g->format->is_float ? remap_get_float(pixels[p], i, size)
+                                              : remap_get_sample(pixels[p], i, size);
+}
+
+void ff_remap_put_means(uint8_t *const pixels[4], double sums[4][4], int count,
+                        const RemapPlaneGroup *g)
+{
+    const RemapFormat *f = g->format;
+
+    for (int p = 0; p < g->nb_planes; p++) {
+        for (int i = 0; i < g->planes[p].sampling.nb_samples; i++) {
+            if (f->is_float)
+                remap_put_float(pixels[p], i, f->sample_size, sums[p][i] / count);
+            else
+                remap_put_sample(pixels[p], i, f->sample_size,
+                                 remap_round_passes(sums[p][i], count, f->shift));
+        }
     }
 }

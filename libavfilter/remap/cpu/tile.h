@@ -62,6 +62,7 @@ struct RemapCPUPlane {
     int size[2];
     int step, dst_step;         ///< the bytes in a pixel, as it is read and as it is written
     uint8_t fill[REMAP_TILE_W * REMAP_MAX_STEP];    ///< a tile's row, as the source stores it
+    int unblended;              ///< as in RemapPlane
     RemapSampling sampling;
 
     RemapWindow window, level_window;
@@ -103,6 +104,13 @@ void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
 /** Prefetch what h rows of a tile would read, if it were that many tiles to the right. */
 void ff_remap_prefetch_source(const RemapPlaneGroup *g, const RemapTile *tile, int h, int ahead);
 
+/** Add the samples of one pixel in each plane of a group to their sums. */
+void ff_remap_add_pixels(double sums[4][4], uint8_t *const pixels[4], const RemapPlaneGroup *g);
+
+/** Set those pixels to the mean of the count that have been added. */
+void ff_remap_put_means(uint8_t *const pixels[4], double sums[4][4], int count,
+                        const RemapPlaneGroup *g);
+
 /** Average a tile that shrinks. See plan/footprint.h. */
 void ff_remap_shrink_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
                           const RemapTileView *view, const RemapFootprint *footprint);
@@ -119,6 +127,9 @@ static av_always_inline void remap_crop_tile(RemapRectangle *tile, const RemapRe
     tile->h        = FFMIN(whole->h - y, REMAP_TILE_H);
     tile->streamed = whole->streamed;
 }
+
+/** Go over the taps that have been gathered, and give them the samples that are not blended. */
+void ff_remap_unblend_taps(uint8_t *dst, const RemapCPUPlane *plane, const int first[2], int taps);
 
 /**
  * Copy the taps x taps pixels that the pixel (x, y) of a tile is made of, with no gaps.
@@ -155,6 +166,8 @@ static av_always_inline int remap_gather(uint8_t *dst, int pos[2], const RemapCP
             memcpy(dst, (row | column) < 0 ? plane->fill : plane->src + offset, step);
         }
     }
+    if (plane->unblended && border == REMAP_BORDER_FILL)
+        ff_remap_unblend_taps(dst - taps * taps * step, plane, first, taps);
     return 1;
 }
 

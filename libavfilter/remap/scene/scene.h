@@ -42,6 +42,7 @@ typedef struct RemapSceneParams {
     int can_defer;              ///< the engine can compile maps
 
     enum AVPixelFormat format;  ///< of the sources' samples
+    int is_full_range;          ///< their links say so
     RemapSourceShape sources[REMAP_MAX_LAYERS];
     int map_size[2];
     enum AVPixelFormat map_formats[2];  ///< of x and of y
@@ -132,6 +133,9 @@ int ff_remap_set_framing(RemapScene *scene, const RemapFraming *framing);
 
 /** Place the cameras, and set the plan's size and layers. */
 int ff_remap_init_cameras(RemapScene *scene);
+
+/** Find what the taps of a camera that has been placed must keep within. */
+RemapRim ff_remap_find_rim(const RemapScene *scene, int index);
 
 /** Set the view for the next update. @param is_steered it follows a formula or a file */
 void ff_remap_set_view(RemapScene *scene, const RemapView *view, int is_steered);
