@@ -79,7 +79,7 @@ fuzz: simulator build/venv/ready
 	@cd build/ffmpeg && clang $(FUZZ_FLAGS) -o ../fuzz/motion ../../tests/fuzz_motion.c \
 	    $(patsubst %,libavfilter/remap/files/%.c,csv motion numbers text) $(FUZZ_AVUTIL) -lm
 	@cd build/ffmpeg && clang $(FUZZ_FLAGS) -o ../fuzz/calibration ../../tests/fuzz_calibration.c \
-	    $(patsubst %,libavfilter/remap/%.c,files/* geometry/* plan/outline scene/placement) \
+	    $(patsubst %,libavfilter/remap/%.c,files/* geometry/* plan/outline scene/placement scene/sizes) \
 	    $(FUZZ_AVUTIL) -lm $$(pkg-config --cflags --libs libxml-2.0 yaml-0.1)
 	@cd build/fuzz && ./calibration -max_total_time=$(SECONDS) -timeout=5 corpus
 	@cd build/fuzz && ./motion -max_total_time=$(SECONDS) -timeout=5 motion-corpus

@@ -217,16 +217,6 @@ def test_a_mirrored_camera_shows_the_ground(tmp_path):
 
 
 def test_inputs_that_cannot_be_followed_get_a_warning(tmp_path):
-    for number, side in enumerate([32, 16]):
-        ffmpeg(
-            f"-f lavfi -i nullsrc=s={side}x{side} -frames:v 1 -update 1", tmp_path / f"{number}.pgm"
-        )
-    options = "scale=eval=frame,remap=model=fisheye:fov=180:circle=15|15|15"
-    assert (
-        "do not change with it"
-        in ffmpeg("-reinit_filter 0 -i", tmp_path / "%d.pgm", "-vf", options, "-f null -").log
-    )
-
     graph = (
         "nullsrc=s=32x32:d=0.04,format=yuv420p,split[a][b];[b]setparams=chroma_location=left[c];"
     )

@@ -41,6 +41,7 @@ REMAP_SHARED += remap/files/rig.o
 REMAP_SHARED += remap/files/search.o
 REMAP_SHARED += remap/files/text.o
 
+REMAP_SHARED += remap/scene/aspect.o
 REMAP_SHARED += remap/scene/cameras.o
 REMAP_SHARED += remap/scene/color.o
 REMAP_SHARED += remap/scene/conversion.o
@@ -50,10 +51,12 @@ REMAP_SHARED += remap/scene/maps.o
 REMAP_SHARED += remap/scene/placement.o
 REMAP_SHARED += remap/scene/probes.o
 REMAP_SHARED += remap/scene/scene.o
+REMAP_SHARED += remap/scene/sizes.o
 REMAP_SHARED += remap/scene/steering.o
 
 REMAP_SHARED += remap/filter/filter.o
 REMAP_SHARED += remap/filter/formats.o
+REMAP_SHARED += remap/filter/history.o
 REMAP_SHARED += remap/filter/inputs.o
 REMAP_SHARED += remap/filter/resolve.o
 REMAP_SHARED += remap/filter/resolve_cameras.o

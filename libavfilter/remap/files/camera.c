@@ -23,6 +23,18 @@
 
 #define REFUSE(...) (av_log(logctx, AV_LOG_ERROR, __VA_ARGS__), AVERROR(EINVAL))
 
+int ff_remap_make_circle(RemapCircle *circle, const double *values, int count)
+{
+    if ((count != 3 && count != 4) || values[2] < 1 || values[count - 1] < 1)
+        return 0;
+    *circle = (RemapCircle){
+        .center   = { values[0], values[1] },
+        .radius   = values[2],
+        .radius_y = count == 4 ? values[3] : 0,
+    };
+    return 1;
+}
+
 int ff_remap_check_camera(const RemapCamera *camera, void *logctx)
 {
     const RemapProjection *projection = camera->projection;

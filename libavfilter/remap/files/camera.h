@@ -43,11 +43,13 @@ typedef struct RemapRegion {
 
 typedef struct RemapCircle {
     double center[2], radius;
+    double radius_y;    ///< if not 0, it is an ellipse, and the other radius is along x
 } RemapCircle;
 
 typedef struct RemapCamera {
     char name[64];      ///< for messages
     int input;
+    int given_size[2];  ///< of the input that its values in pixels are for; 0 for the first frame's
     RemapRegion region; ///< of its picture in the input; all 0 for the whole
 
     const RemapProjection *projection;  ///< NULL if it has a calibrated lens
@@ -61,6 +63,7 @@ typedef struct RemapCamera {
 
     /** Takes its rays to the rig's, or else the pixels of its undistorted picture to the plane. */
     double pose[9];
+    int has_angles;     ///< that was given as angles, and not measured along with the lens
     double gain;
 } RemapCamera;
 
@@ -73,6 +76,13 @@ typedef struct RemapRig {
      */
     int plane[2];
 } RemapRig;
+
+/**
+ * Make a circle of x, y and a radius, or an ellipse of x, y and two.
+ *
+ * @return 0 if the values are neither
+ */
+int ff_remap_make_circle(RemapCircle *circle, const double *values, int count);
 
 /** Fail, saying why, unless the camera's fov and circle go with its projection. */
 int ff_remap_check_camera(const RemapCamera *camera, void *logctx);

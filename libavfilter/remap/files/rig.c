@@ -37,7 +37,7 @@
 
 #define RIG_KEYS    "version, name, size, cameras"
 #define CAMERA_KEYS "name, input, region, calibration, camera, model, projection, fov, circle, " \
-                    "yaw, pitch, roll, rotation, homography, gain, mask"
+                    "yaw, pitch, roll, rotation, homography, gain, mask, calibration_size"
 
 /** The rig's own mapping or a camera's. After the first error, nothing more is read from it. */
 typedef struct Mapping {
@@ -152,6 +152,7 @@ static void read_lens(RemapCamera *camera, Mapping *m, const RemapNode *node,
                       RemapCalibration options, const char *folder)
 {
     const RemapNode *roots[REMAP_NB_FILES] = { node };
+    const int *size = camera->region.size[0] ? camera->region.size : camera->given_size;
     RemapCameras modes[REMAP_MAX_MODES];
     int mode = 0, ret;
 
@@ -162,7 +163,7 @@ static void read_lens(RemapCamera *camera, Mapping *m, const RemapNode *node,
         ret = path ? ff_remap_read_cameras(modes, &options, m->logctx) : AVERROR(ENOMEM);
         av_free(path);
         if (ret >= 0)
-            ret = mode = ff_remap_pick_mode(modes, ret, camera->region.size, m->logctx);
+            ret = mode = ff_remap_pick_mode(modes, ret, size, m->logctx);
     } else {
         ret = ff_remap_find_cameras(modes, roots, &options, m->logctx);
     }
@@ -213,16 +214,23 @@ static void find_projection(RemapCamera *camera, Mapping *m, const char *model)
         m->error = ff_remap_check_camera(camera, m->logctx);
 }
 
+static void read_circle(RemapCircle *circle, Mapping *m)
+{
+    double values[REMAP_MAX_NUMBERS];
+    const int count = read_list(values, m, "circle", find(m, "circle")) == 4 ? 4 : 3;
+
+    if (read_values(values, count, -MAX_COORDINATE, MAX_COORDINATE, m, "circle") &&
+        !ff_remap_make_circle(circle, values, count))
+        refuse(m, "circle must be x, y and a radius of at least 1, or two for an ellipse.");
+}
+
 static void read_optics(RemapCamera *camera, Mapping *m, const char *folder)
 {
     const RemapNode *node = find(m, "model");
     const char *model     = !node ? NULL : node->text ? node->text : "";
-    double circle[3]      = { 0 };
 
     read_values(&camera->fov, 1, 1, 360, m, "fov");
-    if (read_values(circle, 3, -MAX_COORDINATE, MAX_COORDINATE, m, "circle") && circle[2] < 1)
-        refuse(m, "circle must be x, y and a radius of at least 1.");
-    camera->circle = (RemapCircle){ .center = { circle[0], circle[1] }, .radius = circle[2] };
+    read_circle(&camera->circle, m);
 
     if (find(m, "calibration"))
         read_calibration(camera, m, model, folder);
@@ -329,10 +337,12 @@ static int read_camera(RemapRig *rig, const RemapNode *node, const char *folder,
             refuse(&m, "region must be x, y, and a positive width and height.");
     }
     read_integers(&camera->input, 1, 0, REMAP_MAX_LAYERS - 1, &m, "input");
+    read_integers(camera->given_size, 2, 1, MAX_COORDINATE, &m, "calibration_size");
     read_values(&camera->gain, 1, 0.125, 8, &m, "gain");
     read_optics(camera, &m, folder);
     read_projection_matrix(camera->lens.projection, &m);
     read_pose(camera->pose, &m);
+    camera->has_angles = !find(&m, "rotation,homography");
     read_mask(&camera->mask, &m);
 
     if (rig->plane[0] && !find(&m, "homography"))

@@ -24,6 +24,7 @@
 
 #include "filter.h"
 #include "formats.h"
+#include "history.h"
 #include "sync.h"
 #include "tags.h"
 
@@ -175,6 +176,8 @@ static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
     if (ret >= 0)
         ret = update_plan(ctx, frames);
     if (ret >= 0)
+        ret = ff_remap_remember_sources(ctx, &s->scene);
+    if (ret >= 0)
         ret = update_color(ctx, out, frames->clock);
     if (ret >= 0)
         ret = ff_remap_tag_projection(&out->side_data, &out->nb_side_data, &s->scene, &s->steering);
@@ -280,6 +283,7 @@ static av_cold int init_scene(AVFilterContext *ctx)
     };
     int ret = ff_remap_describe_inputs(&params, ctx, &s->job);
 
+    ff_remap_recall_sources(&params, ctx, &s->job);
     if (ret >= 0)
         ret = ff_remap_scene_init(&s->scene, &s->job, &params);
     if (ret >= 0 && ctx->enable_str)
@@ -305,7 +309,7 @@ static av_cold void set_link(AVFilterLink *outlink, AVFilterLink *source, const 
     outlink->h = plan->size[1];
     outlink->sample_aspect_ratio = source->sample_aspect_ratio;
     if (!scene->keeps_aspect)
-        outlink->sample_aspect_ratio = (AVRational){ 1, 1 };
+        outlink->sample_aspect_ratio = scene->aspect;
     ff_filter_link(outlink)->frame_rate = ff_filter_link(source)->frame_rate;
     remove_positions(&outlink->side_data, &outlink->nb_side_data);
 

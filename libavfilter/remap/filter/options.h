@@ -71,6 +71,9 @@ typedef struct RemapOptions {
     int match_exposure;
     int64_t match_time, max_delay;
 
+    uint8_t *carry_over;    ///< not listed, and only for the ffmpeg program; see history.h
+    int carry_over_size;
+
     /* Only remap has these. */
     int export_kind;    ///< 1 plus an enum RemapMapKind, or 0
     int export_camera;  ///< or -1
@@ -173,7 +176,7 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
     REMAP_STRING("motion", "move the view as a CSV file says", motion), \
     REMAP_NUMBER("antialias", "average the source where it shrinks", antialias, BOOL, -1, -1, 1), \
     REMAP_DEGREES(fov, "set the field of view of a source with no calibration", 0), \
-    REMAP_STRING("circle", "set a fisheye's image circle, as cx|cy|r", circle), \
+    REMAP_STRING("circle", "set a fisheye's image circle, as cx|cy|r or cx|cy|rx|ry", circle), \
     REMAP_CHOICE("view", "set the output's projection", projection, \
                  REMAP_PROJECTION_FLAT, 0, REMAP_NB_PROJECTIONS - 1), \
         REMAP_PROJECTION_NAMES(REMAP_VIEW_CONST) \
@@ -201,6 +204,8 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
     REMAP_STRING("mean", "subtract this from floats, as r|g|b", mean), \
     REMAP_STRING("std",  "then divide them by this, as r|g|b",  std), \
     REMAP_NUMBER("inverse", "put the distortion back", inverse, BOOL, 0, 0, 1), \
+    REMAP_OPTION("carry_over", "", carry_over, BINARY, { .str = NULL }, \
+                 .flags = AV_OPT_FLAG_RUNTIME_PARAM), \
     /* The filter's own options follow. */
 
 #endif /* AVFILTER_REMAP_FILTER_OPTIONS_H */

@@ -45,8 +45,7 @@ static av_cold int has_calibration(const RemapOptions *o)
 
     if (has_file(o))
         return 1;
-    return lens->camera_matrix || lens->distortion || lens->rectification || lens->projection ||
-           lens->size[0];
+    return lens->camera_matrix || lens->distortion || lens->rectification || lens->projection;
 }
 
 /** Whether the options say anything of what has taken the source. */
@@ -67,7 +66,7 @@ static av_cold enum RemapJobType find_type(const RemapOptions *o)
 
     if (o->rig)
         return REMAP_JOB_CAMERAS;
-    if (has_camera(o) || o->corners)
+    if (has_camera(o) || o->corners || o->lens.size[0])
         return REMAP_JOB_CAMERAS;
     if (o->fit)
         return REMAP_JOB_RESIZE;
@@ -91,16 +90,13 @@ static av_cold int add_faces(RemapRig *rig, int type, double fov, const RemapOpt
 {
     const RemapProjection *projection = &ff_remap_projections[type];
     double circles[REMAP_MAX_NUMBERS] = { 0 };
-    int count = 3;
+    int count = 0, each;
 
     if (o->circle)
         count = ff_remap_parse_numbers(circles, "circle", o->circle, logctx);
     if (count < 0)
         return count;
-    if ((count != 3 && count != 3 * projection->nb_faces) ||
-        (o->circle && (circles[2] < 1 || circles[count - 1] < 1)))
-        return REFUSE("circle must be cx|cy|r in pixels. A dual fisheye may have one for each "
-                      "lens.\n");
+    each = count > 4 && count % projection->nb_faces == 0 ? count / projection->nb_faces : count;
     for (int i = 0; i < count; i++)
         if (fabs(circles[i]) > REMAP_MAX_SIZE)
             return REFUSE("circle has %g, which is too large.\n", circles[i]);
@@ -108,15 +104,18 @@ static av_cold int add_faces(RemapRig *rig, int type, double fov, const RemapOpt
         rig->nb_inputs = o->nb_inputs;
 
     for (int i = 0; i < projection->nb_faces; i++) {
-        RemapCamera *camera  = add_camera(rig);
-        const double *circle = circles + 3 * i % count;
+        RemapCamera *camera = add_camera(rig);
 
         camera->projection = projection;
         camera->face       = i;
         camera->fov        = fov;
         camera->is_apart   = rig->nb_inputs > 1;
         camera->input      = camera->is_apart ? i : 0;
-        camera->circle     = (RemapCircle){ { circle[0], circle[1] }, .radius = circle[2] };
+        memcpy(camera->given_size, o->lens.size, sizeof(camera->given_size));
+        if (o->circle &&
+            !ff_remap_make_circle(&camera->circle, circles + (each < count) * each * i, each))
+            return REFUSE("circle must be cx|cy|r in pixels, or cx|cy|rx|ry for an ellipse. A dual "
+                          "fisheye may have one for each lens.\n");
     }
     return ff_remap_check_camera(rig->cameras, logctx);
 }
@@ -160,11 +159,18 @@ static av_cold int add_lens(RemapJob *job, const RemapOptions *o, void *logctx)
 
 static av_cold int read_rig(RemapJob *job, const RemapOptions *o, void *logctx)
 {
+    RemapRig *rig = &job->rig;
+    int ret;
+
     if (has_camera(o) || o->corners)
         return REFUSE("A rig says what its cameras are. It does not go with a calibration, model, "
                       "fov, circle or corners.\n");
     job->has_rig_file = 1;
-    return ff_remap_read_rig(&job->rig, o->rig, logctx);
+    ret = ff_remap_read_rig(rig, o->rig, logctx);
+    for (int i = 0; i < rig->nb_cameras; i++)
+        if (!rig->cameras[i].given_size[0])
+            memcpy(rig->cameras[i].given_size, o->lens.size, sizeof(o->lens.size));
+    return ret;
 }
 
 static av_cold int add_cameras(RemapJob *job, const RemapOptions *o, void *logctx)

@@ -32,7 +32,7 @@
 /** Which warnings have been given. Starts zeroed. */
 typedef struct RemapWarnings {
     int interlaced, outside, aliasing, frame_rate;
-    int resized, new_size, siting, unframed, lone_camera, time;
+    int resized, siting, unframed, lone_camera, time;
 } RemapWarnings;
 
 /** @param state one of those */

@@ -30,42 +30,35 @@ static int is_shaped(double aspect, double other)
     return remap_is_about(aspect, other, 0.005);
 }
 
+/** One that differs from the picture by a quarter turn has been turned with it. */
 static void compare_with_calibration(AVFilterContext *ctx, const RemapScene *scene,
                                      const RemapCamera *camera)
 {
-    const RemapLens *lens = &camera->lens;
+    const RemapSourceShape *source = &scene->params.sources[camera->input];
+    const RemapLens *lens = scene->mode ? &scene->lenses.lenses[scene->lenses.index]
+                                        : &camera->lens;
     const char *name      = scene->job->has_rig_file ? camera->name : "The video";
     const int *known      = lens->size;
     const int *size       = camera->region.size[0] ? camera->region.size
                                                    : remap_camera_size(scene, camera->input);
+    const int is_quarter  = remap_turn_is_quarter(&source->turn);
     /* Anamorphic video may have been calibrated as it is stored, or as it is shown. */
     const double stored   = (double)size[0] / size[1];
-    const double shown    = stored * scene->params.sources[camera->input].pixel_aspect;
-    int is_turned;
+    const double shown    = stored * source->pixel_aspect;
+    const double aspect   = known[0] ? (double)known[0] / known[1] : stored;
 
-    if (known[0]) {
-        const double aspect = (double)known[0] / known[1];
+    if (source->is_autorotated && (!is_quarter || size[0] == size[1]))
+        av_log(ctx, AV_LOG_WARNING, "%s has been %s as its tag says, and its size cannot tell "
+               "which way up it was calibrated. The calibration is taken to be for the upright "
+               "picture. If it is for the stored one, put -noautorotate before -i.\n", name,
+               is_quarter ? "rotated" : "rotated by 180 degrees or flipped");
 
-        if (is_shaped(stored, aspect) || is_shaped(shown, aspect) ||
-            is_shaped(stored * lens->stretch, aspect))
-            return;
-        is_turned = is_shaped(1 / stored, aspect) || is_shaped(1 / shown, aspect);
-    } else {
-        /* A principal point is near the middle of the picture. */
-        is_turned = !remap_is_about(stored, 1, 0.24) &&
-                    remap_is_about(2 * lens->camera[REMAP_CX], size[1], 0.12) &&
-                    remap_is_about(2 * lens->camera[REMAP_CY], size[0], 0.12);
-    }
-
-    if (is_turned)
-        av_log(ctx, AV_LOG_WARNING, "%s is %dx%d but the calibration is for a %s picture, so one "
-               "of them is rotated and the result will be wrong. If the video is a phone's, put "
-               "-noautorotate before -i. Otherwise transpose it first.\n",
-               name, size[0], size[1], stored < 1 ? "landscape" : "portrait");
-    else if (known[0])
-        av_log(ctx, AV_LOG_WARNING, "%s is %dx%d but the calibration is for %dx%d, another aspect "
-               "ratio. It is stretched to fit, which is wrong if the camera crops instead.\n",
-               name, size[0], size[1], known[0], known[1]);
+    if (is_shaped(stored, aspect) || is_shaped(shown, aspect) ||
+        is_shaped(stored * lens->stretch, aspect) || (is_quarter && is_shaped(1 / stored, aspect)))
+        return;
+    av_log(ctx, AV_LOG_WARNING, "%s is %dx%d but the calibration is for %dx%d, another aspect "
+           "ratio. It is stretched to fit, which is wrong if the camera crops instead.\n",
+           name, size[0], size[1], known[0], known[1]);
 }
 
 /** A panorama is stretched to its projection, so a picture of something else gives no error. */
@@ -109,14 +102,6 @@ static void warn_of_frame(AVFilterContext *ctx, RemapWarnings *warned, const Rem
                           const RemapCamera *camera, const RemapFrames *frames)
 {
     const AVFrame *frame = frames->sources[camera->input];
-    const int has_pixels = camera->circle.radius || camera->region.size[0] ||
-                           camera->mask.nb_polygons ||
-                           (scene->rig.plane[0] && !camera->lens.size[0]);
-
-    if (has_pixels && scene->resized_sources >> camera->input & 1)
-        REMAP_WARN_ONCE(ctx, warned->new_size, "Input %d has changed to %dx%d. Circles, regions, "
-                        "masks and homographies are in pixels, and do not change with it.\n",
-                        camera->input, frame->width, frame->height);
 
     if (scene->plan.format.planes[1].grid && siting_of(frame) != siting_of(frames->clock))
         REMAP_WARN_ONCE(ctx, warned->siting, "The chroma of input %d is sited %s, but is read as "

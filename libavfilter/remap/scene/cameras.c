@@ -30,6 +30,20 @@
 
 #include "probes.h"
 #include "scene.h"
+#include "sizes.h"
+
+/** Keep what each camera's picture is like, until a frame has been seen. */
+static void note_first_pictures(RemapScene *scene)
+{
+    for (int i = 0; i < scene->job->nb_sources; i++) {
+        RemapSourceShape *first = &scene->params.first[i];
+
+        if (first->is_known)
+            continue;
+        *first = scene->params.sources[i];
+        memcpy(first->size, remap_camera_size(scene, i), sizeof(first->size));
+    }
+}
 
 static int place_cameras(RemapScene *scene)
 {
@@ -37,6 +51,7 @@ static int place_cameras(RemapScene *scene)
     /* The edge of a picture that is only resized does not blend into the fill color. */
     const int is_clamped = job->type == REMAP_JOB_RESIZE && job->border == REMAP_BORDER_FILL;
 
+    note_first_pictures(scene);
     for (int i = 0; i < scene->rig.nb_cameras; i++) {
         const int source = scene->rig.cameras[i].input;
         const int *size  = remap_camera_size(scene, source);
@@ -46,12 +61,18 @@ static int place_cameras(RemapScene *scene)
             .pixel_aspect = scene->params.sources[source].pixel_aspect,
             .border       = is_clamped ? REMAP_BORDER_CLAMP : job->border,
             .is_mixed     = job->is_mixed,
+            .turn         = scene->params.sources[source].turn,
+            .first        = scene->params.first[source],
         };
         const int ret = ff_remap_place_camera(&scene->placed[i], &scene->rig, i, &picture,
                                               scene->params.logctx);
 
         if (ret < 0)
             return ret;
+        if (scene->mode) {
+            scene->lenses = *scene->mode;
+            ff_remap_fit_lenses(&scene->lenses, &picture);
+        }
     }
     return 0;
 }
@@ -68,12 +89,26 @@ static av_cold void size_inverse(RemapScene *scene)
     }
 }
 
+/** Find the size that picks the mode. A source that has been turned may have had it before. */
+static av_cold void find_mode_size(int size[2], const RemapScene *scene)
+{
+    const RemapJob *job = scene->job;
+    const int *own      = remap_camera_size(scene, 0);
+    int is_across       = remap_turn_is_quarter(&scene->params.sources->turn);
+
+    for (const RemapCameras *mode = job->modes; mode < job->modes + job->nb_modes; mode++)
+        is_across &= !!memcmp(mode->lenses[mode->index].size, own, 2 * sizeof(*own));
+    for (int c = 0; c < 2; c++)
+        size[c] = job->calibrated_size[0] ? job->calibrated_size[c] : own[c ^ is_across];
+}
+
 static av_cold int choose_mode(RemapScene *scene)
 {
     const RemapJob *job = scene->job;
-    const int *size = job->calibrated_size[0] ? job->calibrated_size : remap_camera_size(scene, 0);
-    const int index = ff_remap_pick_mode(job->modes, job->nb_modes, size, scene->params.logctx);
+    int size[2], index;
 
+    find_mode_size(size, scene);
+    index = ff_remap_pick_mode(job->modes, job->nb_modes, size, scene->params.logctx);
     if (index < 0)
         return index;
     scene->mode              = &job->modes[index];
@@ -139,7 +174,7 @@ static void aim_camera(RemapScene *scene, int index, const RemapGeometry *g)
         sizes.rim[c] = has_fill ? reach : 0;
     }
     /* A calibration may have a stereo pair's other camera as well. */
-    scene->is_unframed = !ff_remap_viewfinder_init(viewfinder, scene->mode ? scene->mode : &own,
+    scene->is_unframed = !ff_remap_viewfinder_init(viewfinder, scene->mode ? &scene->lenses : &own,
                                                    &scene->canvas, &scene->view, &sizes);
     if (is_inverse)
         ff_remap_viewfinder_invert(viewfinder, sizes.dst,
@@ -262,14 +297,15 @@ static int update_meter(RemapScene *scene, double elapsed, int is_placed)
 
 int ff_remap_update_cameras(RemapScene *scene, const RemapFrames *frames, int changes)
 {
+    const RemapFraming *framing = &scene->job->framing;
     RemapPlan *plan      = &scene->plan;
     const int is_resized = !!(changes & REMAP_NEW_SIZE);
     int is_new = changes || scene->is_turned;
-    int present = 0, ret = 0;
+    int present = 0, ret;
 
-    if (is_resized)
-        ret = place_cameras(scene);
-    if (ret >= 0 && is_resized && scene->job->framing.is_inverse)
+    ret = is_resized ? place_cameras(scene) : 0;
+    note_first_pictures(scene);
+    if (ret >= 0 && is_resized && (framing->is_inverse || framing->has_corners))
         ret = ff_remap_frame_view(scene);
     if (ret >= 0 && plan->exposure.is_matched)
         ret = update_meter(scene, frames->elapsed, is_resized);

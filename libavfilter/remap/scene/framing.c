@@ -26,15 +26,52 @@
 #include "libavutil/mathematics.h"
 
 #include "scene.h"
+#include "sizes.h"
+
+/** Corners that are for a larger picture lie beyond the right and the bottom, and only there. */
+static int corners_overflow(const RemapFraming *framing, const int size[2])
+{
+    int nb_beyond = 0;
+
+    for (int i = 0; i < 4; i++) {
+        const double *corner = framing->corners[i];
+
+        if (corner[0] < -1 || corner[1] < -1)
+            return 0;
+        nb_beyond += corner[0] > 1.1 * size[0] || corner[1] > 1.1 * size[1];
+    }
+    return nb_beyond >= 3;
+}
+
+/** @return the size of the picture that the corners are for, or NULL if that is not known */
+static const int *find_corners_size(const RemapScene *scene)
+{
+    const RemapFraming *framing = &scene->job->framing;
+    const int *calibrated       = scene->lenses.lenses[scene->lenses.index].size;
+
+    if (scene->rig.cameras->given_size[0])
+        return scene->rig.cameras->given_size;
+    if (!corners_overflow(framing, scene->params.first->size))
+        return scene->params.first->size;
+    return scene->mode && !corners_overflow(framing, calibrated) ? calibrated : NULL;
+}
 
 static int frame_corners(RemapScene *scene, const int size[2])
 {
+    const int *given = find_corners_size(scene), *own = remap_camera_size(scene, 0);
     double rays[4][3];
+
+    if (!given)
+        return REMAP_REFUSE(scene->params.logctx, "corners lies mostly outside the %dx%d picture. "
+                            "Give the size that it is for as calibration_size.\n", own[0], own[1]);
 
     for (int i = 0; i < 4; i++) {
         const double *corner = scene->job->framing.corners[i];
+        double pixel[2];
 
-        if (!ff_remap_lens_find_ray(&scene->placed->lens, corner, rays[i]))
+        for (int c = 0; c < 2; c++)
+            pixel[c] = remap_scale_pixel(corner[c], (double)own[c] / given[c]);
+        if (!ff_remap_lens_find_ray(&scene->placed->lens, pixel, rays[i]))
             return REMAP_REFUSE(scene->params.logctx, "corners has the point %g, %g, which the "
                                 "lens does not see.\n", corner[0], corner[1]);
     }
@@ -124,10 +161,12 @@ static void find_size(int size[2], const RemapScene *scene, double strip)
 
     if (job->size[0] && !job->framing.is_inverse)
         memcpy(size, job->size, sizeof(job->size));
+    else if (!job->framing.is_inverse && job->framing.has_corners && scene->plan.size[0])
+        memcpy(size, scene->plan.size, sizeof(job->size));
     else if (job->framing.is_inverse || job->framing.has_corners)
         memcpy(size, source, sizeof(job->size));
     else if (has_own_view(job))
-        ff_remap_find_view_size(size, &scene->rig.cameras->lens, source);
+        ff_remap_find_view_size(size, &scene->lenses.lenses[scene->lenses.index], source);
     else if (job->framing.is_flat && job->rig.plane[0])
         memcpy(size, job->rig.plane, sizeof(job->size));
     else
@@ -149,7 +188,6 @@ static void use_own_view(RemapScene *scene)
         canvas->pixel_aspect = scene->params.sources->pixel_aspect;
     for (int c = 0; c < 2; c++)
         canvas->unit[c] = 1 << (job->is_exported ? g->log2_chroma[c] : remap_out_log2(g, c));
-    scene->keeps_aspect = !is_square && !(canvas->fit && job->size[0]);
 }
 
 int ff_remap_frame_view(RemapScene *scene)
@@ -168,7 +206,6 @@ int ff_remap_frame_view(RemapScene *scene)
         if (!(canvas->faces[i].scale[0] > 0 && canvas->faces[i].scale[1] > 0))
             return REMAP_REFUSE(scene->params.logctx, "%dx%d is too small for view=%s.\n",
                                 size[0], size[1], ff_remap_projection_name(framing->projection));
-    scene->keeps_aspect = 0;
     if (has_own_view(scene->job) && !framing->fov)
         use_own_view(scene);
 

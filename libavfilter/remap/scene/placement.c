@@ -28,6 +28,7 @@
 #include "libavfilter/remap/geometry/view.h"
 
 #include "placement.h"
+#include "sizes.h"
 
 /* An outline reaches this many pixels beyond its picture, so that rounding leaves no gap. */
 #define CAMERA_RIM (1.0 / 16)
@@ -67,7 +68,8 @@ static void place_lens(RemapPlacedCamera *placed, const RemapCamera *camera, con
     radius = ff_remap_lens_models[lens->model].radius(lens, (double[2]){ 1, 0 }, angle);
     if (camera->circle.radius)
         set_circle(&placed->outline, camera->circle.center[0], camera->circle.center[1],
-                   camera->circle.radius, camera->circle.radius);
+                   camera->circle.radius,
+                   camera->circle.radius_y ? camera->circle.radius_y : camera->circle.radius);
     else if (radius > 0 && radius < 1000)
         set_circle(&placed->outline, lens->camera[REMAP_CX], lens->camera[REMAP_CY],
                    radius * lens->camera[REMAP_FX], radius * lens->camera[REMAP_FY]);
@@ -93,6 +95,8 @@ static int fit_circle(RemapPlacedFace *face, const RemapCamera *camera, double p
         face->center[c] = face->min[c] + 0.5 + camera->circle.center[c];
         face->scale[c] *= camera->circle.radius / (w / 2);
     }
+    if (camera->circle.radius_y)
+        face->scale[1] = face->scale[0] * camera->circle.radius_y / camera->circle.radius;
     if (camera->circle.radius || camera->projection->nb_faces > 1 ||
         fabs(w * pixel_aspect / h - 1) < 0.01)
         return 1;
@@ -202,8 +206,6 @@ static void apply_pose(RemapLens *lens, const RemapCamera *camera, const int pla
     double *m = lens->rectification, from_plane[9], facing;
 
     if (!plane[0]) {
-        if (!camera->projection)
-            remap_matrix_identity(m);
         remap_matrix_apply(m, camera->pose);
         return;
     }
@@ -273,22 +275,13 @@ static void cut_rectangle(RemapPlacedCamera *placed, const RemapRegion *region,
     placed->lens.camera[REMAP_CY] -= o->shift[1];
 }
 
-int ff_remap_place_camera(RemapPlacedCamera *placed, const RemapRig *rig, int index,
-                          const RemapPicture *picture, void *logctx)
+/** @param camera has been fitted to the picture */
+static int place_camera(RemapPlacedCamera *placed, const RemapRig *rig, const RemapCamera *camera,
+                        const RemapPicture *picture, void *logctx)
 {
-    const RemapCamera *camera = &rig->cameras[index];
     const RemapRegion whole   = { .size = { picture->size[0], picture->size[1] } };
     const RemapRegion *region = camera->region.size[0] ? &camera->region : &whole;
     const int is_face         = camera->projection && camera->projection->nb_faces > 1;
-
-    if (region->origin[0] + region->size[0] > whole.size[0] ||
-        region->origin[1] + region->size[1] > whole.size[1]) {
-        av_log(logctx, AV_LOG_ERROR,
-               "%s: the region %dx%d at %d, %d does not fit into input %d, which is %dx%d.\n",
-               camera->name, region->size[0], region->size[1], region->origin[0], region->origin[1],
-               camera->input, whole.size[0], whole.size[1]);
-        return AVERROR(EINVAL);
-    }
 
     *placed = (RemapPlacedCamera){ .border = picture->border };
     if (picture->is_mixed)
@@ -306,7 +299,18 @@ int ff_remap_place_camera(RemapPlacedCamera *placed, const RemapRig *rig, int in
                camera->name, region->size[0], region->size[1]);
         return AVERROR(EINVAL);
     }
-    placed->outline.mask  = camera->mask.nb_polygons ? &camera->mask : NULL;
+    placed->mask          = camera->mask;
+    placed->outline.mask  = camera->mask.nb_polygons ? &placed->mask : NULL;
     placed->outline.scale = ff_remap_camera_abuts(camera) ? 1 : find_edge_scale(placed);
     return 0;
+}
+
+int ff_remap_place_camera(RemapPlacedCamera *placed, const RemapRig *rig, int index,
+                          const RemapPicture *picture, void *logctx)
+{
+    RemapCamera camera = rig->cameras[index];
+    RemapPicture own   = *picture;
+    const int ret      = ff_remap_fit_camera(&camera, &own, rig, logctx);
+
+    return ret < 0 ? ret : place_camera(placed, rig, &camera, &own, logctx);
 }

@@ -32,7 +32,26 @@ typedef struct RemapPlacedCamera {
     RemapLens lens;             ///< its rectification takes its rays to those of the rig
     int border;                 ///< enum RemapBorder
     RemapOutline outline;       ///< whose depths are degrees, or pixels if the camera abuts
+    RemapMask mask;             ///< that the outline points to
 } RemapPlacedCamera;
+
+/** Takes x and y, from the middle of a picture, to those in that picture turned or flipped. */
+typedef struct RemapTurn {
+    int matrix[2][2];
+} RemapTurn;
+
+static inline int remap_turn_is_quarter(const RemapTurn *turn)
+{
+    return turn->matrix[0][1] != 0;
+}
+
+typedef struct RemapSourceShape {
+    int size[2];
+    double pixel_aspect;
+    RemapTurn turn;     ///< from the other way up that a calibration may be for
+    int is_autorotated; ///< the ffmpeg program has turned or flipped it, unasked
+    int is_known;       ///< from a frame, and not only from a link
+} RemapSourceShape;
 
 /** What a camera has to know of its input's frames. */
 typedef struct RemapPicture {
@@ -41,6 +60,8 @@ typedef struct RemapPicture {
     double pixel_aspect;
     int border;     ///< for where the picture does not go on by itself
     int is_mixed;   ///< the outline takes the place of that
+    RemapTurn turn;
+    RemapSourceShape first;     ///< what values in pixels are for, unless they say
 } RemapPicture;
 
 int ff_remap_place_camera(RemapPlacedCamera *placed, const RemapRig *rig, int index,

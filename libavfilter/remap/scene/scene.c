@@ -50,7 +50,6 @@ av_cold int ff_remap_scene_init(RemapScene *scene, const RemapJob *job,
 
     scene->job              = job;
     scene->params           = *params;
-    scene->keeps_aspect     = 1;
     scene->compiler.threads = params->threads;
     ff_remap_map_dsp_init(&scene->dsp);
 
@@ -70,6 +69,7 @@ av_cold int ff_remap_scene_init(RemapScene *scene, const RemapJob *job,
         return ret;
 
     choose_method(scene);
+    ff_remap_set_aspect(scene);
     return av_image_check_size(plan->size[0], plan->size[1], 0, params->logctx);
 }
 
@@ -82,15 +82,18 @@ static int find_changes(RemapScene *scene, const RemapFrames *frames)
     int changes         = scene->is_current ? 0 : REMAP_NEW_SIZE;
 
     for (int i = 0; i < job->nb_sources; i++) {
-        const AVFrame *frame = frames->sources[i];
-        int *size            = scene->params.sources[i].size;
+        const AVFrame *frame    = frames->sources[i];
+        RemapSourceShape *shape = &scene->params.sources[i];
+        int *size               = shape->size;
 
         if (frame && (frame->width != size[0] || frame->height != size[1])) {
             size[0]  = frame->width;
             size[1]  = frame->height;
             changes |= REMAP_NEW_SIZE;
-            scene->resized_sources |= 1 << i;
+            if (frame->sample_aspect_ratio.num > 0 && frame->sample_aspect_ratio.den > 0)
+                shape->pixel_aspect = av_q2d(frame->sample_aspect_ratio);
         }
+        shape->is_known |= !!frame;
         if (has_limit && FFMAX(size[0], size[1]) > REMAP_MAX_SIZE)
             return REMAP_REFUSE(scene->params.logctx, "A source of over %d pixels in one direction "
                                 "only works with gray16 maps of coordinates.\n", REMAP_MAX_SIZE);

@@ -31,11 +31,6 @@
 #include "job.h"
 #include "placement.h"
 
-typedef struct RemapSourceShape {
-    int size[2];
-    double pixel_aspect;
-} RemapSourceShape;
-
 typedef struct RemapSceneParams {
     void *logctx;
     RemapThreads threads;
@@ -43,6 +38,7 @@ typedef struct RemapSceneParams {
 
     enum AVPixelFormat format;  ///< of the sources' samples
     RemapSourceShape sources[REMAP_MAX_LAYERS];
+    RemapSourceShape first[REMAP_MAX_LAYERS];   ///< the cameras' first pictures, in any graph
     int map_size[2];
     enum AVPixelFormat map_formats[2];  ///< of x and of y
     int has_integer_maps;       ///< there are two, of whole numbers below 65536
@@ -61,9 +57,9 @@ typedef struct RemapFrames {
 typedef struct RemapScene {
     const RemapJob *job;
     RemapSceneParams params;    ///< its sources have the sizes of their last frames
-    int resized_sources;        ///< a bit for each whose size has ever changed
     RemapGeometry geometry;     ///< what all layers have in common
-    int keeps_aspect;           ///< the output has the source's pixel aspect, not square pixels
+    int keeps_aspect;           ///< the output has the source's pixel aspect
+    AVRational aspect;          ///< or else this one
 
     RemapPlan plan;
     int is_current;             ///< the plan has been made, from all that is here
@@ -75,6 +71,7 @@ typedef struct RemapScene {
 
     RemapRig rig;               ///< the job's, with the mode that fits the source
     const RemapCameras *mode;   ///< that mode, or NULL with no calibration
+    RemapCameras lenses;        ///< those of that mode, for the source as it is turned
     RemapPlacedCamera placed[REMAP_MAX_LAYERS];
     RemapCanvas canvas;         ///< the output, or if the framing is inverse the source
     RemapView view;
@@ -124,6 +121,9 @@ static inline const int *remap_camera_size(const RemapScene *scene, int source)
 
 /** Set the canvas, for cameras that have been placed. */
 int ff_remap_frame_view(RemapScene *scene);
+
+/** Set the output's pixel aspect, once its size is known. */
+void ff_remap_set_aspect(RemapScene *scene);
 
 /** Place the cameras, and set the plan's size and layers. */
 int ff_remap_init_cameras(RemapScene *scene);
