@@ -11,6 +11,7 @@ from harness import PLAIN, ffmpeg
 from pictures import float_maps, raw_input
 
 LENS = "camera_matrix=50|50|31.5|23.5:distortion=-0.2|0|0|0|0"
+CROPPED = LENS.replace("31.5|23.5", "19.5|12.5")
 ON_GPU = "hwupload,{},hwdownload,format=yuv420p"
 ROWS, COLUMNS = np.indices((48, 64))
 GRAY16 = "nullsrc=s=64x48:d=0.04,format=gray16,geq=X,split[x][y]"
@@ -110,11 +111,11 @@ def test_an_mjpeg_clip_gives_the_same_bytes_on_both_and_agrees_with_opencv(tmp_p
 @pytest.mark.parametrize(
     "before, options",
     [
-        ("crop=40:30:7:9", LENS),
-        ("crop=40:30:x=n*2,setpts=PTS", f"{LENS}:size=50x20:border=mirror:interp=cubic"),
-        ("crop=50:40:2:6,crop=iw-10:20", LENS),
-        ("crop=40:30,vflip", LENS),
-        ("vflip,crop=40:30:4:2", LENS),
+        ("crop=40:30:7:9", CROPPED),
+        ("crop=40:30:x=n*2,setpts=PTS", f"{CROPPED}:size=50x20:border=mirror:interp=cubic"),
+        ("crop=50:40:2:6,crop=iw-10:20", CROPPED),
+        ("crop=40:30,vflip", CROPPED),
+        ("vflip,crop=40:30:4:2", CROPPED),
     ],
 )
 def test_cropping_before_remap_cuda_is_as_on_the_cpu(before, options):
@@ -124,7 +125,7 @@ def test_cropping_before_remap_cuda_is_as_on_the_cpu(before, options):
 
 @pytest.mark.parametrize("pixels", ["bgr0", "yuv444p", "yuv422p"])
 def test_odd_cropping_is_rounded_only_as_far_as_the_format_needs(pixels):
-    graph = "crop=41:31:3:5,{}=" + LENS
+    graph = "crop=41:31:3:5,{}=" + CROPPED
     on_gpu = through(
         f"hwupload,{graph.format('remap_cuda')},hwdownload,format={pixels}", pixels=pixels
     )
@@ -132,7 +133,7 @@ def test_odd_cropping_is_rounded_only_as_far_as_the_format_needs(pixels):
 
 
 @pytest.mark.parametrize(
-    "first", [f"remap_cuda={LENS}:size=64x48", "scale_cuda=64:48:passthrough=0"]
+    "first", [f"remap_cuda={CROPPED}:size=64x48", "scale_cuda=64:48:passthrough=0"]
 )
 def test_cropping_is_applied_only_once(first):
     identity = "remap_cuda=camera_matrix=50|50|30|20"
@@ -211,11 +212,7 @@ FAR = "nullsrc=s=8x8:d=0.12,format=grayf32,geq=X+N+{},split[x][y];[0][x][y]remap
         (f"transpose,remap={LENS}", None),
         (f"remap={LENS}:size=63x48", "put format=yuv444p before"),
         (f"format=yuv444p,remap={LENS}:size=63x47", None),
-        (f"setparams=field_mode=tff,remap={LENS}", "Put bwdif before"),
-        (
-            "setparams=field_mode=bff," + ON_GPU.format(f"remap_cuda={LENS}"),
-            "Put bwdif_cuda before",
-        ),
+        (f"setparams=field_mode=tff,remap={LENS}", None),
         (FAR.format(40, "fill"), None),
         (FAR.format(64, "fill"), "map points wholly outside the 64x48 source"),
         (FAR.format(64, "clamp"), "map points wholly outside the 64x48 source"),

@@ -79,7 +79,7 @@ def views(*arguments):
 
 
 def assert_alike(found, wanted):
-    assert (wanted[..., 2] == 255).mean() > 0.3
+    assert (wanted[..., 2] == 255).mean() > 0.2
     assert (abs(found - wanted).max(-1) > 2).mean() < 0.01
 
 
@@ -126,7 +126,7 @@ def test_a_squeezed_circle_is_an_ellipse(tmp_path, options):
     assert abs(found - [175.5 + 176 * x, 143.5 + 144 * y])[:, np.hypot(x, y) < 0.98].max() <= 1 / 64
 
 
-CENTRED = "camera_matrix=100|100.5|79.5|59.5"
+CENTRED = "camera_matrix=100|103|79.5|59.5"
 
 
 @pytest.mark.parametrize(

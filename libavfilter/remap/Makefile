@@ -71,6 +71,7 @@ OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/color_dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/convert.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/engine.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/fields.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/gains.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/packed.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/render.o
@@ -88,6 +89,7 @@ REMAP_MODULES += survey
 REMAP_MODULES += meter
 REMAP_MODULES += mesh mix
 REMAP_MODULES += maps
+REMAP_MODULES += fields
 REMAP_PTX      = $(REMAP_MODULES:%=remap/cuda/remap_%.ptx)
 
 define REMAP_KERNEL_RULES
@@ -104,6 +106,7 @@ OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/derive.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/describe.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/device.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/engine.o
+OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/fields.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/fit.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/modules.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/sources.o

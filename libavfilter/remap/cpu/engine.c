@@ -27,6 +27,7 @@
 #include "libavfilter/remap/plan/engine.h"
 
 #include "blend.h"
+#include "fields.h"
 #include "packed.h"
 #include "render.h"
 
@@ -39,6 +40,8 @@ typedef struct CPUEngine {
     RemapConverter *converters;         ///< likewise, if the output is converted
     RemapGains gains;
     AVFrame *planar[REMAP_MAX_LAYERS];  ///< each source in planes, if they are packed
+    AVFrame *spread[REMAP_MAX_LAYERS];  ///< one field of each, if they are interlaced
+    AVFrame *bottom;                    ///< the output for the bottom field
 
     RemapCPUFrame frame;                ///< that is being rendered
 } CPUEngine;
@@ -89,17 +92,9 @@ static void render_slice(void *priv, int jobnr, int nb_jobs)
     ff_remap_slice(&frame, jobnr, nb_jobs);
 }
 
-static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources)
+static void render_picture(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
+                           AVFrame *const *sources)
 {
-    CPUEngine *e = priv;
-
-    if (remap_is_packed(plan)) {
-        const int ret = ff_remap_split_sources(e->planar, sources, &e->threads);
-
-        if (ret < 0)
-            return ret;
-        sources = e->planar;
-    }
     ff_remap_update_gains(&e->gains, plan, sources);
 
     e->frame = (RemapCPUFrame){
@@ -111,6 +106,52 @@ static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *cons
         .gains     = e->gains.now,
     };
     e->threads.run(e->threads.opaque, render_slice, e, e->nb_jobs);
+}
+
+/** @param originals the sources as they came, which have the flags */
+static int render_fields(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
+                         AVFrame *const *sources, AVFrame *const *originals)
+{
+    int ret = ff_remap_match_frame(&e->bottom, out);
+
+    for (int i = 0; ret >= 0 && i < REMAP_MAX_LAYERS; i++)
+        if (remap_is_interlaced(originals[i]))
+            ret = ff_remap_match_frame(&e->spread[i], sources[i]);
+    if (ret < 0)
+        return ret;
+
+    for (int field = 0; field < 2; field++) {
+        AVFrame *pictures[REMAP_MAX_LAYERS];
+
+        for (int i = 0; i < REMAP_MAX_LAYERS; i++) {
+            pictures[i] = sources[i];
+            if (!remap_is_interlaced(originals[i]))
+                continue;
+            pictures[i] = e->spread[i];
+            ff_remap_spread_field(pictures[i], sources[i],
+                                  remap_source_field(originals[i], out, field), plan, &e->threads);
+        }
+        render_picture(e, plan, field ? e->bottom : out, pictures);
+    }
+    ff_remap_copy_bottom_field(out, e->bottom);
+    return 0;
+}
+
+static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources)
+{
+    AVFrame *const *originals = sources;
+    CPUEngine *e = priv;
+
+    if (remap_is_packed(plan)) {
+        const int ret = ff_remap_split_sources(e->planar, sources, &e->threads);
+
+        if (ret < 0)
+            return ret;
+        sources = e->planar;
+    }
+    if (remap_is_interlaced(out))
+        return render_fields(e, plan, out, sources, originals);
+    render_picture(e, plan, out, sources);
     return 0;
 }
 
@@ -131,6 +172,9 @@ static av_cold void uninit(void *priv)
     av_freep(&e->converters);
     for (int i = 0; i < REMAP_MAX_LAYERS; i++)
         av_frame_free(&e->planar[i]);
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
+        av_frame_free(&e->spread[i]);
+    av_frame_free(&e->bottom);
 }
 
 const RemapEngine ff_remap_cpu_engine = {

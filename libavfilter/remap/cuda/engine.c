@@ -37,6 +37,7 @@
 
 #include "compiler.h"
 #include "describe.h"
+#include "fields.h"
 #include "modules.h"
 #include "sources.h"
 
@@ -50,6 +51,7 @@ typedef struct CUDAEngine {
     RemapCUDADevice device;
     RemapCUDASources sources;
     RemapCUDACompiler compiler;
+    RemapCUDAFields fields;
 
     /* Only those that the plan can need are loaded. */
     CUfunction plain, averaged, survey;
@@ -295,10 +297,37 @@ static int queue_frame(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVFra
     return ret;
 }
 
-static int render_frames(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVFrame *const *frames)
+/** @param originals the sources as they came, which have the flags */
+static int queue_fields(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources,
+                        AVFrame *const *originals)
+{
+    RemapCUDAFields *f = &e->fields;
+    int ret = ff_remap_cuda_match_frame(&e->device, &f->bottom, out, plan->output.pix_fmt);
+
+    for (int field = 0; ret >= 0 && field < 2; field++) {
+        AVFrame *pictures[REMAP_MAX_LAYERS];
+
+        for (int i = 0; ret >= 0 && i < REMAP_MAX_LAYERS; i++) {
+            pictures[i] = sources[i];
+            if (!remap_is_interlaced(originals[i]))
+                continue;
+            ret = ff_remap_cuda_spread_field(f, &e->device, plan, i, sources[i],
+                                             remap_source_field(originals[i], out, field));
+            pictures[i] = f->spread[i];
+        }
+        if (ret >= 0)
+            ret = queue_frame(e, plan, field ? f->bottom : out, pictures);
+    }
+    if (ret < 0)
+        return ret;
+    return ff_remap_cuda_copy_bottom_field(&e->device, out, f->bottom, plan->output.pix_fmt);
+}
+
+static int render_frames(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVFrame *const *frames,
+                         AVFrame *const *originals)
 {
     const RemapCUDADevice *d = &e->device;
-    int pushed;
+    int pushed, ret;
 
     for (int i = 0; i < REMAP_MAX_LAYERS; i++)
         if (frames[i] && !ff_remap_cuda_has_pool(d->hwctx, frames[i]->hw_frames_ctx, plan->stored))
@@ -308,7 +337,11 @@ static int render_frames(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVF
     pushed = ff_cuda_enter(d->logctx, d->hwctx);
     if (pushed < 0)
         return pushed;
-    return ff_cuda_leave(d->logctx, d->hwctx, pushed, queue_frame(e, plan, out, frames));
+    if (remap_is_interlaced(out))
+        ret = queue_fields(e, plan, out, frames, originals);
+    else
+        ret = queue_frame(e, plan, out, frames);
+    return ff_cuda_leave(d->logctx, d->hwctx, pushed, ret);
 }
 
 static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *const *sources)
@@ -320,7 +353,7 @@ static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *cons
     memcpy(frames, sources, sizeof(frames));
     ret = ff_remap_cuda_borrow_sources(&e->sources, frames);
     if (ret >= 0)
-        ret = render_frames(e, plan, out, frames);
+        ret = render_frames(e, plan, out, frames, sources);
     ff_remap_cuda_return_sources(&e->sources);
     return ret;
 }
@@ -343,6 +376,7 @@ static av_cold void uninit(void *priv)
     ff_cuda_upload_uninit(d->logctx, d->hwctx, &e->compiler.view);
     av_freep(&e->compiler.packed);
     ff_remap_cuda_sources_uninit(&e->sources);
+    ff_remap_cuda_fields_uninit(&e->fields, d);
     ff_remap_cuda_close(d);
 }
 

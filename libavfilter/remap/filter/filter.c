@@ -20,6 +20,7 @@
 #include "libavutil/stereo3d.h"
 
 #include "libavfilter/filters.h"
+#include "libavfilter/remap/plan/fields.h"
 #include "libavfilter/remap/scene/color.h"
 
 #include "filter.h"
@@ -164,11 +165,24 @@ static void remove_positions(AVFrameSideData ***side_data, int *count)
     av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_VIDEO_ENC_PARAMS);
 }
 
+/** The output is interlaced if any source is. Exposure is then metered twice for each frame. */
+static void set_fields(AVFrame *out, RemapFrames *frames)
+{
+    const int flags = AV_FRAME_FLAG_INTERLACED | AV_FRAME_FLAG_TOP_FIELD_FIRST;
+
+    for (int i = 0; i < REMAP_MAX_LAYERS && !remap_is_interlaced(out); i++)
+        if (remap_is_interlaced(frames->sources[i]))
+            out->flags = (out->flags & ~flags) | (frames->sources[i]->flags & flags);
+    if (remap_is_interlaced(out))
+        frames->elapsed /= 2;
+}
+
 static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
 {
     RemapContext *s = ctx->priv;
     int ret = ff_remap_get_maps(&s->inputs, frames, &s->scene.params);
 
+    set_fields(out, frames);
     remove_positions(&out->side_data, &out->nb_side_data);
     if (!s->scene.keeps_aspect)
         out->sample_aspect_ratio = ctx->outputs[0]->sample_aspect_ratio;

@@ -92,11 +92,6 @@ void ff_remap_warn_of_frames(AVFilterContext *ctx, RemapWarnings *warned, const 
 {
     const AVRational rate = ff_filter_link(ctx->inputs[0])->frame_rate;
 
-    if (frames->clock->flags & AV_FRAME_FLAG_INTERLACED)
-        REMAP_WARN_ONCE(ctx, warned->interlaced, "The video is interlaced, and remapping mixes its "
-                        "two fields. Put %s before this filter.\n",
-                        frames->clock->hw_frames_ctx ? "bwdif_cuda" : "bwdif");
-
     for (int i = 0; i < scene->job->nb_maps && rate.num > 0 && rate.den > 0; i++) {
         const AVRational own = ff_filter_link(ctx->inputs[i + 1])->frame_rate;
 

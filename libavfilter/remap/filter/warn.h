@@ -31,7 +31,7 @@
 
 /** Which warnings have been given. Starts zeroed. */
 typedef struct RemapWarnings {
-    int interlaced, outside, aliasing, frame_rate;
+    int outside, aliasing, frame_rate;
     int resized, siting, unframed, lone_camera, time;
 } RemapWarnings;
 

@@ -25,12 +25,16 @@
 
 #include "scene.h"
 
-/** A calibration's two focal lengths differ by less than this if its pixels are square. */
-#define TOLERANCE 0.02
-
+/** Sizes are rounded. */
 static int is_about(double aspect, double other)
 {
-    return fabs(aspect / other - 1) < TOLERANCE;
+    return fabs(aspect / other - 1) < 0.01;
+}
+
+/** What has been measured is further off, but not as far as any anamorphic video. */
+static double round_measured(double aspect)
+{
+    return fabs(aspect - 1) < 0.04 ? 1 : aspect;
 }
 
 static double shape_of(const int size[2])
@@ -66,7 +70,16 @@ static double find_change(const RemapScene *scene)
 {
     const RemapLens *lens = &scene->lenses.lenses[scene->lenses.index];
 
-    return aspect_of(lens->projection) / aspect_of(lens->camera);
+    return round_measured(aspect_of(lens->projection) / aspect_of(lens->camera));
+}
+
+/** The pixel aspect that one of a calibration's matrices implies, once it has been scaled. */
+static double aspect_of_scaled(const RemapScene *scene, const double matrix[9])
+{
+    const RemapLens *lens = &scene->lenses.lenses[scene->lenses.index];
+    const double squeeze  = shape_of(lens->size) / shape_of(remap_camera_size(scene, 0));
+
+    return round_measured(aspect_of(matrix)) * squeeze;
 }
 
 static double aspect_of_own_view(const RemapScene *scene)
@@ -80,10 +93,10 @@ static double aspect_of_own_view(const RemapScene *scene)
     if (scene->mode && lens->view_size[0]) {
         aspect = 1;
         ff_remap_find_view_size(size, lens, source->size);
-    } else if (scene->mode) {
+    } else if (scene->mode && aspect == 1) {
         /* Video that claims square pixels may have been squeezed. */
-        if (aspect == 1)
-            aspect = aspect_of(scene->placed->lens.camera);
+        aspect = aspect_of_scaled(scene, lens->projection);
+    } else if (scene->mode) {
         aspect *= find_change(scene);
     }
 
@@ -99,7 +112,7 @@ static double aspect_of_corners(const RemapScene *scene)
 
     if (scene->job->size[0])
         return 1;
-    return hypot(hypot(m[0], m[3]), m[6]) / hypot(hypot(m[1], m[4]), m[7]);
+    return round_measured(hypot(hypot(m[0], m[3]), m[6]) / hypot(hypot(m[1], m[4]), m[7]));
 }
 
 static double aspect_of_inverse(const RemapScene *scene)
@@ -112,6 +125,8 @@ static double aspect_of_inverse(const RemapScene *scene)
     if (scene->canvas.type == REMAP_CANVAS_LENS && source->pixel_aspect != 1 &&
         !camera->lens.view_size[0] && !scene->job->size[0])
         return source->pixel_aspect / find_change(scene);
+    if (scene->mode)
+        return aspect_of_scaled(scene, scene->lenses.lenses[scene->lenses.index].camera);
     return aspect_of(scene->placed->lens.camera);
 }
 

@@ -37,11 +37,15 @@ static void note_first_pictures(RemapScene *scene)
 {
     for (int i = 0; i < scene->job->nb_sources; i++) {
         RemapSourceShape *first = &scene->params.first[i];
+        const int *size         = remap_camera_size(scene, i);
 
         if (first->is_known)
             continue;
         *first = scene->params.sources[i];
-        memcpy(first->size, remap_camera_size(scene, i), sizeof(first->size));
+        /* The source of an inverse job is the lens's view, which may have the calibrated size. */
+        if (!scene->mode || scene->job->framing.has_corners || scene->job->framing.fov ||
+            ff_remap_lens_can_be_for(&scene->rig.cameras->lens, size))
+            memcpy(first->size, size, sizeof(first->size));
     }
 }
 

@@ -45,7 +45,7 @@ static int is_central(const double point[2], const int size[2], double one_axis,
     return x * y <= 0 || fmin(fabs(x), fabs(y)) < both_axes;
 }
 
-static int can_be_for(const RemapLens *lens, const int size[2])
+int ff_remap_lens_can_be_for(const RemapLens *lens, const int size[2])
 {
     const double point[2] = { lens->camera[REMAP_CX], lens->camera[REMAP_CY] };
 
@@ -206,7 +206,7 @@ static int fit_lens(RemapCamera *camera, const int given[2], const int size[2],
         assume_size(lens, given, &picture->turn);
     } else if (!lens->size[0]) {
         assume_size(lens, given, &picture->first.turn);
-        if (!can_be_for(lens, lens->size))
+        if (!ff_remap_lens_can_be_for(lens, lens->size))
             return REMAP_REFUSE(logctx, "%s is %dx%d, and its calibration states no size. The "
                                 "principal point, %g, %g, is too far from the middle for it to be "
                                 "this one. Give the size that was calibrated as "

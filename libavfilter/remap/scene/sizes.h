@@ -37,6 +37,9 @@ int ff_remap_fit_camera(RemapCamera *camera, RemapPicture *picture, const RemapR
 /** The same for the lenses of a camera that has been fitted without an error. */
 void ff_remap_fit_lenses(RemapCameras *lenses, const RemapPicture *picture);
 
+/** Whether a lens's principal point is near enough to the middle of a picture. */
+int ff_remap_lens_can_be_for(const RemapLens *lens, const int size[2]);
+
 /** Where a pixel's coordinate lies once the picture has been scaled. */
 static inline double remap_scale_pixel(double coordinate, double scale)
 {
