@@ -11,7 +11,7 @@ from harness import PLAIN, ffmpeg
 from pictures import float_maps, raw_input
 
 LENS = "camera_matrix=50|50|31.5|23.5:distortion=-0.2|0|0|0|0"
-CROPPED = LENS.replace("31.5|23.5", "19.5|12.5")
+CROPPED = LENS.replace("31.5|23.5", "19.5|12")
 ON_GPU = "hwupload,{},hwdownload,format=yuv420p"
 ROWS, COLUMNS = np.indices((48, 64))
 GRAY16 = "nullsrc=s=64x48:d=0.04,format=gray16,geq=X,split[x][y]"

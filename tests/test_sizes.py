@@ -41,6 +41,12 @@ def test_pixels_of_a_larger_picture_are_refused(options):
     assert done.returncode and "calibration_size" in done.log
 
 
+def test_the_circles_of_a_rig_may_share_a_picture(tmp_path):
+    lens = {"input": 0, "model": "fisheye", "fov": 180}
+    cameras = [lens | {"circle": [at, at, 30], "yaw": at} for at in (31.5, 95.5)]
+    assert not try_graph(f"remap={rig(tmp_path, *cameras)}", (128, 128)).returncode
+
+
 def ramps(path, size):
     """A picture whose red and green say how far across and down a pixel is."""
     y, x = (np.indices(size[::-1]) + 0.5) / np.reshape(size[::-1], (2, 1, 1))

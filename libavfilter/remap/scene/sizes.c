@@ -226,13 +226,16 @@ static int fit_lens(RemapCamera *camera, const int given[2], const int size[2],
 }
 
 /** @param size of the picture that the camera's values are taken to be for */
-static int check_circle(const RemapCamera *camera, const int size[2], void *logctx)
+static int check_circle(const RemapCamera *camera, const int size[2], const RemapRig *rig,
+                        void *logctx)
 {
     const RemapCircle *circle = &camera->circle;
     const int nb_faces = camera->projection && !camera->is_apart ? camera->projection->nb_faces : 1;
     const int face[2]  = { FFMAX(size[0] / nb_faces, 1), size[1] };
+    /* The circles of a rig may share a picture, and so lie anywhere in it. */
+    const double both_axes = nb_faces == 1 && rig->nb_cameras > rig->nb_inputs ? 1 : 0.3;
 
-    if (!circle->radius || camera->given_size[0] || is_central(circle->center, face, 1, 0.3))
+    if (!circle->radius || camera->given_size[0] || is_central(circle->center, face, 1, both_axes))
         return 0;
     return REMAP_REFUSE(logctx, "%s is %dx%d, and the middle of its circle, %g, %g, is too far off "
                         "for that. Give the size that the circle is for as calibration_size.\n",
@@ -340,7 +343,7 @@ int ff_remap_fit_camera(RemapCamera *camera, RemapPicture *picture, const RemapR
                             "which is %dx%d. Give the size that it is for as calibration_size.\n",
                             camera->name, region.size[0], region.size[1], region.origin[0],
                             region.origin[1], camera->input, given[0], given[1]);
-    ret = check_circle(camera, own, logctx);
+    ret = check_circle(camera, own, rig, logctx);
     if (ret < 0)
         return ret;
 
