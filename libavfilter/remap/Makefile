@@ -46,6 +46,7 @@ REMAP_SHARED += remap/files/search.o
 REMAP_SHARED += remap/files/text.o
 REMAP_SHARED += remap/files/tidy.o
 
+REMAP_SHARED += remap/scene/aspect.o
 REMAP_SHARED += remap/scene/cameras.o
 REMAP_SHARED += remap/scene/color.o
 REMAP_SHARED += remap/scene/conversion.o
@@ -56,10 +57,12 @@ REMAP_SHARED += remap/scene/placement.o
 REMAP_SHARED += remap/scene/probes.o
 REMAP_SHARED += remap/scene/rims.o
 REMAP_SHARED += remap/scene/scene.o
+REMAP_SHARED += remap/scene/sizes.o
 REMAP_SHARED += remap/scene/steering.o
 
 REMAP_SHARED += remap/filter/filter.o
 REMAP_SHARED += remap/filter/formats.o
+REMAP_SHARED += remap/filter/history.o
 REMAP_SHARED += remap/filter/inputs.o
 REMAP_SHARED += remap/filter/resolve.o
 REMAP_SHARED += remap/filter/resolve_cameras.o
@@ -74,6 +77,7 @@ OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/color_dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/convert.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/engine.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/fields.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/gains.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/packed.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/render.o
@@ -91,6 +95,7 @@ REMAP_MODULES += survey
 REMAP_MODULES += meter
 REMAP_MODULES += mesh mix
 REMAP_MODULES += maps
+REMAP_MODULES += fields
 REMAP_PTX      = $(REMAP_MODULES:%=remap/cuda/remap_%.ptx)
 
 define REMAP_KERNEL_RULES
@@ -107,6 +112,7 @@ OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/derive.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/describe.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/device.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/engine.o
+OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/fields.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/fit.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/modules.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/sources.o

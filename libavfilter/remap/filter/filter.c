@@ -22,10 +22,12 @@
 #include "libavutil/stereo3d.h"
 
 #include "libavfilter/filters.h"
+#include "libavfilter/remap/plan/fields.h"
 #include "libavfilter/remap/scene/color.h"
 
 #include "filter.h"
 #include "formats.h"
+#include "history.h"
 #include "sync.h"
 #include "tags.h"
 
@@ -195,17 +197,32 @@ static void remove_positions(AVFrameSideData ***side_data, int *count)
     av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_VIDEO_ENC_PARAMS);
 }
 
+/** The output is interlaced if any source is. Exposure is then metered twice for each frame. */
+static void set_fields(AVFrame *out, RemapFrames *frames)
+{
+    const int flags = AV_FRAME_FLAG_INTERLACED | AV_FRAME_FLAG_TOP_FIELD_FIRST;
+
+    for (int i = 0; i < REMAP_MAX_LAYERS && !remap_is_interlaced(out); i++)
+        if (remap_is_interlaced(frames->sources[i]))
+            out->flags = (out->flags & ~flags) | (frames->sources[i]->flags & flags);
+    if (remap_is_interlaced(out))
+        frames->elapsed /= 2;
+}
+
 static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
 {
     RemapContext *s = ctx->priv;
     int ret = ff_remap_get_maps(&s->inputs, frames, &s->scene.params);
 
+    set_fields(out, frames);
     remove_positions(&out->side_data, &out->nb_side_data);
     if (!s->scene.keeps_aspect)
         out->sample_aspect_ratio = (AVRational){ 1, 1 };
 
     if (ret >= 0)
         ret = update_plan(ctx, frames);
+    if (ret >= 0)
+        ret = ff_remap_remember_sources(ctx, &s->scene);
     if (ret >= 0)
         ret = update_color(ctx, out, frames->clock);
     if (ret >= 0)
@@ -312,6 +329,7 @@ static av_cold int init_scene(AVFilterContext *ctx)
     };
     int ret = ff_remap_describe_inputs(&params, ctx, &s->job);
 
+    ff_remap_recall_sources(&params, ctx, &s->job);
     if (ret >= 0)
         ret = ff_remap_scene_init(&s->scene, &s->job, &params);
     if (ret >= 0 && ctx->enable_str)
@@ -337,7 +355,7 @@ static av_cold void set_link(AVFilterLink *outlink, AVFilterLink *source, const 
     outlink->h = plan->size[1];
     outlink->sample_aspect_ratio = source->sample_aspect_ratio;
     if (!scene->keeps_aspect)
-        outlink->sample_aspect_ratio = (AVRational){ 1, 1 };
+        outlink->sample_aspect_ratio = scene->aspect;
     ff_filter_link(outlink)->frame_rate = ff_filter_link(source)->frame_rate;
     remove_positions(&outlink->side_data, &outlink->nb_side_data);
 

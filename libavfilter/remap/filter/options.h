@@ -73,6 +73,9 @@ typedef struct RemapOptions {
     int match_exposure;
     int64_t match_time, max_delay;
 
+    uint8_t *carry_over;    ///< not listed, and only for the ffmpeg program; see history.h
+    int carry_over_size;
+
     /* Only remap has these. */
     int export_kind;    ///< 1 plus an enum RemapMapKind, or 0
     int export_camera;  ///< or -1
@@ -181,7 +184,7 @@ int ff_remap_resolve_framing(RemapFraming *framing, const RemapJob *job,
     REMAP_STRING("motion", "move the view as a CSV file says", motion), \
     REMAP_NUMBER("antialias", "average the source where it shrinks", antialias, BOOL, -1, -1, 1), \
     REMAP_DEGREES(fov, "set the field of view of a source with no calibration", 0), \
-    REMAP_STRING("circle", "set a fisheye's image circle, as cx|cy|r", circle), \
+    REMAP_STRING("circle", "set a fisheye's image circle, as cx|cy|r or cx|cy|rx|ry", circle), \
     REMAP_OPTION("view", "set the output's projection", projection, INT, \
                  { .i64 = REMAP_PROJECTION_FLAT }, 0, REMAP_NB_PROJECTIONS - 1, \
                  REMAP_COMMAND_FLAGS, .unit = "view"), \
@@ -214,6 +217,8 @@ int ff_remap_resolve_framing(RemapFraming *framing, const RemapJob *job,
     REMAP_NUMBER("inverse", "put the distortion back", inverse, BOOL, 0, 0, 1), \
     REMAP_OPTION("motion_start", "set the motion file's time at the video's 0", motion_start, \
                  DOUBLE, { .dbl = NAN }, -1e15, 1e15, REMAP_FLAGS), \
+    REMAP_OPTION("carry_over", "", carry_over, BINARY, { .str = NULL }, \
+                 .flags = AV_OPT_FLAG_RUNTIME_PARAM), \
     /* The filter's own options follow. */
 
 #endif /* AVFILTER_REMAP_FILTER_OPTIONS_H */

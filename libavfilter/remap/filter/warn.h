@@ -31,8 +31,8 @@
 
 /** Which warnings have been given. Starts zeroed. */
 typedef struct RemapWarnings {
-    int interlaced, outside, aliasing, frame_rate;
-    int resized, new_size, siting, unframed, lone_camera, time, clock;
+    int outside, aliasing, frame_rate;
+    int resized, siting, unframed, lone_camera, time, clock;
 } RemapWarnings;
 
 /** @param state one of those */

@@ -31,11 +31,6 @@
 #include "job.h"
 #include "placement.h"
 
-typedef struct RemapSourceShape {
-    int size[2];
-    double pixel_aspect;
-} RemapSourceShape;
-
 typedef struct RemapSceneParams {
     void *logctx;
     RemapThreads threads;
@@ -44,6 +39,7 @@ typedef struct RemapSceneParams {
     enum AVPixelFormat format;  ///< of the sources' samples
     int is_full_range;          ///< their links say so
     RemapSourceShape sources[REMAP_MAX_LAYERS];
+    RemapSourceShape first[REMAP_MAX_LAYERS];   ///< the cameras' first pictures, in any graph
     int map_size[2];
     enum AVPixelFormat map_formats[2];  ///< of x and of y
     int has_integer_maps;       ///< there are two, of whole numbers below 65536
@@ -62,9 +58,9 @@ typedef struct RemapFrames {
 typedef struct RemapScene {
     const RemapJob *job;
     RemapSceneParams params;    ///< its sources have the sizes of their last frames
-    int resized_sources;        ///< a bit for each whose size has ever changed
     RemapGeometry geometry;     ///< what all layers have in common
-    int keeps_aspect;           ///< the output has the source's pixel aspect, not square pixels
+    int keeps_aspect;           ///< the output has the source's pixel aspect
+    AVRational aspect;          ///< or else this one
 
     RemapPlan plan;
     int is_current;             ///< the plan has been made, from all that is here
@@ -76,6 +72,7 @@ typedef struct RemapScene {
 
     RemapRig rig;               ///< the job's, with the mode that fits the source
     const RemapCameras *mode;   ///< that mode, or NULL with no calibration
+    RemapCameras lenses;        ///< those of that mode, for the source as it is turned
     RemapPlacedCamera placed[REMAP_MAX_LAYERS];
     RemapFraming framing;       ///< the job's, until a command or a motion file changes it
     int is_reframed;            ///< it has changed since the view was set
@@ -130,6 +127,9 @@ int ff_remap_frame_view(RemapScene *scene);
 
 /** Frame the view anew, at the size that it has. On failure, nothing changes. */
 int ff_remap_set_framing(RemapScene *scene, const RemapFraming *framing);
+
+/** Set the output's pixel aspect, once its size is known. */
+void ff_remap_set_aspect(RemapScene *scene);
 
 /** Place the cameras, and set the plan's size and layers. */
 int ff_remap_init_cameras(RemapScene *scene);
