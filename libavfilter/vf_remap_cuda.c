@@ -49,11 +49,11 @@ static int check_target(AVFilterContext *ctx, const AVBufferRef *pool, int w, in
     const RemapContext *s = ctx->priv;
     const RemapPlan *plan = &s->scene.plan;
 
-    if (w == plan->size[0] && h == plan->size[1] &&
+    if (w == ctx->outputs[0]->w && h == ctx->outputs[0]->h &&
         ff_remap_cuda_has_pool(source_frames(ctx)->device_ctx->hwctx, pool, plan->output.pix_fmt))
         return 0;
     return REMAP_REFUSE(ctx, "The target must be %dx%d %s, on the source's CUDA context and "
-                        "stream.\n", plan->size[0], plan->size[1],
+                        "stream.\n", ctx->outputs[0]->w, ctx->outputs[0]->h,
                         av_get_pix_fmt_name(plan->output.pix_fmt));
 }
 
@@ -105,7 +105,7 @@ static int get_output(AVFilterContext *ctx, AVFrame **out)
     if (s->target)
         return take_target(ctx, out);
 
-    *out = ff_get_video_buffer(ctx->outputs[0], plan->size[0], plan->size[1]);
+    *out = ff_get_video_buffer(ctx->outputs[0], ctx->outputs[0]->w, ctx->outputs[0]->h);
     if (!*out)
         return AVERROR(ENOMEM);
     if (plan->is_converted && plan->output.nb_planes == 3 && !plan->output.planes[1].grid)

@@ -3,6 +3,8 @@
 A ray is x to the right, y down and z ahead. Arrays of rays are [3, row, column].
 """
 
+import struct
+
 import cv2
 import numpy as np
 
@@ -74,6 +76,29 @@ def through(folder, rays, graph, size, **options):
     found = (found - 0.5) / 0.45
     length = np.linalg.norm(found, axis=0)
     return np.where(abs(length - 1) < 0.005, found / length, np.nan)
+
+
+def box(kind, *data):
+    return struct.pack(">I", 8 + sum(map(len, data))) + kind + b"".join(data)
+
+
+def tag_mp4(path, stereo=None, pose=(0, 0, 0), bounds=(0, 0, 0, 0), padding=None, boxes=None):
+    """Add the boxes of Spherical Video V2, or others. Bounds are top, bottom, left and right."""
+    shape = box(b"equi", struct.pack(">5I", 0, *(int(each * 2**32) for each in bounds)))
+    if padding is not None:
+        shape = box(b"cbmp", struct.pack(">3I", 0, 0, padding))
+    header = box(b"prhd", struct.pack(">I3i", 0, *(int(each * 65536) for each in pose)))
+    if boxes is None:
+        boxes = b"" if stereo is None else box(b"st3d", bytes([0, 0, 0, 0, stereo]))
+        boxes += box(b"sv3d", box(b"svhd", bytes(5)), box(b"proj", header, shape))
+    data = bytearray(path.read_bytes())
+    at = data.rindex(b"moov") - 4
+    for kind in b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", None:
+        at = data.index(kind, at) - 4 if kind else at + 16
+        (size,) = struct.unpack_from(">I", data, at)
+        struct.pack_into(">I", data, at, size + len(boxes))
+    path.write_bytes(data[: at + size] + boxes + data[at + size :])
+    return path
 
 
 def degrees_apart(a, b):

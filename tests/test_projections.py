@@ -226,7 +226,6 @@ def test_spherical_side_data_describes_the_output(tmp_path):
         "flat",
         "c3x2",
         "equirect:zoom=2",
-        "equirect:view_fov=200",
         "equirect:zoom_expr=1+t",
     ):
         assert not projection_of("out.mkv", ["-i", tmp_path / "360.mkv"], f"model=e:view={view}")

@@ -75,6 +75,19 @@ def strip(width, height):
     return np.array([level * np.sin(longitude), np.sin(latitude), level * np.cos(longitude)])
 
 
+def vr180(width, height):
+    """The right eye looks elsewhere, so that the two cannot be mistaken."""
+    half = equirect(width, height)[..., width // 4 : -width // 4]
+    return half, turned(half, 40)
+
+
+def level(width, height):
+    """What vr180.mp4 shows, once it is rotated by 5 degrees. It is NaN near the poles."""
+    half = vr180(width, height)[0]
+    left = np.where(half[2] > 0.1, turned(half, 0, 0, -5), np.nan)
+    return np.concatenate([left, turned(left, 40)], 2)
+
+
 # The tracks of the other videos, whose last frame is at half a second.
 LENS = fisheye(256, 256, 200)
 SOURCES = {
@@ -106,6 +119,8 @@ RESULTS = {
     "view.mp4": lambda width, height: turned(flat(width, height, 90), 90),
     "cut.mp4": lambda width, height: turned(flat(width, height, 90), 40),
     "pan.mp4": lambda width, height: turned(flat(width, height, 100), 10),
+    "eye.mp4": lambda width, height: flat(width, height, 80),
+    "level.mp4": level,
     "cube.mp4": lambda width, height: spheres.cube(width // 3),
     "quad.mp4": quad,
     "strip.mp4": strip,
@@ -140,6 +155,8 @@ def folder(tmp_path_factory, clips):
     path = tmp_path_factory.mktemp("recipes")
     for name, tracks in SOURCES.items():
         film(path / f"{name}.mp4", tracks, COARSE, 2, 2, "-q:v 1")
+    film(path / "vr180.mp4", [np.concatenate(vr180(512, 256), 2)], COARSE, 2, 2, "-q:v 1")
+    spheres.tag_mp4(path / "vr180.mp4", stereo=2, bounds=(0, 0, 0.25, 0.25))
     h264 = "-c:v libx264 -preset ultrafast -qp 4 -pix_fmt yuv420p"
     index(film(path / "in.mp4", [distorted()], FINE, 25, FRAMES, h264, CHECK))
     film(

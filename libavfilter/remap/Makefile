@@ -52,11 +52,13 @@ REMAP_SHARED += remap/scene/probes.o
 REMAP_SHARED += remap/scene/scene.o
 REMAP_SHARED += remap/scene/steering.o
 
+REMAP_SHARED += remap/filter/eyes.o
 REMAP_SHARED += remap/filter/filter.o
 REMAP_SHARED += remap/filter/formats.o
 REMAP_SHARED += remap/filter/inputs.o
 REMAP_SHARED += remap/filter/resolve.o
 REMAP_SHARED += remap/filter/resolve_cameras.o
+REMAP_SHARED += remap/filter/resolve_tags.o
 REMAP_SHARED += remap/filter/sync.o
 REMAP_SHARED += remap/filter/tags.o
 REMAP_SHARED += remap/filter/warn.o

@@ -53,6 +53,8 @@ typedef struct RemapCamera {
     const RemapProjection *projection;  ///< NULL if it has a calibrated lens
     int face;
     int is_apart;       ///< its picture has that face alone
+    int has_own_face;   ///< a tag says how it differs from the projection's
+    RemapFace own_face;
     RemapLens lens;
 
     double fov;         ///< in degrees, or 0

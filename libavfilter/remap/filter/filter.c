@@ -16,12 +16,15 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <string.h>
+
 #include "libavutil/mem.h"
 #include "libavutil/stereo3d.h"
 
 #include "libavfilter/filters.h"
 #include "libavfilter/remap/scene/color.h"
 
+#include "eyes.h"
 #include "filter.h"
 #include "formats.h"
 #include "sync.h"
@@ -163,7 +166,8 @@ static void remove_positions(AVFrameSideData ***side_data, int *count)
     av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_VIDEO_ENC_PARAMS);
 }
 
-static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
+/** Bring the plan up to date, and set the properties of the output. */
+static int prepare(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
 {
     RemapContext *s = ctx->priv;
     int ret = ff_remap_get_maps(&s->inputs, frames, &s->scene.params);
@@ -179,17 +183,56 @@ static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
     if (ret >= 0)
         ret = ff_remap_tag_projection(&out->side_data, &out->nb_side_data, &s->scene, &s->steering);
     if (ret >= 0)
+        ret = ff_remap_tag_eyes(&out->side_data, &out->nb_side_data, &s->job, s->tags);
+    if (ret >= 0)
         ret = ff_remap_tag_camera(out, &s->scene);
     if (ret < 0)
         return ret;
     ff_remap_warn_of_frames(ctx, &s->warned, &s->scene, frames);
     ff_remap_warn_of_view(ctx, &s->warned, &s->scene, frames);
+    return 0;
+}
+
+/** @param half of a stereo source that the frames are */
+static int draw(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames, int half)
+{
+    RemapContext *s = ctx->priv;
 
     if (s->job.is_exported) {
-        ff_remap_export(&s->scene, out);
+        ff_remap_export(&s->scene, out, half);
         return 0;
     }
     return s->filter->engine->render(s->engine, &s->scene.plan, out, frames->sources);
+}
+
+/** @param index of the eye in the output */
+static int render_eye(AVFilterContext *ctx, AVFrame *out, const RemapFrames *frames, int index)
+{
+    RemapContext *s    = ctx->priv;
+    RemapEyeFrames eye = { 0 };
+    int ret = ff_remap_get_eye(&eye, &s->scene, frames, out, index);
+
+    if (ret >= 0 && !index)
+        ret = prepare(ctx, out, &eye.in);
+    if (ret >= 0)
+        ret = draw(ctx, eye.out, &eye.in, eye.half);
+    ff_remap_free_eye(&eye);
+    return ret;
+}
+
+static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
+{
+    const RemapContext *s = ctx->priv;
+    int ret;
+
+    if (!s->job.eyes.packing) {
+        ret = prepare(ctx, out, frames);
+        return ret < 0 ? ret : draw(ctx, out, frames, 0);
+    }
+    ret = render_eye(ctx, out, frames, 0);
+    if (ret >= 0 && s->job.eyes.is_both)
+        ret = render_eye(ctx, out, frames, 1);
+    return ret;
 }
 
 /** @param w,h of the source */
@@ -197,12 +240,13 @@ static int check_bypass(AVFilterContext *ctx, int w, int h)
 {
     const RemapContext *s = ctx->priv;
     const RemapPlan *plan = &s->scene.plan;
+    const int size[2]     = { remap_output_size(&s->scene, 0), remap_output_size(&s->scene, 1) };
 
     if (plan->is_converted)
         return REMAP_REFUSE(ctx, "The option enable does not go with converting the source.\n");
-    if (w != plan->size[0] || h != plan->size[1])
+    if (w != size[0] || h != size[1])
         return REMAP_REFUSE(ctx, "The option enable needs an output of the source's size, which is "
-                            "%dx%d and not %dx%d.\n", w, h, plan->size[0], plan->size[1]);
+                            "%dx%d and not %dx%d.\n", w, h, size[0], size[1]);
     return 0;
 }
 
@@ -213,6 +257,8 @@ static int bypass(AVFilterContext *ctx, AVFrame *out, const AVFrame *source)
 
     return ret < 0 ? ret : s->filter->engine->bypass(s->engine, &s->scene.plan, out, source);
 }
+
+static int follow_tags(AVFilterContext *ctx, const RemapFrames *frames);
 
 static int process_frame(FFFrameSync *fs)
 {
@@ -231,6 +277,8 @@ static int process_frame(FFFrameSync *fs)
     }
 
     ret = ff_remap_get_sources(&s->inputs, &frames, clock, s->scene.params.format);
+    if (ret >= 0)
+        ret = follow_tags(ctx, &frames);
     if (ret >= 0)
         ret = s->filter->get_output(ctx, &out);
     if (ret >= 0)
@@ -270,7 +318,8 @@ static void run_task(void *ctx, RemapTask task, void *arg, int nb_jobs)
     ff_filter_execute(ctx, run_job, &td, NULL, nb_jobs);
 }
 
-static av_cold int init_scene(AVFilterContext *ctx)
+/** @param size of the output's frames, or 0 if it follows from the inputs */
+static av_cold int init_scene(AVFilterContext *ctx, const int size[2])
 {
     RemapContext *s = ctx->priv;
     RemapSceneParams params = {
@@ -278,12 +327,21 @@ static av_cold int init_scene(AVFilterContext *ctx)
         .threads   = { .count = ff_filter_get_nb_threads(ctx), .opaque = ctx, .run = run_task },
         .can_defer = s->filter->engine->can_compile,
     };
-    int ret = ff_remap_describe_inputs(&params, ctx, &s->job);
+    int ret = ff_remap_resolve_tags(&s->job, &s->options, s->tags, size, ctx);
 
+    if (ret >= 0 && s->job.takes_model)
+        ret = set_steering(ctx);
+    if (ret >= 0)
+        ret = ff_remap_describe_inputs(&params, ctx, &s->job);
+    if (ret >= 0)
+        ret = ff_remap_describe_eyes(&params, &s->job);
     if (ret >= 0)
         ret = ff_remap_scene_init(&s->scene, &s->job, &params);
+    if (ret >= 0)
+        ret = ff_remap_check_eyes(&s->scene);
     if (ret >= 0 && ctx->enable_str)
-        ret = check_bypass(ctx, params.sources->size[0], params.sources->size[1]);
+        ret = check_bypass(ctx, ff_remap_link_size(ctx->inputs[0], 0),
+                           ff_remap_link_size(ctx->inputs[0], 1));
     return ret;
 }
 
@@ -297,12 +355,50 @@ static av_cold int init_engine(AVFilterContext *ctx)
     return s->filter->engine->init(s->engine, &s->scene.plan, &params);
 }
 
+/** Start again with a job for the tags that have come. The output keeps its size. */
+static av_cold int restart(AVFilterContext *ctx)
+{
+    RemapContext *s           = ctx->priv;
+    const RemapEngine *engine = s->filter->engine;
+    const int size[2]         = { ctx->outputs[0]->w, ctx->outputs[0]->h };
+    int ret;
+
+    engine->uninit(s->engine);
+    ff_remap_scene_uninit(&s->scene);
+    memset(s->engine, 0, engine->priv_size);
+    memset(&s->scene, 0, sizeof(s->scene));
+
+    ret = init_scene(ctx, size);
+    if (ret >= 0)
+        ret = init_engine(ctx);
+    s->has_new_tags = ret < 0;
+    return ret;
+}
+
+static int follow_tags(AVFilterContext *ctx, const RemapFrames *frames)
+{
+    RemapContext *s = ctx->priv;
+    int ret = 0;
+
+    if (s->job.type == REMAP_JOB_MAPS)
+        return 0;
+    for (int i = 0; i < s->job.nb_sources; i++) {
+        const AVFrame *in = frames->sources[i];
+
+        if (in)
+            s->has_new_tags |= ff_remap_read_tags(&s->tags[i], in->side_data, in->nb_side_data);
+    }
+    if (s->has_new_tags)
+        ret = restart(ctx);
+    return ret < 0 ? ret : ff_remap_resolve_frame_tags(&s->job, &s->options, s->tags, ctx);
+}
+
 static av_cold void set_link(AVFilterLink *outlink, AVFilterLink *source, const RemapScene *scene)
 {
     const RemapPlan *plan = &scene->plan;
 
-    outlink->w = plan->size[0];
-    outlink->h = plan->size[1];
+    outlink->w = remap_output_size(scene, 0);
+    outlink->h = remap_output_size(scene, 1);
     outlink->sample_aspect_ratio = source->sample_aspect_ratio;
     if (!scene->keeps_aspect)
         outlink->sample_aspect_ratio = (AVRational){ 1, 1 };
@@ -325,8 +421,11 @@ av_cold int ff_remap_config_output(AVFilterLink *outlink)
 {
     AVFilterContext *ctx = outlink->src;
     RemapContext *s      = ctx->priv;
-    int ret = init_scene(ctx);
+    int ret;
 
+    for (int i = 0; i < s->job.nb_sources; i++)
+        ff_remap_read_tags(&s->tags[i], ctx->inputs[i]->side_data, ctx->inputs[i]->nb_side_data);
+    ret = init_scene(ctx, s->options.size);
     if (ret < 0)
         return ret;
     set_link(outlink, ctx->inputs[0], &s->scene);
@@ -341,6 +440,8 @@ av_cold int ff_remap_config_output(AVFilterLink *outlink)
 
     ret = ff_remap_tag_projection(&outlink->side_data, &outlink->nb_side_data,
                                   &s->scene, &s->steering);
+    if (ret >= 0)
+        ret = ff_remap_tag_eyes(&outlink->side_data, &outlink->nb_side_data, &s->job, s->tags);
     if (ret < 0)
         return ret;
     return init_engine(ctx);

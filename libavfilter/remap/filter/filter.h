@@ -30,6 +30,7 @@
 
 #include "inputs.h"
 #include "options.h"
+#include "tags.h"
 #include "warn.h"
 
 /** What they differ in. */
@@ -52,6 +53,8 @@ typedef struct RemapContext {
     RemapScene scene;
     void *engine;       ///< its own data
     RemapWarnings warned;
+    RemapTags tags[REMAP_MAX_LAYERS];   ///< of each source
+    int has_new_tags;                   ///< the job, the scene and the engine are for others
 } RemapContext;
 
 #define REMAP_FILTER_FLAGS (AVFILTER_FLAG_DYNAMIC_INPUTS |      \

@@ -36,6 +36,13 @@
 /** The option model is an enum RemapModel, or this plus an enum RemapProjectionType. */
 #define REMAP_FIRST_PROJECTION 64
 
+enum RemapEye {
+    REMAP_EYE_AUTO,
+    REMAP_EYE_LEFT,
+    REMAP_EYE_RIGHT,
+    REMAP_EYE_BOTH,
+};
+
 typedef struct RemapOptions {
     char *unnamed;
     uint8_t fill[4];
@@ -71,6 +78,9 @@ typedef struct RemapOptions {
     int match_exposure;
     int64_t match_time, max_delay;
 
+    int stereo;         ///< enum RemapPacking, or -1 for auto
+    int eye;            ///< enum RemapEye
+
     /* Only remap has these. */
     int export_kind;    ///< 1 plus an enum RemapMapKind, or 0
     int export_camera;  ///< or -1
@@ -104,6 +114,9 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
     REMAP_OPTION(name, help, exprs[index], STRING, { .str = NULL }, .flags = REMAP_COMMAND_FLAGS)
 #define REMAP_DEGREES(field, help, value) \
     REMAP_OPTION(#field, help, field, DOUBLE, { .dbl = value }, 0, 360, REMAP_FLAGS)
+#define REMAP_POSE(name, help, index) \
+    REMAP_OPTION(name, help, view.source_pose[index], DOUBLE, { .dbl = NAN }, -360, 360, \
+                 REMAP_COMMAND_FLAGS)
 #define REMAP_MODEL_CONST(name, type, help) \
     REMAP_CONST("model", name, help, REMAP_FIRST_PROJECTION + REMAP_PROJECTION_##type),
 #define REMAP_VIEW_CONST(name, type, help) \
@@ -201,6 +214,19 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
     REMAP_STRING("mean", "subtract this from floats, as r|g|b", mean), \
     REMAP_STRING("std",  "then divide them by this, as r|g|b",  std), \
     REMAP_NUMBER("inverse", "put the distortion back", inverse, BOOL, 0, 0, 1), \
+    REMAP_POSE("source_yaw",   "say how far right the source looks, or nan for its tag",   0), \
+    REMAP_POSE("source_pitch", "say how far up the source looks, or nan for its tag",      1), \
+    REMAP_POSE("source_roll",  "say how far clockwise it is rotated, or nan for its tag",  2), \
+    REMAP_CHOICE("stereo", "set how the source holds two eyes", stereo, -1, -1, REMAP_PACKING_TB), \
+        REMAP_CONST("stereo", "auto", "as its tag says",            -1), \
+        REMAP_CONST("stereo", "mono", "it has one picture",         REMAP_PACKING_MONO), \
+        REMAP_CONST("stereo", "sbs",  "side by side",               REMAP_PACKING_SBS), \
+        REMAP_CONST("stereo", "tb",   "one on top of the other",    REMAP_PACKING_TB), \
+    REMAP_CHOICE("eye", "set which eye to show", eye, REMAP_EYE_AUTO, 0, REMAP_EYE_BOTH), \
+        REMAP_CONST("eye", "auto",  "one in a flat view, else both", REMAP_EYE_AUTO), \
+        REMAP_CONST("eye", "left",  "the left one",                  REMAP_EYE_LEFT), \
+        REMAP_CONST("eye", "right", "the right one",                 REMAP_EYE_RIGHT), \
+        REMAP_CONST("eye", "both",  "both, packed as in the source", REMAP_EYE_BOTH), \
     /* The filter's own options follow. */
 
 #endif /* AVFILTER_REMAP_FILTER_OPTIONS_H */

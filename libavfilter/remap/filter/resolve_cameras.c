@@ -61,6 +61,22 @@ static av_cold int has_view(const RemapOptions *o)
     return o->projection != REMAP_PROJECTION_FLAT || o->view_fov || o->mount != REMAP_MOUNT_WALL;
 }
 
+/** Whether they aim the view or level the source, which takes a model. */
+static av_cold int has_aim(const RemapOptions *o)
+{
+    const RemapView *v = &o->view;
+
+    for (int i = 0; i < REMAP_NB_EXPRS; i++)
+        if (!ff_remap_expr_is_neutral(i, o->exprs[i]))
+            return 1;
+    return v->yaw || v->pitch || v->roll || v->zoom != 1 || o->motion || remap_is_leveled(v);
+}
+
+static av_cold int has_eyes(const RemapOptions *o)
+{
+    return o->stereo > REMAP_PACKING_MONO || o->eye != REMAP_EYE_AUTO;
+}
+
 static av_cold enum RemapJobType find_type(const RemapOptions *o)
 {
     const int is_tensor = o->size[0] && o->out_format != AV_PIX_FMT_NONE && o->map_kind < 0;
@@ -72,6 +88,8 @@ static av_cold enum RemapJobType find_type(const RemapOptions *o)
     if (o->fit)
         return REMAP_JOB_RESIZE;
     if (has_view(o))
+        return REMAP_JOB_CAMERAS;
+    if (o->map_kind < 0 && (has_aim(o) || (has_eyes(o) && !is_tensor)))
         return REMAP_JOB_CAMERAS;
     return is_tensor ? REMAP_JOB_RESIZE : REMAP_JOB_MAPS;
 }
@@ -194,9 +212,15 @@ static av_cold int add_cameras(RemapJob *job, const RemapOptions *o, void *logct
 
     if (job->type == REMAP_JOB_RESIZE && has_view(o))
         return REFUSE("view, view_fov and mount need a calibration, a rig or a model.\n");
-    if (has_camera(o) || (job->type != REMAP_JOB_RESIZE && !o->corners))
-        return REFUSE("Nothing says what the source is. Give a calibration, a rig, or a model such "
-                      "as equirect or fisheye.\n");
+    if (has_camera(o) || (job->type != REMAP_JOB_RESIZE && !o->corners)) {
+        /* Whoever has connected maps learns only from this why they have no inputs. */
+        if (!has_camera(o) && !has_view(o))
+            av_log(logctx, AV_LOG_INFO, "The view's options need a calibration or a model, not "
+                   "maps. Taking the model from the source's spherical tag.\n");
+        job->takes_model = 1;
+        return add_faces(&job->rig, o->circle ? REMAP_PROJECTION_FISHEYE :
+                         REMAP_PROJECTION_EQUIRECT, o->circle ? 180 : 0, o, logctx);
+    }
     job->is_nominal = 1;
     return add_faces(&job->rig, REMAP_PROJECTION_FLAT, REMAP_NOMINAL_FOV, o, logctx);
 }
@@ -283,6 +307,8 @@ av_cold int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *o, void 
 
     job->type          = find_type(o);
     job->rig.nb_inputs = 1;
+    if (job->type == REMAP_JOB_MAPS && has_eyes(o))
+        return REFUSE("stereo and eye do not go with maps, which address the whole frame.\n");
     if (job->type != REMAP_JOB_MAPS) {
         job->nb_maps = 0;
         ret = add_cameras(job, o, logctx);

@@ -21,51 +21,143 @@
 #include "libavutil/avstring.h"
 #include "libavutil/dict.h"
 #include "libavutil/mem.h"
-#include "libavutil/spherical.h"
 
 #include "libavfilter/remap/geometry/matrix.h"
 
 #include "tags.h"
 
-/** @return the enum AVSphericalProjection of a canvas, or -1 if none describes it */
-static int find_projection(const RemapCanvas *canvas)
+static int is_same_sphere(const AVSphericalMapping *a, const AVSphericalMapping *b)
+{
+    return a->projection == b->projection && a->padding      == b->padding     &&
+           a->bound_left == b->bound_left && a->bound_right  == b->bound_right &&
+           a->bound_top  == b->bound_top  && a->bound_bottom == b->bound_bottom;
+}
+
+static int is_same_stereo(const RemapTags *tags, const RemapTags *others)
+{
+    const AVStereo3D *a = &tags->stereo, *b = &others->stereo;
+
+    if (remap_has_two_eyes(tags) != remap_has_two_eyes(others) ||
+        a->horizontal_field_of_view.num != b->horizontal_field_of_view.num ||
+        a->horizontal_field_of_view.den != b->horizontal_field_of_view.den)
+        return 0;
+    return !remap_has_two_eyes(tags) ||
+           (a->type == b->type && a->flags == b->flags && a->primary_eye == b->primary_eye);
+}
+
+int ff_remap_read_tags(RemapTags *tags, AVFrameSideData *const *side_data, int count)
+{
+    const AVFrameSideData *sphere, *stereo;
+    const RemapTags old = *tags;
+
+    sphere = av_frame_side_data_get(side_data, count, AV_FRAME_DATA_SPHERICAL);
+    if (sphere && sphere->size >= sizeof(tags->sphere)) {
+        tags->has_sphere = 1;
+        tags->sphere     = *(const AVSphericalMapping *)sphere->data;
+    }
+    stereo = av_frame_side_data_get(side_data, count, AV_FRAME_DATA_STEREO3D);
+    if (stereo && stereo->size >= sizeof(tags->stereo)) {
+        tags->has_stereo = 1;
+        tags->stereo     = *(const AVStereo3D *)stereo->data;
+    }
+    return tags->has_sphere != old.has_sphere || !is_same_sphere(&tags->sphere, &old.sphere) ||
+           !is_same_stereo(tags, &old);
+}
+
+/** @param data is taken over, even on failure */
+static int add_tag(AVFrameSideData ***side_data, int *count, enum AVFrameSideDataType type,
+                   void *data, size_t size)
+{
+    AVBufferRef *buffer = av_buffer_create(data, size, NULL, NULL, 0);
+
+    if (!buffer) {
+        av_free(data);
+        return AVERROR(ENOMEM);
+    }
+    av_frame_side_data_remove(side_data, count, type);
+    if (av_frame_side_data_add(side_data, count, type, &buffer, 0))
+        return 0;
+    av_buffer_unref(&buffer);
+    return AVERROR(ENOMEM);
+}
+
+/**
+ * Find how much of an equirectangular sphere a canvas leaves out on each side, along each axis.
+ *
+ * @param bounds in 0.32 fixed point
+ * @return 0 if no spherical mapping describes the canvas
+ */
+static int find_bounds(uint32_t bounds[2], const RemapCanvas *canvas)
 {
     const RemapPlacedFace *face = canvas->faces;
-    double spans[2];
 
     /* v360's cube map has its top and bottom turned otherwise than AV_SPHERICAL_CUBEMAP. */
     if (canvas->nb_faces != 1 || face->chart != &ff_remap_charts[REMAP_CHART_EQUIRECT])
-        return -1;
-    for (int c = 0; c < 2; c++)
-        spans[c] = canvas->size[c] / face->scale[c] / M_PI;
-    if (fabs(spans[1] - 1) > 1e-6 || fabs(face->center[1] - (canvas->size[1] - 1) / 2.0) > 1e-3)
-        return -1;
-    return fabs(spans[0] - 2) < 1e-6 ? AV_SPHERICAL_EQUIRECTANGULAR :
-           fabs(spans[0] - 1) < 1e-6 ? AV_SPHERICAL_HALF_EQUIRECTANGULAR : -1;
+        return 0;
+    /* A strip is to be seen as it is. */
+    if (fabs(face->center[1] - (canvas->size[1] - 1) / 2.0) > 1e-3)
+        return 0;
+
+    for (int c = 0; c < 2; c++) {
+        const double share = canvas->size[c] / face->scale[c] / (c ? M_PI : 2 * M_PI);
+
+        if (share > 1 + 1e-6)
+            return 0;
+        bounds[c] = share > 1 - 1e-6 ? 0 : llrint(ldexp(1 - share, 31));
+    }
+    return 1;
 }
 
 int ff_remap_tag_projection(AVFrameSideData ***side_data, int *count, const RemapScene *scene,
                             const RemapSteering *steering)
 {
-    const int projection = find_projection(&scene->canvas);
     AVSphericalMapping *mapping;
-    AVBufferRef *buffer;
+    uint32_t bounds[2];
     size_t size;
 
-    if (projection < 0 || steering->is_zoomed)
+    if (steering->is_zoomed || !find_bounds(bounds, &scene->canvas))
         return 0;
 
     mapping = av_spherical_alloc(&size);
-    buffer  = mapping ? av_buffer_create((uint8_t *)mapping, size, NULL, NULL, 0) : NULL;
-    if (!buffer) {
-        av_free(mapping);
+    if (!mapping)
         return AVERROR(ENOMEM);
-    }
-    mapping->projection = projection;
-    if (av_frame_side_data_add(side_data, count, AV_FRAME_DATA_SPHERICAL, &buffer, 0))
+    /* Matroska and MP4's sv3d box know half a sphere only by its bounds. */
+    mapping->projection = bounds[0] || bounds[1] ? AV_SPHERICAL_EQUIRECTANGULAR_TILE
+                                                 : AV_SPHERICAL_EQUIRECTANGULAR;
+    mapping->bound_left = mapping->bound_right  = bounds[0];
+    mapping->bound_top  = mapping->bound_bottom = bounds[1];
+    return add_tag(side_data, count, AV_FRAME_DATA_SPHERICAL, mapping, size);
+}
+
+int ff_remap_tag_eyes(AVFrameSideData ***side_data, int *count, const RemapJob *job,
+                      const RemapTags *tags)
+{
+    const int is_kept = !!av_frame_side_data_get(*side_data, *count, AV_FRAME_DATA_STEREO3D);
+    AVStereo3D *stereo;
+    size_t size;
+
+    if (job->eyes.packing && !job->eyes.is_both) {
+        av_frame_side_data_remove(side_data, count, AV_FRAME_DATA_STEREO3D);
         return 0;
-    av_buffer_unref(&buffer);
-    return AVERROR(ENOMEM);
+    }
+    /* Of a source that is not packed, only the field of view does not hold for the output. */
+    if (!job->eyes.packing &&
+        (!is_kept || job->type != REMAP_JOB_CAMERAS || !tags->stereo.horizontal_field_of_view.num))
+        return 0;
+
+    stereo = av_stereo3d_alloc_size(&size);
+    if (!stereo)
+        return AVERROR(ENOMEM);
+    if (job->eyes.packing) {
+        stereo->type        = job->eyes.packing == REMAP_PACKING_SBS ? AV_STEREO3D_SIDEBYSIDE
+                                                                     : AV_STEREO3D_TOPBOTTOM;
+        stereo->primary_eye = tags->stereo.primary_eye;
+        stereo->baseline    = tags->stereo.baseline;
+    } else {
+        *stereo = tags->stereo;
+        stereo->horizontal_field_of_view = (AVRational){ 0, 1 };
+    }
+    return add_tag(side_data, count, AV_FRAME_DATA_STEREO3D, stereo, size);
 }
 
 /** @param is_known if not, the key is removed */

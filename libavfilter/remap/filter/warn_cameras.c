@@ -79,11 +79,13 @@ static void compare_with_projection(AVFilterContext *ctx, const RemapScene *scen
     const int is_whole    = scene->job->nb_sources == 1 && !camera->region.size[0] &&
                             !camera->circle.radius;
 
+    if (scene->job->takes_model || scene->job->eyes.packing || camera->has_own_face)
+        return;
     if (is_panorama && is_whole && !camera->face &&
         !remap_is_about((double)size[0] / size[1], projection->aspect, 0.3))
         av_log(ctx, AV_LOG_WARNING, "The source is %dx%d, but a picture in %s is usually %.3g "
-               "times as wide as it is high. Check the model. If it has a view for each eye, crop "
-               "it to one.\n", size[0], size[1], ff_remap_projection_name(projection),
+               "times as wide as it is high. Check the model. If it has a view for each eye, give "
+               "stereo=sbs or tb.\n", size[0], size[1], ff_remap_projection_name(projection),
                projection->aspect);
 }
 

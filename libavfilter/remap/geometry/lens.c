@@ -121,8 +121,11 @@ double ff_remap_lens_extrapolate(const RemapLens *lens, const double ray[3], dou
     pixel[0] = k[REMAP_FX] * point[0] + k[REMAP_SKEW] * point[1] + k[REMAP_CX];
     pixel[1] = k[REMAP_FY] * point[1] + k[REMAP_CY];
 
-    if (lens->max_sine)
-        return lens->max_sine * lens->max_sine - ray[1] * ray[1] / (length * length);
+    if (lens->max_sine) {
+        const double y = ray[1] - lens->mid_sine * length;
+
+        return lens->max_sine * lens->max_sine - y * y / (length * length);
+    }
     return ray[2] / length - lens->min_cosine;
 }
 

@@ -74,6 +74,7 @@ typedef struct RemapLens {
     double half_fov;    ///< what the chart is given
     /** If not 0, it is valid in a band around the horizon, up to this sine of the latitude. */
     double max_sine;
+    double mid_sine;    ///< of the band's middle, which that counts from
 
     /** If not 0, rays beyond this angle from the axis are of no use, even where it is valid. */
     double useful_angle;

@@ -305,6 +305,9 @@ static void aim(RemapViewfinder *v, const RemapLens *lens, const RemapCanvas *ca
     if (canvas->type == REMAP_CANVAS_CORNERS)
         return;
     remap_matrix_rotate(v->to_ray, 0, canvas->tilt);
+    remap_matrix_rotate(v->to_ray, 1, -radians(view->source_pose[0]));
+    remap_matrix_rotate(v->to_ray, 0, -radians(view->source_pose[1]));
+    remap_matrix_rotate(v->to_ray, 2, -radians(view->source_pose[2]));
     remap_matrix_invert(unrectify, lens->rectification);
     remap_matrix_apply(v->to_ray, unrectify);
 }

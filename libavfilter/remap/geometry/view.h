@@ -66,6 +66,7 @@ typedef struct RemapView {
     double zoom;
     double yaw, pitch, roll;    ///< in degrees: to the right, up, and clockwise
     double rotation[4];         ///< a quaternion w, x, y, z that follows those, or all 0
+    double source_pose[3];      ///< the source's own yaw, pitch and roll, which are undone
 } RemapView;
 
 typedef struct RemapViewSizes {

@@ -37,7 +37,8 @@ typedef struct Exporter {
     const RemapScene *scene;
     AVFrame *out;
     RemapMapper mappers[REMAP_MAX_LAYERS];
-    const int *src_size;
+    int src_size[2];
+    int eye_origin[2], out_origin[2];   ///< of the eye's pictures in their frames
     float nowhere;
 } Exporter;
 
@@ -127,8 +128,9 @@ static void export_run(const Exporter *e, int x0, int y, int count)
         is_mapped = isfinite(pos[0]) && isfinite(pos[1]) && (!plan->is_mixed || depths[camera] > 0);
         weights[x] = is_mapped ? weight : 0;
         for (int c = 0; c < 2; c++)
-            maps[c][x] = encode(is_mapped ? pos[c] : e->nowhere, job->export_kind, c,
-                                c ? y : x0 + x, e->src_size[c]);
+            maps[c][x] = encode(is_mapped ? e->eye_origin[c] + pos[c] : e->nowhere,
+                                job->export_kind, c, e->out_origin[c] + (c ? y : x0 + x),
+                                e->src_size[c]);
     }
 }
 
@@ -141,8 +143,9 @@ static void export_slice(void *arg, int jobnr, int nb_jobs)
             export_run(e, x, y, FFMIN(e->out->width - x, REMAP_BATCH_W));
 }
 
-void ff_remap_export(const RemapScene *scene, AVFrame *out)
+void ff_remap_export(const RemapScene *scene, AVFrame *out, int half)
 {
+    const RemapEyes *eyes       = &scene->job->eyes;
     const RemapThreads *threads = &scene->params.threads;
     const int camera   = FFMAX(scene->job->export_camera, 0);
     /* Any other border would find a picture even far outside. */
@@ -151,10 +154,17 @@ void ff_remap_export(const RemapScene *scene, AVFrame *out)
     Exporter e = {
         .scene    = scene,
         .out      = out,
-        .src_size = scene->params.sources[scene->plan.layers[camera].input].size,
         .nowhere  = has_fill ? FAR_OUTSIDE : NAN,
     };
 
+    for (int c = 0; c < 2; c++) {
+        const int size  = scene->params.sources[scene->plan.layers[camera].input].size[c];
+        const int count = remap_source_eyes(eyes, c);
+
+        e.src_size[c]   = size * count;
+        e.eye_origin[c] = count > 1 && half ? size : 0;
+        e.out_origin[c] = count > 1 && half != eyes->first ? scene->plan.size[c] : 0;
+    }
     for (int i = 0; i < scene->rig.nb_cameras; i++) {
         e.mappers[i].get_row = ff_remap_project_row;
         e.mappers[i].opaque  = &scene->viewfinders[i];

@@ -18,9 +18,9 @@
 
 /**
  * @file
- * The job: what the options and the files that they name ask for.
+ * The job: what the options, the files that they name and the sources' tags ask for.
  *
- * It is worked out once and then stays as it is. Nothing in it is "auto", and it has no
+ * It stays as it is for as long as the tags do. Nothing in it is "auto", and it has no
  * combination that is refused. What depends on the inputs' sizes and formats is in the scene.
  */
 
@@ -57,6 +57,31 @@ typedef struct RemapFraming {
     int is_inverse;         ///< the source is the view, and the output is the camera's picture
 } RemapFraming;
 
+enum RemapPacking {
+    REMAP_PACKING_MONO,
+    REMAP_PACKING_SBS,
+    REMAP_PACKING_TB,
+};
+
+/** Which halves of a stereo source are shown. The scene has the sizes of one eye's pictures. */
+typedef struct RemapEyes {
+    enum RemapPacking packing;
+    int first;      ///< 0 for the left or top half of the source, 1 for the other
+    int is_both;    ///< the other half follows, in an output that is packed as the source is
+} RemapEyes;
+
+/** How many eyes' pictures lie along an axis of the source. */
+static inline int remap_source_eyes(const RemapEyes *eyes, int axis)
+{
+    return eyes->packing == (axis ? REMAP_PACKING_TB : REMAP_PACKING_SBS) ? 2 : 1;
+}
+
+/** The same, for the output. */
+static inline int remap_output_eyes(const RemapEyes *eyes, int axis)
+{
+    return eyes->is_both ? remap_source_eyes(eyes, axis) : 1;
+}
+
 typedef struct RemapJob {
     enum RemapJobType type;
     int nb_sources;
@@ -92,6 +117,10 @@ typedef struct RemapJob {
     int is_exported;                ///< the output is the map, and not the picture
     enum RemapMapKind export_kind;
     int export_camera;              ///< or -1 for whichever shows the most
+
+    int takes_model;                ///< from the spherical tag; one stands in until there is a tag
+    double tagged_pose[3];          ///< yaw, pitch and roll of the source, for the view's default
+    RemapEyes eyes;
 } RemapJob;
 
 #endif /* AVFILTER_REMAP_SCENE_JOB_H */

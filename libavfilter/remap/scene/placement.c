@@ -121,18 +121,35 @@ static double find_useful_angle(const RemapPlacedFace *face, int has_circle)
             return 0;
         angle = fmax(angle, acos(ray[2] / remap_vector_length(ray)));
     }
+    /* Behind the sides, the equator is the farthest. It need not be in the face's middle. */
+    if (angle > M_PI_2 && fabs(min[1] + max[1] - 2 * face->center[1]) > 1 &&
+        face->chart == &ff_remap_charts[REMAP_CHART_EQUIRECT])
+        return 0;
     /* Beyond that, a rim may have gone round the back. */
     if (angle < 2.5 && (max[0] - min[0] + 2 * USEFUL_RIM) / face->scale[0] < 5)
         return angle + 0.05;
     return 0;
 }
 
+/** Limit a lens to so many radians above and below the horizon. */
+static void set_band(RemapLens *lens, double above, double below)
+{
+    /* A pole is no edge. */
+    const double min = above > M_PI_2 - 1e-9 ? -2 : -sin(above);
+    const double max = below > M_PI_2 - 1e-9 ?  2 :  sin(below);
+
+    lens->mid_sine = (max + min) / 2;
+    lens->max_sine = (max - min) / 2;
+}
+
 /** Find out whether a picture that has one face goes on beyond its edges, and how. */
 static void choose_border(RemapPlacedCamera *placed, const RemapPlacedFace *face,
                           const RemapProjection *projection)
 {
-    const double w   = face->max[0] - face->min[0];
-    const double top = (face->min[1] - face->center[1]) / face->scale[1];
+    const double w     = face->max[0] - face->min[0];
+    const double above = (face->center[1] - face->min[1]) / face->scale[1];
+    const double below = (face->max[1] - face->center[1]) / face->scale[1];
+    const double top   = -above;
     double ray[3];
 
     if (!projection->max_fov)
@@ -143,7 +160,9 @@ static void choose_border(RemapPlacedCamera *placed, const RemapPlacedFace *face
     placed->outline.box.min[0] = -INFINITY;
     placed->outline.box.max[0] =  INFINITY;
     placed->border             = REMAP_BORDER_RING;
-    if (face->chart == &ff_remap_charts[REMAP_CHART_EQUIRECT] && top < 1e-9 - M_PI_2) {
+    if (face->chart == &ff_remap_charts[REMAP_CHART_EQUIRECT] && fabs(above - below) > 1e-9) {
+        set_band(&placed->lens, above, below);
+    } else if (face->chart == &ff_remap_charts[REMAP_CHART_EQUIRECT] && top < 1e-9 - M_PI_2) {
         placed->outline.box.min[1] = -w;
         placed->outline.box.max[1] = 2 * w;
         if (top > -1e-9 - M_PI_2)
@@ -162,6 +181,8 @@ static void place_face(RemapPlacedCamera *placed, const RemapCamera *camera, con
     RemapPlacedFace face;
     int has_circle;
 
+    if (camera->has_own_face)
+        projection.faces[camera->face] = camera->own_face;
     if (camera->is_apart)
         projection.faces[camera->face].area = (RemapEdges){ .max = { 1, 1 } };
     ff_remap_place_face(&face, &projection, camera->face, size, camera->fov);
@@ -300,6 +321,12 @@ int ff_remap_place_camera(RemapPlacedCamera *placed, const RemapRig *rig, int in
     apply_pose(&placed->lens, camera, rig->plane);
     cut_rectangle(placed, region, picture, is_face ? FACE_RIM : CAMERA_RIM);
 
+    if (camera->has_own_face && camera->own_face.padding.min[0] &&
+        2 * camera->own_face.padding.min[0] >= FFMIN(placed->size[0], placed->size[1])) {
+        av_log(logctx, AV_LOG_ERROR, "%s: the padding of %.0f pixels in its spherical tag leaves "
+               "nothing of a face.\n", camera->name, camera->own_face.padding.min[0]);
+        return AVERROR(EINVAL);
+    }
     if (placed->size[0] <= 0 || placed->size[1] <= 0 ||
         !(placed->lens.camera[REMAP_FX] > 0 && placed->lens.camera[REMAP_FY] > 0)) {
         av_log(logctx, AV_LOG_ERROR, "%s: a picture of %dx%d is too small.\n",

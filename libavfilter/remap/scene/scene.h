@@ -122,6 +122,12 @@ static inline const int *remap_camera_size(const RemapScene *scene, int source)
     return scene->job->framing.is_inverse ? scene->plan.size : scene->params.sources[source].size;
 }
 
+/** The size of the output's frames, which may hold a picture for each eye. */
+static inline int remap_output_size(const RemapScene *scene, int axis)
+{
+    return scene->plan.size[axis] * remap_output_eyes(&scene->job->eyes, axis);
+}
+
 /** Set the canvas, for cameras that have been placed. */
 int ff_remap_frame_view(RemapScene *scene);
 
@@ -134,7 +140,11 @@ void ff_remap_set_view(RemapScene *scene, const RemapView *view, int is_steered)
 /** As ff_remap_update_maps(), for any other job. */
 int ff_remap_update_cameras(RemapScene *scene, const RemapFrames *frames, int changes);
 
-/** Write the positions that would be sampled, in place of the picture. */
-void ff_remap_export(const RemapScene *scene, AVFrame *out);
+/**
+ * Write the positions that would be sampled, in place of the picture.
+ *
+ * @param half of a stereo source, as in RemapEyes
+ */
+void ff_remap_export(const RemapScene *scene, AVFrame *out, int half);
 
 #endif /* AVFILTER_REMAP_SCENE_SCENE_H */

@@ -39,6 +39,11 @@ static int is_number(const char *text, double number)
     return av_strtod(text, &end) == number && end != text && !*end;
 }
 
+int ff_remap_expr_is_neutral(enum RemapExpr expr, const char *text)
+{
+    return !text || is_number(text, expr_options[expr].neutral);
+}
+
 static int parse_exprs(RemapSteering *s, char *const texts[REMAP_NB_EXPRS], void *logctx)
 {
     static const char *const variables[] = { "t", "n", NULL };
@@ -46,7 +51,7 @@ static int parse_exprs(RemapSteering *s, char *const texts[REMAP_NB_EXPRS], void
     for (int i = 0; i < REMAP_NB_EXPRS; i++) {
         int ret;
 
-        if (!texts[i] || is_number(texts[i], expr_options[i].neutral))
+        if (ff_remap_expr_is_neutral(i, texts[i]))
             continue;
         ret = av_expr_parse(&s->exprs[i], texts[i], variables, NULL, NULL, NULL, NULL, 0, logctx);
         if (ret < 0) {
@@ -78,6 +83,9 @@ static int check(const RemapSteering *s, const RemapJob *job, void *logctx)
     if (job->type == REMAP_JOB_RESIZE && (is_aimed || s->is_moving))
         return REMAP_REFUSE(logctx, "To turn or zoom the view, give a calibration or a model, such "
                             "as model=flat:fov=90.\n");
+    if (remap_is_leveled(v) && (job->type != REMAP_JOB_CAMERAS || job->framing.has_corners))
+        return REMAP_REFUSE(logctx, "source_yaw, source_pitch and source_roll need a calibration, "
+                            "a model or a rig, and do not go with corners.\n");
     if (v->alpha >= 0 && (!job->framing.is_flat || job->is_mixed))
         return REMAP_REFUSE(logctx, "alpha needs a flat view of one camera.\n");
     if (s->is_zoomed && (!projection->max_fov || projection->nb_faces > 1))
@@ -126,6 +134,9 @@ int ff_remap_steer(RemapView *view, const RemapSteering *s, const RemapJob *job,
     view->roll  += fmod(values[REMAP_EXPR_ROLL],  360) + pose.roll;
     view->zoom  *= values[REMAP_EXPR_ZOOM] * pose.zoom;
     memcpy(view->rotation, pose.rotation, sizeof(view->rotation));
+    for (int i = 0; i < 3; i++)
+        if (isnan(view->source_pose[i]))
+            view->source_pose[i] = job->tagged_pose[i];
 
     /* Interpolating may miss a limit in the last digit. */
     if (view->zoom < REMAP_MIN_ZOOM * 0.999 || view->zoom > REMAP_MAX_ZOOM * 1.001)

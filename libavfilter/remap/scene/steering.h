@@ -24,6 +24,7 @@
 #ifndef AVFILTER_REMAP_SCENE_STEERING_H
 #define AVFILTER_REMAP_SCENE_STEERING_H
 
+#include <math.h>
 #include <stdint.h>
 
 #include "libavutil/eval.h"
@@ -45,6 +46,17 @@ typedef struct RemapSteering {
     int is_moving;                  ///< there is an expression or a motion file
     int is_zoomed;                  ///< the zoom is not always 1
 } RemapSteering;
+
+/** Whether an expression changes nothing. @param text NULL if it is not given */
+int ff_remap_expr_is_neutral(enum RemapExpr expr, const char *text);
+
+/** Whether a source's pose is given, and is not level. An angle that is NaN is not given. */
+static inline int remap_is_leveled(const RemapView *view)
+{
+    const double *pose = view->source_pose;
+
+    return fabs(pose[0]) > 0 || fabs(pose[1]) > 0 || fabs(pose[2]) > 0;
+}
 
 /**
  * Replace the view and the expressions, if they go with the job. If not, nothing changes.
