@@ -9,10 +9,11 @@ SOFTWARE_CODECS := %dct %dctdsp dovi_% ffv1% h264_cabac h264_cavlc h264_loopfilt
 QUICK := libswscale/%.o libavfilter/vf_v360.o $(SOFTWARE_CODECS:%=libavcodec/%.o)
 $(QUICK): CFLAGS += -fno-sanitize=all -O1 -g0
 
-# The tests spend next to no time in these.
+# The tests spend next to no time in these. Those that the series edits are left as they are.
+TOUCHED := libavformat/mov.o libavformat/movenc.o
 IDLE := libavformat/%.o libswresample/%.o \
         $(patsubst %,libavutil/%.o,aes camellia cast5 hdr_dynamic_% ripemd sha sha512 twofish tx tx_% vulkan) \
         $(patsubst %,libavcodec/%.o,aom_film_grain error_resilience exif h274 qpeldsp tiff% vulkan) \
-        $(patsubst %,fftools/%.o,cmdutils ffmpeg_mux_init ffmpeg_opt ffprobe graph/% opt_common textformat/%) \
+        $(patsubst %,fftools/%.o,cmdutils ffmpeg_opt ffprobe graph/% opt_common textformat/%) \
         $(patsubst %,tests/checkasm/%.o,av_tx h264% hevc% sw_%)
-$(IDLE): CFLAGS += -fno-sanitize=all -O0 -g0
+$(IDLE): CFLAGS += $(if $(filter $@,$(TOUCHED)),,-fno-sanitize=all -O0 -g0)

@@ -75,8 +75,8 @@ def test_a_levelled_source_stays_level_in_a_pan(tmp_path, yaw):
 
 def test_levelling_is_a_command(tmp_path):
     source = turned(spheres.equirect(256, 128), 0, 0, 15)
-    graph = "sendcmd=c='0 remap source_roll 15',remap=model=e:source_roll=nan:yaw=90:size=64x36"
-    found = through(tmp_path, source, graph, (64, 36))
+    graph = "sendcmd=c='0 remap source_roll 15',remap=model=e:source_roll=auto:yaw=90:size=64x36"
+    found = through(tmp_path, source, graph, (64, 36), build=PLAIN)
     assert degrees_apart(found, turned(flat(64, 36, 90), 90)).max() < 0.05
 
 

@@ -115,8 +115,9 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
 #define REMAP_DEGREES(field, help, value) \
     REMAP_OPTION(#field, help, field, DOUBLE, { .dbl = value }, 0, 360, REMAP_FLAGS)
 #define REMAP_POSE(name, help, index) \
-    REMAP_OPTION(name, help, view.source_pose[index], DOUBLE, { .dbl = NAN }, -360, 360, \
-                 REMAP_COMMAND_FLAGS)
+    REMAP_OPTION(name, help, view.source_pose[index], DOUBLE, { .dbl = REMAP_POSE_AUTO }, \
+                 -360, REMAP_POSE_AUTO, REMAP_COMMAND_FLAGS, .unit = name), \
+    REMAP_CONST(name, "auto", "as its tag says", REMAP_POSE_AUTO)
 #define REMAP_MODEL_CONST(name, type, help) \
     REMAP_CONST("model", name, help, REMAP_FIRST_PROJECTION + REMAP_PROJECTION_##type),
 #define REMAP_VIEW_CONST(name, type, help) \
@@ -214,9 +215,9 @@ int ff_remap_resolve_cameras(RemapJob *job, const RemapOptions *options, void *l
     REMAP_STRING("mean", "subtract this from floats, as r|g|b", mean), \
     REMAP_STRING("std",  "then divide them by this, as r|g|b",  std), \
     REMAP_NUMBER("inverse", "put the distortion back", inverse, BOOL, 0, 0, 1), \
-    REMAP_POSE("source_yaw",   "say how far right the source looks, or nan for its tag",   0), \
-    REMAP_POSE("source_pitch", "say how far up the source looks, or nan for its tag",      1), \
-    REMAP_POSE("source_roll",  "say how far clockwise it is rotated, or nan for its tag",  2), \
+    REMAP_POSE("source_yaw",   "say how far right the source looks, in degrees", 0), \
+    REMAP_POSE("source_pitch", "say how far up the source looks, in degrees",    1), \
+    REMAP_POSE("source_roll",  "say how far clockwise it is rotated, in degrees", 2), \
     REMAP_CHOICE("stereo", "set how the source holds two eyes", stereo, -1, -1, REMAP_PACKING_TB), \
         REMAP_CONST("stereo", "auto", "as its tag says",            -1), \
         REMAP_CONST("stereo", "mono", "it has one picture",         REMAP_PACKING_MONO), \

@@ -135,7 +135,7 @@ int ff_remap_steer(RemapView *view, const RemapSteering *s, const RemapJob *job,
     view->zoom  *= values[REMAP_EXPR_ZOOM] * pose.zoom;
     memcpy(view->rotation, pose.rotation, sizeof(view->rotation));
     for (int i = 0; i < 3; i++)
-        if (isnan(view->source_pose[i]))
+        if (view->source_pose[i] == REMAP_POSE_AUTO)
             view->source_pose[i] = job->tagged_pose[i];
 
     /* Interpolating may miss a limit in the last digit. */

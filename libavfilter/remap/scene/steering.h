@@ -24,7 +24,6 @@
 #ifndef AVFILTER_REMAP_SCENE_STEERING_H
 #define AVFILTER_REMAP_SCENE_STEERING_H
 
-#include <math.h>
 #include <stdint.h>
 
 #include "libavutil/eval.h"
@@ -50,12 +49,16 @@ typedef struct RemapSteering {
 /** Whether an expression changes nothing. @param text NULL if it is not given */
 int ff_remap_expr_is_neutral(enum RemapExpr expr, const char *text);
 
-/** Whether a source's pose is given, and is not level. An angle that is NaN is not given. */
+/** In place of an angle of the source's pose: the one in its tag. */
+#define REMAP_POSE_AUTO 361
+
+/** Whether a source's pose is given, and is not level. */
 static inline int remap_is_leveled(const RemapView *view)
 {
-    const double *pose = view->source_pose;
-
-    return fabs(pose[0]) > 0 || fabs(pose[1]) > 0 || fabs(pose[2]) > 0;
+    for (int i = 0; i < 3; i++)
+        if (view->source_pose[i] && view->source_pose[i] != REMAP_POSE_AUTO)
+            return 1;
+    return 0;
 }
 
 /**
