@@ -132,7 +132,7 @@ static double aspect_of_inverse(const RemapScene *scene)
 
 static double find_aspect(const RemapScene *scene)
 {
-    const RemapFraming *framing = &scene->job->framing;
+    const RemapFraming *framing = &scene->framing;
     const RemapCanvas *canvas   = &scene->canvas;
 
     if (scene->job->type == REMAP_JOB_MAPS)
@@ -148,7 +148,7 @@ static double find_aspect(const RemapScene *scene)
     return aspect_of_projection(framing->projection, framing->fov, canvas->size);
 }
 
-av_cold void ff_remap_set_aspect(RemapScene *scene)
+void ff_remap_set_aspect(RemapScene *scene)
 {
     const double aspect = find_aspect(scene);
     const int is_own    = scene->job->type == REMAP_JOB_MAPS ||

@@ -47,7 +47,7 @@ static int corners_overflow(const RemapFraming *framing, const int size[2])
 /** @return the size of the picture that the corners are for, or NULL if that is not known */
 static const int *find_corners_size(const RemapScene *scene)
 {
-    const RemapFraming *framing = &scene->job->framing;
+    const RemapFraming *framing = &scene->framing;
     const int *calibrated       = scene->lenses.lenses[scene->lenses.index].size;
 
     if (scene->rig.cameras->given_size[0])
@@ -170,7 +170,7 @@ static void find_size(int size[2], const RemapScene *scene, double strip)
         memcpy(size, source, sizeof(job->size));
     else if (has_own_view(scene))
         ff_remap_find_view_size(size, &scene->lenses.lenses[scene->lenses.index], source);
-    else if (job->framing.is_flat && job->rig.plane[0])
+    else if (scene->framing.is_flat && job->rig.plane[0])
         memcpy(size, job->rig.plane, sizeof(job->size));
     else
         choose_size(size, scene, strip);
@@ -242,19 +242,17 @@ int ff_remap_set_framing(RemapScene *scene, const RemapFraming *framing)
 {
     const RemapFraming before = scene->framing;
     const RemapCanvas canvas  = scene->canvas;
-    const int kept_aspect     = scene->keeps_aspect;
     int ret;
 
     if (are_alike(framing, &before))
         return 0;
-    scene->framing      = *framing;
-    scene->keeps_aspect = 1;
+    scene->framing = *framing;
     ret = frame_view(scene, canvas.size);
     if (ret < 0) {
-        scene->framing      = before;
-        scene->canvas       = canvas;
-        scene->keeps_aspect = kept_aspect;
+        scene->framing = before;
+        scene->canvas  = canvas;
     }
+    ff_remap_set_aspect(scene);
     scene->is_reframed |= ret >= 0;
     return ret;
 }

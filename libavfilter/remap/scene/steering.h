@@ -47,6 +47,21 @@ typedef struct RemapSteering {
     int is_zoomed;                  ///< the zoom is not always 1
 } RemapSteering;
 
+/** Whether an expression changes nothing. @param text NULL if it is not given */
+int ff_remap_expr_is_neutral(enum RemapExpr expr, const char *text);
+
+/** In place of an angle of the source's pose: the one in its tag. */
+#define REMAP_POSE_AUTO 361
+
+/** Whether a source's pose is given, and is not level. */
+static inline int remap_is_leveled(const RemapView *view)
+{
+    for (int i = 0; i < 3; i++)
+        if (view->source_pose[i] && view->source_pose[i] != REMAP_POSE_AUTO)
+            return 1;
+    return 0;
+}
+
 /**
  * Replace the view, the framing and the expressions, if they go with the job.
  * If not, nothing changes.
