@@ -77,7 +77,8 @@ fuzz: simulator build/venv/ready
 	@cp tests/stored/rig-* tests/calibrations/*.*ml tests/calibrations/*.json build/fuzz/corpus
 	@mkdir -p build/fuzz/motion-corpus && cp tests/stored/motion-* build/fuzz/motion-corpus
 	@cd build/ffmpeg && clang $(FUZZ_FLAGS) -o ../fuzz/motion ../../tests/fuzz_motion.c \
-	    $(patsubst %,libavfilter/remap/files/%.c,csv motion numbers text) $(FUZZ_AVUTIL) -lm
+	    $(patsubst %,libavfilter/remap/files/%.c,columns csv motion names numbers text) \
+	    $(FUZZ_AVUTIL) -lm
 	@cd build/ffmpeg && clang $(FUZZ_FLAGS) -o ../fuzz/calibration ../../tests/fuzz_calibration.c \
 	    $(patsubst %,libavfilter/remap/%.c,files/* geometry/* plan/outline scene/placement scene/sizes) \
 	    $(FUZZ_AVUTIL) -lm $$(pkg-config --cflags --libs libxml-2.0 yaml-0.1)

@@ -57,7 +57,7 @@ MUTANTS = {
     ),
     "push to remap": (
         "libavfilter/remap/cuda/engine.c",
-        r"ff_cuda_enter\(d->logctx, d->hwctx\)(?=;\n.*\n.*\n.*queue_frame)",
+        r"ff_cuda_enter\(d->logctx, d->hwctx\)(?=;\n.*\n.*\n.*remap_is_interlaced)",
         "pipeline {h264} {remap}",
         "no context is current",
     ),

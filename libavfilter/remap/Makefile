@@ -38,6 +38,7 @@ REMAP_SHARED += remap/files/keys.o
 REMAP_SHARED += remap/files/lens_options.o
 REMAP_SHARED += remap/files/matrices.o
 REMAP_SHARED += remap/files/motion.o
+REMAP_SHARED += remap/files/names.o
 REMAP_SHARED += remap/files/nodes.o
 REMAP_SHARED += remap/files/numbers.o
 REMAP_SHARED += remap/files/picture.o

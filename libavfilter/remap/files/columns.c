@@ -24,7 +24,8 @@
 #include "libavutil/mathematics.h"
 
 #include "columns.h"
-#include "document.h"
+#include "names.h"
+#include "numbers.h"
 
 #define REFUSE(...) ff_remap_csv_log(csv, AV_LOG_ERROR, __VA_ARGS__)
 #define HEADER "a header such as time,yaw,pitch,roll,zoom or time,qw,qx,qy,qz, with no # before it"

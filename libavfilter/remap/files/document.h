@@ -19,9 +19,6 @@
 /**
  * @file
  * Read a YAML, JSON or XML file into one kind of tree, and find names and numbers in that.
- *
- * Keys are matched with names regardless of case and punctuation. A list of names is one
- * string, with commas between them. In a name, * stands for any text.
  */
 
 #ifndef AVFILTER_REMAP_FILES_DOCUMENT_H
@@ -29,9 +26,8 @@
 
 #include <stddef.h>
 
+#include "names.h"
 #include "numbers.h"
-
-#define REMAP_KEY_SIZE 48
 
 /** Aliases share children, so a walk of the whole tree may take very long. */
 typedef struct RemapNode {
@@ -56,15 +52,6 @@ typedef struct RemapDocument {
 
 int ff_remap_document_read(RemapDocument *doc, const char *path, const char *kind, void *logctx);
 void ff_remap_document_free(RemapDocument *doc);
-
-/** Keep only a key's letters, in lower case, and its digits. It is empty if they do not fit. */
-void ff_remap_plain_key(char plain[REMAP_KEY_SIZE], const char *key);
-
-/** @return the place of the first name that matches a plain key, from 1, or 0 */
-int ff_remap_match_names(const char *plain, const char *names);
-
-/** The same for a key or a value as it is written, or NULL. */
-int ff_remap_is_named(const char *text, const char *names);
 
 /** Whether a node says that there is no value. */
 int ff_remap_is_null(const RemapNode *node);

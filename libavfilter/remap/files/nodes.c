@@ -45,61 +45,6 @@ typedef struct Numbers {
     int has_mapping;    ///< that is no matrix
 } Numbers;
 
-/** Whether a byte is a letter, a digit or part of a character beyond ASCII. */
-static int counts(unsigned char c)
-{
-    return c >= 0x80 || av_isdigit(c) || (av_tolower(c) >= 'a' && av_tolower(c) <= 'z');
-}
-
-void ff_remap_plain_key(char plain[REMAP_KEY_SIZE], const char *key)
-{
-    int length = 0;
-
-    for (int i = 0; key && key[i]; i++) {
-        if (length == REMAP_KEY_SIZE - 1 || i == 4 * REMAP_KEY_SIZE) {
-            length = 0;
-            break;
-        }
-        if (counts(key[i]))
-            plain[length++] = av_tolower(key[i]);
-    }
-    plain[length] = 0;
-}
-
-static int matches(const char *plain, const char *name)
-{
-    for (; *name && *name != ','; name++) {
-        if (*name == '*') {
-            while (!matches(plain, name + 1))
-                if (!*plain++)
-                    return 0;
-            return 1;
-        }
-        if (counts(*name) && (char)av_tolower(*name) != *plain++)
-            return 0;
-    }
-    return !*plain;
-}
-
-int ff_remap_match_names(const char *plain, const char *names)
-{
-    for (int place = 1; *plain && names; place++) {
-        if (matches(plain, names))
-            return place;
-        if ((names = strchr(names, ',')))
-            names++;
-    }
-    return 0;
-}
-
-int ff_remap_is_named(const char *text, const char *names)
-{
-    char plain[REMAP_KEY_SIZE];
-
-    ff_remap_plain_key(plain, text);
-    return ff_remap_match_names(plain, names);
-}
-
 int ff_remap_is_null(const RemapNode *node)
 {
     return node->text && (!strcmp(node->text, "null") || !strcmp(node->text, "~"));

@@ -97,13 +97,13 @@ int ff_remap_get_eye(RemapEyeFrames *eye, const RemapScene *scene, const RemapFr
     const RemapEyes *eyes = &scene->job->eyes;
     int ret = 0;
 
-    eye->half       = eyes->first ^ index;
+    eye->in.half    = eyes->first ^ index;
     eye->in.clock   = frames->clock;
     /* Each eye moves the gains. */
     eye->in.elapsed = frames->elapsed / (1 + eyes->is_both);
     for (int i = 0; ret >= 0 && i < scene->job->nb_sources; i++)
         if (frames->sources[i])
-            ret = get_source(&eye->in.sources[i], frames->sources[i], scene, eye->half);
+            ret = get_source(&eye->in.sources[i], frames->sources[i], scene, eye->in.half);
     if (ret < 0)
         return ret;
 

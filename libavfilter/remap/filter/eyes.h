@@ -36,7 +36,6 @@ int ff_remap_check_eyes(const RemapScene *scene);
 typedef struct RemapEyeFrames {
     RemapFrames in;
     AVFrame *out;
-    int half;   ///< of the sources, as in RemapEyes
 } RemapEyeFrames;
 
 /**

@@ -240,13 +240,12 @@ static int prepare(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
     return 0;
 }
 
-/** @param half of a stereo source that the frames are */
-static int draw(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames, int half)
+static int draw(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
 {
     RemapContext *s = ctx->priv;
 
     if (s->job.is_exported) {
-        ff_remap_export(&s->scene, out, half);
+        ff_remap_export(&s->scene, out, frames->half);
         return 0;
     }
     return s->filter->engine->render(s->engine, &s->scene.plan, out, frames->sources);
@@ -262,8 +261,18 @@ static int render_eye(AVFilterContext *ctx, AVFrame *out, const RemapFrames *fra
     if (ret >= 0 && !index)
         ret = prepare(ctx, out, &eye.in);
     if (ret >= 0)
-        ret = draw(ctx, eye.out, &eye.in, eye.half);
+        ret = draw(ctx, eye.out, &eye.in);
     ff_remap_free_eye(&eye);
+    return ret;
+}
+
+static int render_eyes(AVFilterContext *ctx, AVFrame *out, const RemapFrames *frames)
+{
+    const RemapContext *s = ctx->priv;
+    int ret = render_eye(ctx, out, frames, 0);
+
+    if (ret >= 0 && s->job.eyes.is_both)
+        ret = render_eye(ctx, out, frames, 1);
     return ret;
 }
 
@@ -272,14 +281,10 @@ static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
     const RemapContext *s = ctx->priv;
     int ret;
 
-    if (!s->job.eyes.packing) {
-        ret = prepare(ctx, out, frames);
-        return ret < 0 ? ret : draw(ctx, out, frames, 0);
-    }
-    ret = render_eye(ctx, out, frames, 0);
-    if (ret >= 0 && s->job.eyes.is_both)
-        ret = render_eye(ctx, out, frames, 1);
-    return ret;
+    if (s->job.eyes.packing)
+        return render_eyes(ctx, out, frames);
+    ret = prepare(ctx, out, frames);
+    return ret < 0 ? ret : draw(ctx, out, frames);
 }
 
 /** @param w,h of the source */
@@ -366,7 +371,15 @@ static void run_task(void *ctx, RemapTask task, void *arg, int nb_jobs)
 }
 
 /** @param size of the output's frames, or 0 if it follows from the inputs */
-static av_cold int init_scene(AVFilterContext *ctx, const int size[2])
+static av_cold int resolve_tags(AVFilterContext *ctx, const int size[2])
+{
+    RemapContext *s = ctx->priv;
+    const int ret   = ff_remap_resolve_tags(&s->job, &s->options, s->tags, size, ctx);
+
+    return ret >= 0 && s->job.takes_model ? set_steering(ctx) : ret;
+}
+
+static av_cold int init_scene(AVFilterContext *ctx)
 {
     RemapContext *s = ctx->priv;
     RemapSceneParams params = {
@@ -374,12 +387,8 @@ static av_cold int init_scene(AVFilterContext *ctx, const int size[2])
         .threads   = { .count = ff_filter_get_nb_threads(ctx), .opaque = ctx, .run = run_task },
         .can_defer = s->filter->engine->can_compile,
     };
-    int ret = ff_remap_resolve_tags(&s->job, &s->options, s->tags, size, ctx);
+    int ret = ff_remap_describe_inputs(&params, ctx, &s->job);
 
-    if (ret >= 0 && s->job.takes_model)
-        ret = set_steering(ctx);
-    if (ret >= 0)
-        ret = ff_remap_describe_inputs(&params, ctx, &s->job);
     if (ret >= 0)
         ret = ff_remap_describe_eyes(&params, &s->job);
     ff_remap_recall_sources(&params, ctx, &s->job);
@@ -416,7 +425,9 @@ static av_cold int restart(AVFilterContext *ctx)
     memset(s->engine, 0, engine->priv_size);
     memset(&s->scene, 0, sizeof(s->scene));
 
-    ret = init_scene(ctx, size);
+    ret = resolve_tags(ctx, size);
+    if (ret >= 0)
+        ret = init_scene(ctx);
     if (ret >= 0)
         ret = init_engine(ctx);
     s->has_new_tags = ret < 0;
@@ -473,7 +484,11 @@ av_cold int ff_remap_config_output(AVFilterLink *outlink)
 
     for (int i = 0; i < s->job.nb_sources; i++)
         ff_remap_read_tags(&s->tags[i], ctx->inputs[i]->side_data, ctx->inputs[i]->nb_side_data);
-    ret = init_scene(ctx, s->options.size);
+    ret = resolve_tags(ctx, s->options.size);
+    if (ret < 0)
+        return ret;
+
+    ret = init_scene(ctx);
     if (ret < 0)
         return ret;
     set_link(outlink, ctx->inputs[0], &s->scene);

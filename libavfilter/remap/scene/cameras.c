@@ -43,7 +43,7 @@ static void note_first_pictures(RemapScene *scene)
             continue;
         *first = scene->params.sources[i];
         /* The source of an inverse job is the lens's view, which may have the calibrated size. */
-        if (!scene->mode || scene->job->framing.has_corners || scene->job->framing.fov ||
+        if (!scene->mode || scene->framing.has_corners || scene->framing.fov ||
             ff_remap_lens_can_be_for(&scene->rig.cameras->lens, size))
             memcpy(first->size, size, sizeof(first->size));
     }
@@ -303,7 +303,7 @@ static int update_meter(RemapScene *scene, double elapsed, int is_placed)
 
 int ff_remap_update_cameras(RemapScene *scene, const RemapFrames *frames, int changes)
 {
-    const RemapFraming *framing = &scene->job->framing;
+    const RemapFraming *framing = &scene->framing;
     RemapPlan *plan      = &scene->plan;
     const int is_resized = !!(changes & REMAP_NEW_SIZE);
     int is_new = changes || scene->is_turned;

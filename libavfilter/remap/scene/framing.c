@@ -224,9 +224,11 @@ static int frame_view(RemapScene *scene, const int size[2])
 
 int ff_remap_frame_view(RemapScene *scene)
 {
-    int size[2];
+    int size[2] = { scene->canvas.size[0], scene->canvas.size[1] };
 
-    find_size(size, scene, find_strip(scene));
+    /* The output keeps its size when the source changes its own. */
+    if (!size[0] || scene->framing.is_inverse)
+        find_size(size, scene, find_strip(scene));
     return frame_view(scene, size);
 }
 

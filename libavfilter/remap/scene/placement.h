@@ -26,6 +26,8 @@
 
 #include "libavfilter/remap/files/camera.h"
 
+#include "shape.h"
+
 /** A camera in a frame of a certain size. Coordinates count from the top left of its rectangle. */
 typedef struct RemapPlacedCamera {
     int origin[2], size[2];     ///< of the rectangle
@@ -35,24 +37,6 @@ typedef struct RemapPlacedCamera {
     double overhang;            ///< by which that reaches beyond the picture
     RemapMask mask;             ///< that the outline points to
 } RemapPlacedCamera;
-
-/** Takes x and y, from the middle of a picture, to those in that picture turned or flipped. */
-typedef struct RemapTurn {
-    int matrix[2][2];
-} RemapTurn;
-
-static inline int remap_turn_is_quarter(const RemapTurn *turn)
-{
-    return turn->matrix[0][1] != 0;
-}
-
-typedef struct RemapSourceShape {
-    int size[2];
-    double pixel_aspect;
-    RemapTurn turn;     ///< from the other way up that a calibration may be for
-    int is_autorotated; ///< the ffmpeg program has turned or flipped it, unasked
-    int is_known;       ///< from a frame, and not only from a link
-} RemapSourceShape;
 
 /** What a camera has to know of its input's frames. */
 typedef struct RemapPicture {

@@ -30,6 +30,7 @@
 
 #include "job.h"
 #include "placement.h"
+#include "shape.h"
 
 typedef struct RemapSceneParams {
     void *logctx;
@@ -52,6 +53,7 @@ typedef struct RemapFrames {
     const AVFrame *clock;                   ///< the one whose properties the output takes
     AVFrame *maps[2];
     double elapsed;                         ///< seconds since the last output
+    int half;                               ///< of stereo sources that these are, as in RemapEyes
 } RemapFrames;
 
 /** Starts zeroed. */
@@ -122,10 +124,13 @@ static inline const int *remap_camera_size(const RemapScene *scene, int source)
     return scene->job->framing.is_inverse ? scene->plan.size : scene->params.sources[source].size;
 }
 
-/** The size of the output's frames, which may hold a picture for each eye. */
+/** The size of the output's frames. */
 static inline int remap_output_size(const RemapScene *scene, int axis)
 {
-    return scene->plan.size[axis] * remap_output_eyes(&scene->job->eyes, axis);
+    int size = scene->plan.size[axis];
+
+    size *= remap_output_eyes(&scene->job->eyes, axis);
+    return size;
 }
 
 /** Set the canvas, for cameras that have been placed. */
