@@ -216,12 +216,20 @@ def test_a_mirrored_camera_shows_the_ground(tmp_path):
     assert found[0, 0, 60, 100] == 1 and not found[0, 0, 100:].any()
 
 
-def test_inputs_that_cannot_be_followed_get_a_warning(tmp_path):
-    graph = (
-        "nullsrc=s=32x32:d=0.04,format=yuv420p,split[a][b];[b]setparams=chroma_location=left[c];"
-    )
-    graph += "[a][c]remap=model=dfisheye:fov=200:inputs=2"
-    assert "The chroma of input 1 is sited left" in ffmpeg(["-lavfi", graph], "-f null -").log
+@pytest.mark.parametrize("name, site", [("left", 0), ("center", 0.5), ("unspecified", 0.5)])
+@pytest.mark.parametrize("first", ["left", "center"])
+def test_each_input_is_read_with_its_own_chroma_location(tmp_path, first, name, site):
+    """Only the second camera is seen. Its U is 200 times the x at which a sample lies."""
+    planes = np.zeros((64 * 64 * 3 // 2 // 32, 32), "<u2")
+    planes[128:160] = 200 * (2 * np.arange(32) + site)
+    planes.tofile(tmp_path / "ramp")
+    source = f"-f rawvideo -pix_fmt yuv420p16le -s 64x64 -i {tmp_path}/ramp".split()
+    rig = rig_file(tmp_path, [{"model": "flat", "fov": 90, "yaw": yaw} for yaw in (180, 0)])
+    graph = f"[0]setparams=chroma_location={first}[a];[1]setparams=chroma_location={name}[b];"
+    graph += f"[a][b]remap={rig}:view_fov=90:size=64x64:antialias=0"
+    ffmpeg([*source, *source, "-lavfi", graph], f"-f rawvideo {tmp_path}/out")
+    found = np.fromfile(tmp_path / "out", "<u2").reshape(-1, 32)[144, 4:28] / 200
+    assert found == pytest.approx(2 * np.arange(4, 28) + (first == "center") / 2, abs=0.1)
 
 
 @pytest.mark.parametrize("options", ["", ":yaw_expr=9*n", ":eof_action=pass:antialias=0"])

@@ -44,6 +44,7 @@ REMAP_SHARED += remap/files/numbers.o
 REMAP_SHARED += remap/files/picture.o
 REMAP_SHARED += remap/files/rig.o
 REMAP_SHARED += remap/files/search.o
+REMAP_SHARED += remap/files/strays.o
 REMAP_SHARED += remap/files/text.o
 REMAP_SHARED += remap/files/tidy.o
 

@@ -24,14 +24,20 @@
 #ifndef AVFILTER_REMAP_FILES_AFFIXES_H
 #define AVFILTER_REMAP_FILES_AFFIXES_H
 
+#include <string.h>
+
 #include "keys.h"
-#include "lens_options.h"
 
 typedef struct RemapKeyParts {
     char name[REMAP_KEY_SIZE];  ///< a known one, as a plain key
     char owner[REMAP_KEY_SIZE]; ///< see ff_remap_find_owner()
     enum RemapField field;      ///< REMAP_NB_FIELDS for the letters R, P and T
 } RemapKeyParts;
+
+static inline int remap_is_number(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")];
+}
 
 /** Keep what tells cameras apart: left of cam_l, 1 of Camera01, and nothing of camera. */
 void ff_remap_find_owner(char owner[REMAP_KEY_SIZE], const char *affix);
@@ -48,8 +54,5 @@ int ff_remap_is_owner(const RemapEntry *entry, const char *owner);
  * @return whether it is the camera's by an affix that the entry does not have
  */
 int ff_remap_adopt_key(RemapKey *key, const RemapEntry *entry, const RemapEntries *found);
-
-/** Refuse a stray that has a part of the geometry which no other key and no option gives. */
-int ff_remap_refuse_strays(const RemapKeys *keys, const RemapLensOptions *options);
 
 #endif /* AVFILTER_REMAP_FILES_AFFIXES_H */

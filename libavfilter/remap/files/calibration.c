@@ -26,7 +26,6 @@
 #include "libavfilter/remap/geometry/matrix.h"
 #include "libavfilter/remap/geometry/stereo.h"
 
-#include "affixes.h"
 #include "calibration.h"
 #include "fields.h"
 

@@ -70,4 +70,7 @@ int ff_remap_move_origin(RemapLens *lens, RemapKeys *keys);
 /** Apply what is done to the calibrated picture before it becomes the video. */
 int ff_remap_read_changes(RemapLens *lens, RemapKeys *keys);
 
+/** Refuse a stray that has a part of the geometry which no other key and no option gives. */
+int ff_remap_refuse_strays(const RemapKeys *keys, const RemapLensOptions *options);
+
 #endif /* AVFILTER_REMAP_FILES_FIELDS_H */

@@ -236,7 +236,7 @@ static int prepare(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
     if (!s->scene.keeps_aspect)
         out->sample_aspect_ratio = s->scene.aspect;
     ff_remap_warn_of_frames(ctx, &s->warned, &s->scene, frames);
-    ff_remap_warn_of_view(ctx, &s->warned, &s->scene, frames);
+    ff_remap_warn_of_view(ctx, &s->warned, &s->scene);
     return 0;
 }
 

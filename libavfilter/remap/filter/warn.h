@@ -32,7 +32,7 @@
 /** Which warnings have been given. Starts zeroed. */
 typedef struct RemapWarnings {
     int outside, aliasing, frame_rate;
-    int resized, siting, unframed, lone_camera, time, clock;
+    int resized, unframed, lone_camera, time, clock;
 } RemapWarnings;
 
 /** @param state one of those */
@@ -52,8 +52,7 @@ void ff_remap_warn_of_frames(AVFilterContext *ctx, RemapWarnings *warned, const 
 
 /* For its cameras: once they are placed, and for each frame. */
 void ff_remap_warn_of_cameras(AVFilterContext *ctx, const RemapScene *scene);
-void ff_remap_warn_of_view(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene,
-                           const RemapFrames *frames);
+void ff_remap_warn_of_view(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene);
 
 /** @param time of a frame, in seconds */
 void ff_remap_warn_of_time(AVFilterContext *ctx, RemapWarnings *warned, const RemapJob *job,

@@ -94,40 +94,18 @@ void ff_remap_warn_of_cameras(AVFilterContext *ctx, const RemapScene *scene)
     }
 }
 
-static enum AVChromaLocation siting_of(const AVFrame *frame)
-{
-    return frame->chroma_location == AVCHROMA_LOC_UNSPECIFIED ? AVCHROMA_LOC_CENTER
-                                                              : frame->chroma_location;
-}
-
-static void warn_of_frame(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene,
-                          const RemapCamera *camera, const RemapFrames *frames)
-{
-    const AVFrame *frame = frames->sources[camera->input];
-
-    if (scene->plan.format.planes[1].grid && siting_of(frame) != siting_of(frames->clock))
-        REMAP_WARN_ONCE(ctx, warned->siting, "The chroma of input %d is sited %s, but is read as "
-                        "%s like the first input's. That moves it by up to half a pixel.\n",
-                        camera->input, av_chroma_location_name(siting_of(frame)),
-                        av_chroma_location_name(siting_of(frames->clock)));
-}
-
 static int is_rectified(const RemapLens *lens)
 {
     return lens->rectification[1] || lens->rectification[2] || lens->rectification[5];
 }
 
-void ff_remap_warn_of_view(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene,
-                           const RemapFrames *frames)
+void ff_remap_warn_of_view(AVFilterContext *ctx, RemapWarnings *warned, const RemapScene *scene)
 {
     const RemapJob *job = scene->job;
     const int *size     = scene->params.sources->size, *out = scene->plan.size;
 
     if (job->type == REMAP_JOB_MAPS)
         return;
-    for (int i = 0; i < scene->rig.nb_cameras; i++)
-        if (frames->sources[scene->rig.cameras[i].input])
-            warn_of_frame(ctx, warned, scene, &scene->rig.cameras[i], frames);
 
     if (scene->canvas.type == REMAP_CANVAS_LENS && !job->size[0] &&
         !scene->rig.cameras->lens.view_size[0] && (size[0] != out[0] || size[1] != out[1]))

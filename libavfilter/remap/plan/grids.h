@@ -49,21 +49,26 @@ static inline int64_t ff_remap_map_max_size(const RemapMap *map)
 static inline void ff_remap_siting_init(RemapSiting *siting, const RemapGeometry *g)
 {
     const int fill = g->border == REMAP_BORDER_FILL;
-    int site[2];
+    int site[2], own[2];
 
     /* In 1/256 luma pixel. Like libswscale, take an unknown siting as centered. */
     if (av_chroma_location_enum_to_pos(&site[0], &site[1], g->chroma_location) < 0)
         site[0] = site[1] = 128;
+    if (av_chroma_location_enum_to_pos(&own[0], &own[1], g->source_location) < 0) {
+        own[0] = site[0];
+        own[1] = site[1];
+    }
 
     for (int c = 0; c < 2; c++) {
         const int size = remap_source_size(g, c), log2 = g->log2_chroma[c];
         const int last = AV_CEIL_RSHIFT(size, log2) - 1;
 
         site[c]               *= REMAP_POINT_ONE / 256;
+        own[c]                *= REMAP_POINT_ONE / 256;
         siting->out_log2[c]    = remap_out_log2(g, c);
         siting->out_site[c]    = site[c] * ((1 << siting->out_log2[c]) - 1);
         siting->between[c]     = siting->out_site[c] % REMAP_POINT_ONE != 0;
-        siting->site[c]        = site[c] * ((1 << log2) - 1);
+        siting->site[c]        = own[c] * ((1 << log2) - 1);
         siting->log2_chroma[c] = log2;
         siting->chroma.min[c]  = fill ? 0 : INT_MIN;
         siting->chroma.max[c]  = fill ? last * REMAP_POINT_ONE : INT_MAX;

@@ -108,6 +108,7 @@ typedef struct RemapGeometry {
     int log2_chroma[2];     ///< of the source; up to REMAP_MAX_LOG2_CHROMA each
     int log2_change[2];     ///< what the output's exceeds that by
     int chroma_location;    ///< enum AVChromaLocation
+    int source_location;    ///< the source's, if it has another; or else unspecified
     int bits;               ///< 0 for nearest sampling, or REMAP_FRAC_BITS
     int margin;             ///< taps on each side of bilinear's: 1 for cubic, 3 for Lanczos
     int border;             ///< enum RemapBorder

@@ -28,6 +28,7 @@
 
 #include "libavfilter/remap/compile/mix.h"
 
+#include "color.h"
 #include "probes.h"
 #include "scene.h"
 #include "sizes.h"
@@ -198,6 +199,7 @@ static int fit_layer(RemapScene *scene, int index)
     int ret;
 
     memcpy(g.src_size, size, sizeof(g.src_size));
+    g.source_location = scene->sitings[layer->input];
     if (!scene->job->framing.is_inverse)
         g.border = placed->border;
     if (plan->is_mixed) {
@@ -301,12 +303,31 @@ static int update_meter(RemapScene *scene, double elapsed, int is_placed)
     return exposure->nb_pairs;
 }
 
+/** Keep where the chroma of each source lies. @return whether that has changed for any */
+static int note_sitings(RemapScene *scene, const RemapFrames *frames)
+{
+    int is_changed = 0;
+
+    for (int i = 0; i < scene->job->nb_sources; i++) {
+        enum AVChromaLocation siting;
+
+        if (!frames->sources[i])
+            continue;
+        siting = ff_remap_find_siting(&scene->plan, frames->sources[i]);
+        if (siting == AVCHROMA_LOC_UNSPECIFIED)
+            siting = AVCHROMA_LOC_CENTER;
+        is_changed       |= siting != scene->sitings[i];
+        scene->sitings[i] = siting;
+    }
+    return is_changed;
+}
+
 int ff_remap_update_cameras(RemapScene *scene, const RemapFrames *frames, int changes)
 {
     const RemapFraming *framing = &scene->framing;
     RemapPlan *plan      = &scene->plan;
     const int is_resized = !!(changes & REMAP_NEW_SIZE);
-    int is_new = changes || scene->is_turned;
+    int is_new = note_sitings(scene, frames) || changes || scene->is_turned;
     int present = 0, ret;
 
     ret = is_resized ? place_cameras(scene) : 0;

@@ -76,6 +76,7 @@ typedef struct RemapScene {
     const RemapCameras *mode;   ///< that mode, or NULL with no calibration
     RemapCameras lenses;        ///< those of that mode, for the source as it is turned
     RemapPlacedCamera placed[REMAP_MAX_LAYERS];
+    enum AVChromaLocation sitings[REMAP_MAX_LAYERS];    ///< of each source
     RemapFraming framing;       ///< the job's, until a command or a motion file changes it
     int is_reframed;            ///< it has changed since the view was set
     RemapCanvas canvas;         ///< the output, or if the framing is inverse the source
