@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from harness import ffmpeg
+from harness import PLAIN, ffmpeg
 from pictures import float_maps, raw_input
 
 LENS = "camera_matrix=50|50|31.5|23.5:distortion=-0.2|0|0|0|0:roll=20:border=clamp"
@@ -73,3 +73,15 @@ def test_a_rig_takes_the_fields_of_one_moment(tmp_path, first):
     graph += "[c][d]remap=model=dfisheye:fov=200:inputs=2:size=32x32:roll=30"
     found = ffmpeg(source, ["-lavfi", graph], "-f rawvideo -").stdout
     assert found == (stripes[::-1] if first == "bff" else stripes).tobytes()
+
+
+@pytest.mark.parametrize("half, order", [(32, "tff"), (31, "bff")])
+def test_the_lower_eye_keeps_its_fields(half, order):
+    source = f"testsrc2=s=64x{2 * half}:d=0.04,format=yuv444p,setparams=field_mode=tff"
+    view = "remap=model=equirect:yaw=30:size=32x24"
+    cut = f"crop=64:{half}:0:{half},setparams=field_mode={order}"
+    found, wanted = (
+        ffmpeg(["-lavfi", f"{source},{each}"], "-f rawvideo -", build=PLAIN).stdout
+        for each in (f"{view}:stereo=tb:eye=right", f"{cut},{view}")
+    )
+    assert found and found == wanted

@@ -79,8 +79,8 @@ JOBS = {
 }
 
 
-def views(*arguments):
-    done = ffmpeg("-init_hw_device cuda", *arguments, "-f rawvideo -pix_fmt rgb24 -")
+def views(*arguments, **how):
+    done = ffmpeg("-init_hw_device cuda", *arguments, "-f rawvideo -pix_fmt rgb24 -", **how)
     return np.frombuffer(done.stdout, "u1").reshape(-1, 48, 64, 3).astype(int)
 
 
@@ -103,6 +103,16 @@ def test_pixel_values_follow_the_size(tmp_path, job):
     assert [len(frames) for frames in runs] == [3, 3, 3, 2]
     for frame in np.concatenate(runs):
         assert_alike(frame, runs[0][0])
+
+
+def test_corners_that_a_command_has_set_follow_the_size(tmp_path):
+    for number, size in enumerate([(320, 240), (160, 120)]):
+        ramps(tmp_path / f"{number}.pfm", size)
+    (tmp_path / "commands").write_text("0 remap corners 40|20|300|50|280|220|20|200;")
+    graph = f"sendcmd=f={tmp_path}/commands,scale=eval=frame,remap=model=flat:fov=90:size=64x48"
+    files = ["-i", tmp_path / "%d.pfm"]
+    first, second = views("-reinit_filter 0", files, ["-vf", graph], build=PLAIN)
+    assert_alike(second, first)
 
 
 def test_a_camera_of_a_rig_states_its_size(tmp_path):
