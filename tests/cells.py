@@ -116,8 +116,8 @@ def fill_of(pixels):
     if d.components < 3 or d.rgb:
         full = (r, g, b, alpha) if d.rgb else (g, alpha)
         return [value / 255 if d.float else round(value * (2**d.depth - 1) / 255) for value in full]
-    y = 0.2126 * r + 0.7152 * g + 0.0722 * b
-    u, v = (b - y) / 1.8556, (r - y) / 1.5748
+    y = 0.299 * r + 0.587 * g + 0.114 * b
+    u, v = (b - y) / 1.772, (r - y) / 1.402
     if not pixels.startswith("yuvj"):
         y, u, v = 16 + y * 219 / 255, u * 224 / 255, v * 224 / 255
     colour = [round(value) << d.depth - 8 for value in (y, 128 + u, 128 + v)]

@@ -21,7 +21,7 @@ SINGLE, MULTI, SPARE = 0, 1, 2
 MAP = "hwmap=derive_device=cuda"
 # The top left of the picture, where vivid writes the time.
 LENS = "camera_matrix=300|300|90|40:distortion=-0.1|0|0|0|0:projection=200|200|47|20:size=96x48"
-LENS = f"{LENS}:antialias=0"
+LENS = f"{LENS}:calibration_size={W}x{H}:antialias=0"
 
 # The camera, its format by V4L2's name and by FFmpeg's, and the bytes in a row.
 QUICK_FORMATS = [(MULTI, "NM12", "nv12", 384), (SINGLE, "UYVY", "uyvy422", 704)]

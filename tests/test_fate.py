@@ -1,6 +1,7 @@
 """The series' own FATE tests, on the simulated driver and under the sanitizers."""
 
 import functools
+from pathlib import Path
 
 import pytest
 
@@ -30,17 +31,17 @@ def failures(build, seed, names):
     """Run a batch once, and map the tests that fail to their output."""
     reports = {name: build / "tests/data/fate" / name.removeprefix("fate-") for name in names}
     for report in reports.values():
-        report.with_suffix(".rep").unlink(missing_ok=True)
+        Path(f"{report}.rep").unlink(missing_ok=True)
     made = run(
         FIXED_ADDRESSES, "make -j2 -k -C", build, list(names), check=False, CUDASIM_SEED=seed
     )
 
     result = {}
     for name, report in reports.items():
-        if not report.with_suffix(".rep").exists():
-            result[name] = made.log
-        elif report.with_suffix(".rep").read_text().split(":")[1] != "0":
-            result[name] = report.with_suffix(".err").read_text(errors="replace")[-6000:]
+        if not Path(f"{report}.rep").exists():
+            result[name] = f"It has not run.\n{made.log}"
+        elif Path(f"{report}.rep").read_text().split(":")[1] != "0":
+            result[name] = Path(f"{report}.err").read_text(errors="replace")[-6000:]
     return result
 
 

@@ -11,6 +11,7 @@ from harness import PLAIN, ffmpeg
 from pictures import float_maps, raw_input
 
 LENS = "camera_matrix=50|50|31.5|23.5:distortion=-0.2|0|0|0|0"
+EYE = LENS.replace("31.5", "15.5")
 CROPPED = LENS.replace("31.5|23.5", "19.5|12")
 ON_GPU = "hwupload,{},hwdownload,format=yuv420p"
 ROWS, COLUMNS = np.indices((48, 64))
@@ -183,8 +184,8 @@ def spherical_mp4(folder):
 
 @pytest.mark.parametrize(
     "graph, kept",
-    [("null", True), (f"remap={LENS}", False), (f"remap={LENS}:size=32x32", False)]
-    + [(ON_GPU.format(f"remap_cuda={LENS}"), False)],
+    [("null", True), (f"remap={EYE}", False), (f"remap={EYE}:size=32x32", False)]
+    + [(f"remap={LENS}:stereo=mono", False), (ON_GPU.format(f"remap_cuda={EYE}"), False)],
 )
 def test_side_data_about_the_old_geometry_leaves_the_frames_and_the_stream(tmp_path, graph, kept):
     inputs = ["-init_hw_device", "cuda", "-i", spherical_mp4(tmp_path)]

@@ -75,7 +75,7 @@ static void capture(Capture *result, const char *name, const char *options, AVFr
 static void trial(enum AVPixelFormat format, int number, const char *out_format)
 {
     static const char *const geometries[] = {
-        "camera_matrix=60|60|40|30:distortion=-0.3|0|0|0|0:zoom=0.7",
+        "camera_matrix=60|60|40|30:distortion=-0.3|0|0|0|0:calibration_size=80x60:zoom=0.7",
         "model=dfisheye:fov=200:inputs=2:view=equirect:match_exposure=1",
         "model=c3x2:yaw_expr=50*n",
     };

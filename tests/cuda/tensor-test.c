@@ -80,7 +80,8 @@ static void trial(AVBufferRef *device, enum AVPixelFormat from, enum AVPixelForm
     static const char *const geometries[] = {
         "fit=letterbox",
         "fit=crop",
-        "camera_matrix=40|40|30|20:distortion=-0.3|0|0|0|0:zoom=0.6:yaw_expr=9*n",
+        "camera_matrix=40|40|30|20:distortion=-0.3|0|0|0|0:calibration_size=60x40:zoom=0.6:"
+        "yaw_expr=9*n",
         "model=dfisheye:fov=170:view=equirect:match_exposure=1",
         "model=c3x2:view=sg:view_fov=250",
         "map=pixel",
