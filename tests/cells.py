@@ -120,7 +120,7 @@ def fill_of(pixels):
     u, v = (b - y) / 1.772, (r - y) / 1.402
     if not pixels.startswith("yuvj"):
         y, u, v = 16 + y * 219 / 255, u * 224 / 255, v * 224 / 255
-    colour = [round(value) << d.depth - 8 for value in (y, 128 + u, 128 + v)]
+    colour = [round(value * 2 ** (d.depth - 8)) for value in (y, 128 + u, 128 + v)]
     return [*colour, round(alpha * (2**d.depth - 1) / 255)]
 
 
