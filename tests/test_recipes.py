@@ -111,7 +111,7 @@ RESULTS = {
     "aimed.mp4": straight(8, -5, 10, zoom=2),
     "swaying.mp4": straight(30 * np.sin(TIME), zoom=1 + TIME / 20),
     "steered.mp4": straight(16 * TIME, -4 * TIME, zoom=1 + TIME / 5),
-    "later.mp4": straight(16 * (TIME + 1.5), -4 * (TIME + 1.5), zoom=1 + (TIME + 1.5) / 5),
+    "later.mp4": straight(16 * (TIME + 0.5), -4 * (TIME + 0.5), zoom=1 + (TIME + 0.5) / 5),
     "displaced.mp4": lambda width, height: distorted(shift=SHIFT * FRAMES),
     "rectified.mp4": straight(*RECTIFYING),
     "bent.mp4": bent,
