@@ -197,7 +197,7 @@ def sampled(size, *arguments):
 
 
 @pytest.mark.parametrize("stated", ["", ":calibration_size=320x180"])
-@pytest.mark.parametrize("flip", ["", "-display_hflip"])
+@pytest.mark.parametrize("flip", ["", "-display_hflip"], ids=["plain", "mirrored"])
 @pytest.mark.parametrize("degrees", [90, 270])
 def test_a_calibration_turns_with_a_phones_clip(tmp_path, degrees, flip, stated):
     video = clip(tmp_path, f"-display_rotation {degrees} {flip}")
