@@ -104,14 +104,17 @@ def test_the_commands(programs, outside):
     usage.does_ordinary_work(program, outside)
 
 
-def test_openh264_is_quiet_and_names_its_limit(programs, tmp_path):
+def test_openh264_is_quiet_and_names_its_limits(programs, tmp_path):
     def encode(size):
-        arguments = f"-y -v warning -f lavfi -i testsrc2=s={size}:d=0.04 out.mp4"
+        arguments = f"-y -v warning -f lavfi -i testsrc=s={size}:d=0.04 out.mp4"
         return run(programs / "ffmpeg-guest", arguments, cwd=tmp_path, check=False)
 
     largest, larger = encode("4096x2304"), encode("5760x2880")
     assert (largest.returncode, largest.log) == (0, "")
     assert larger.returncode and "an encoder such as libsvtav1" in larger.log
+    for size in ("321x180", "320x181"):
+        odd = encode(size)
+        assert odd.returncode and f"{size} is odd" in odd.log
 
 
 def test_frames_on_the_simulator(programs, outside):
