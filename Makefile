@@ -50,7 +50,8 @@ check:
 
 check-full: simulator build/venv/ready
 	@tools/packages.sh check-full
-	@build/venv/bin/python -B -m pytest -vv $(or $(STEPS:%=tests/full/test_%.py),tests/full) $(PYTEST_FLAGS)
+	@PYTHONPATH=tools:tests/full build/venv/bin/python -B -m pytest -p resume -vv \
+	    $(or $(STEPS:%=tests/full/test_%.py),tests/full) $(PYTEST_FLAGS)
 
 check-one: simulator build/venv/ready
 	@build/venv/bin/python -B -m pytest -m '' -k '$(or $(MATCH),$(error say which tests, as in MATCH=remap-random))'

@@ -11,10 +11,13 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 
 from building import builds
 from patching import commits, mail, topics
 from patching.commits import BASE, git, line
+from progress import Progress
 from project import BUILD, ROOT, TREE, Error, run, say
 
 FOLDER = BUILD / "verify"
@@ -148,34 +151,43 @@ def find(subjects: list[str], words: str) -> int:
     raise Error(f"no patch has '{words}' in its subject")
 
 
+def report(progress: Progress, name: str, check: Callable[[], str]) -> bool:
+    """Run a check, unless it has passed already, and print its verdict. Return if it passed."""
+    try:
+        verdict = progress.earlier(name) or check()
+    except Error as error:
+        verdict = f"WRONG: does not apply or build\n{str(error)[-1000:]}"
+    right = not verdict.startswith("WRONG")
+    progress.record(name, verdict if right else None)
+    say(f"{name}: {verdict}")
+    return right
+
+
 def main(first: str, last: str) -> bool:
     prepare()
     patches = line(git("rev-list", "--reverse", f"{BASE}..HEAD")).split()
     subjects = [line(git("log", "-1", "--format=%s", commit)) for commit in patches]
     start, end = find(subjects, first), find(subjects, last) + 1 if last else len(patches)
     topic_ending_at = {topic.patches[-1]: topic for topic in topics.read(subjects)}
+    progress = Progress(ROOT, "passed-patches")
+    tests_at: dict[int, set[str]] = {-1: set()}
 
-    known: set[str] = set()
-    right = True
-    for number in range(max(start - 1, 0), end):
+    def judge_patch(number: int) -> str:
+        if number - 1 not in tests_at:
+            check_out(patches[number - 1])
+            tests_at[number - 1] = build()
         check_out(patches[number])
-        try:
-            tests = build()
-            verdict = judge(patches[number], tests - known, tests) if number >= start else "skipped"
-            known = tests
-        except Error as error:
-            verdict = f"WRONG: does not build\n{str(error)[-1000:]}"
-        say(f"{number + 1:3} {subjects[number]}: {verdict}")
-        right = right and not verdict.startswith("WRONG")
+        tests_at[number] = build()
+        return judge(patches[number], tests_at[number] - tests_at[number - 1], tests_at[number])
 
-        if number >= start and (topic := topic_ending_at.get(number)):
-            try:
-                verdict = judge_topic(topic, patches)
-            except Error as error:
-                verdict = f"WRONG: does not apply or build\n{str(error)[-1000:]}"
-            say(f"    the topic {topic.name}, on only what it needs: {verdict}")
-            right = right and not verdict.startswith("WRONG")
-    return right
+    results = []
+    for number in range(start, end):
+        name = f"{number + 1:3} {subjects[number]}"
+        results.append(report(progress, name, partial(judge_patch, number)))
+        if topic := topic_ending_at.get(number):
+            name = f"    the topic {topic.name}, on only what it needs"
+            results.append(report(progress, name, partial(judge_topic, topic, patches)))
+    return all(results)
 
 
 if __name__ == "__main__":
