@@ -208,7 +208,8 @@ def places(pictures, among):
     index = defaultdict(list)
     for place, picture in enumerate(among):
         index[picture.tobytes()].append(place)
-    assert max(map(len, index.values())) <= 2, "the filmed pictures cannot be told apart"
+    for alike in index.values():
+        assert alike[-1] - alike[0] <= 1, "the filmed pictures cannot be told apart"
 
     found = []
     for picture in pictures:
