@@ -123,6 +123,7 @@ RESULTS = {
     "tensor.raw": distorted,
     "imagenet.raw": straight(),
     "view.mp4": lambda width, height: turned(flat(width, height, 90), 90),
+    "sdr.mp4": lambda width, height: flat(width, height, 90),
     "cut.mp4": lambda width, height: turned(flat(width, height, 90), 40),
     "pan.mp4": lambda width, height: turned(flat(width, height, 100), 10),
     "eye.mp4": lambda width, height: flat(width, height, 80),
@@ -155,6 +156,17 @@ def film(path, tracks, detail, rate, frames, options, build=PLAIN):
     return path
 
 
+def film_in_hdr(path, rays):
+    """In PQ and BT.2020, with the scene's white at 203 cd/m2, by ITU-R BT.2087 and BT.2100."""
+    to_bt2020 = [[0.9195, 0.0114, 0.0691], [0.0880, 0.8956, 0.0164], [0.3293, 0.0433, 0.6274]]
+    light = np.tensordot(to_bt2020, scene(rays, COARSE) ** 2.4, 1) * 203 / 10000
+    power = light ** (2610 / 16384)
+    signal = ((107 + 2413 * power) / (128 + 2392 * power)) ** (2523 / 32)
+    tagged = "setparams=color_primaries=bt2020:color_trc=smpte2084,scale=out_color_matrix=bt2020"
+    source = spheres.video(path.with_suffix(".0"), signal)
+    ffmpeg(source, "-vf", tagged, "-pix_fmt yuv420p10 -c:v ffv1", path, build=PLAIN)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, clips):
     """It stands for the top of the checkout, with all the files that the commands name."""
@@ -162,6 +174,7 @@ def folder(tmp_path_factory, clips):
     for name, tracks in SOURCES.items():
         film(path / f"{name}.mp4", tracks, COARSE, 2, 2, "-q:v 1")
     film(path / "vr180.mp4", [np.concatenate(vr180(512, 256), 2)], COARSE, 2, 2, "-q:v 1")
+    film_in_hdr(path / "hdr360.mkv", SOURCES["360"][0])
     spheres.tag_mp4(path / "vr180.mp4", stereo=2, bounds=(0, 0, 0.25, 0.25))
     index(film(path / "in.mp4", [distorted()], FINE, 25, FRAMES, H264, CHECK))
     film(
