@@ -104,10 +104,10 @@ def benchmarks():
     return list(dict.fromkeys(re.sub(r" \[.*", "", each) for each in found))
 
 
-def files():
-    """By name, the files that the manual shows after the words "This is `name`:"."""
-    pattern = r"This is `(.+)`:\n\n```\w+\n([^`]+)"
-    return dict(found for each in PAGES for found in re.findall(pattern, each.read_text()))
+def files(text=None):
+    """By name, the files that the manual, or this text, shows after the words "This is `name`:"."""
+    text = text or "\n".join(page.read_text() for page in PAGES)
+    return dict(re.findall(r"This is `(.+)`:\n\n```\w+\n([^`]+)", text))
 
 
 def on_the_cpu(command):
