@@ -32,12 +32,10 @@
 #include "remap/filter/filter.h"
 #include "remap/filter/formats.h"
 #include "remap/filter/history.h"
-
-#define TARGET_INPUT (ctx->nb_inputs - 1)
+#include "remap/filter/target.h"
 
 typedef struct RemapCUDAContext {
     RemapContext remap;
-    int target;
 } RemapCUDAContext;
 
 static const AVHWFramesContext *source_frames(const AVFilterContext *ctx)
@@ -60,14 +58,9 @@ static int check_target(AVFilterContext *ctx, const AVBufferRef *pool, int w, in
 
 static int take_target(AVFilterContext *ctx, AVFrame **out)
 {
-    const int ret = ff_inlink_consume_frame(ctx->inputs[TARGET_INPUT], out);
+    const int ret = ff_remap_take_target(ctx, out);
 
-    if (ret <= 0)
-        return ret < 0 ? ret : AVERROR_BUG;
-    if (!av_frame_is_writable(*out))
-        return REMAP_REFUSE(ctx, "The target is not writable. Map it for writing only, and keep no "
-                            "other reference to the mapped frame.\n");
-    return check_target(ctx, (*out)->hw_frames_ctx, (*out)->width, (*out)->height);
+    return ret < 0 ? ret : check_target(ctx, (*out)->hw_frames_ctx, (*out)->width, (*out)->height);
 }
 
 /** Lay the planes of a pool's frame out as a tensor: R, G and B in one block, with no padding. */
@@ -103,7 +96,7 @@ static int get_output(AVFilterContext *ctx, AVFrame **out)
 
     if (ret < 0)
         return ret;
-    if (s->target)
+    if (s->remap.options.target)
         return take_target(ctx, out);
 
     *out = ff_get_video_buffer(ctx->outputs[0], ctx->outputs[0]->w, ctx->outputs[0]->h);
@@ -116,7 +109,7 @@ static int get_output(AVFilterContext *ctx, AVFrame **out)
 
 static av_cold int use_target_frames(AVFilterContext *ctx)
 {
-    FilterLink *target = ff_filter_link(ctx->inputs[TARGET_INPUT]);
+    FilterLink *target = ff_filter_link(remap_target_link(ctx));
     FilterLink *outl   = ff_filter_link(ctx->outputs[0]);
     const int ret      = check_target(ctx, target->hw_frames_ctx, target->pub.w, target->pub.h);
 
@@ -184,40 +177,9 @@ static av_cold int config_output(AVFilterLink *outlink)
         ret = ff_remap_config_output(outlink);
     if (ret < 0)
         return ret;
-    if (s->target)
+    if (s->remap.options.target)
         return use_target_frames(ctx);
     return create_frames(ctx);
-}
-
-/** Whether a source has a frame that is yet to be used. */
-static int has_queued_source(AVFilterContext *ctx)
-{
-    const RemapContext *s = ctx->priv;
-
-    for (int i = 0; i < s->job.nb_sources; i++)
-        if (ff_inlink_queued_frames(ctx->inputs[i]) || s->inputs.fs.in[i].frame_next)
-            return 1;
-    return 0;
-}
-
-/* Targets are taken in order, one for each output frame, whatever their timestamps. */
-static int activate(AVFilterContext *ctx)
-{
-    const RemapCUDAContext *s = ctx->priv;
-    AVFilterLink *outlink     = ctx->outputs[0];
-
-    FF_FILTER_FORWARD_STATUS_BACK_ALL(outlink, ctx);
-
-    if (s->target && !ff_inlink_queued_frames(ctx->inputs[TARGET_INPUT])) {
-        FF_FILTER_FORWARD_STATUS(ctx->inputs[TARGET_INPUT], outlink);
-
-        /* Only a source frame has to wait for a target. The end does not. */
-        if (has_queued_source(ctx)) {
-            FF_FILTER_FORWARD_WANTED(outlink, ctx->inputs[TARGET_INPUT]);
-            return FFERROR_NOT_READY;
-        }
-    }
-    return ff_remap_activate(ctx);
 }
 
 static av_cold int suits_link(AVFilterLink *link, const AVFrame *frame)
@@ -236,26 +198,8 @@ static av_cold int init(AVFilterContext *ctx)
         .get_output   = get_output,
         .suits_link   = suits_link,
     };
-    const RemapCUDAContext *s = ctx->priv;
-    AVFilterPad pad = { .name = "target", .type = AVMEDIA_TYPE_VIDEO };
-    int ret = ff_remap_init(ctx, &filter);
 
-    if (ret >= 0 && s->target)
-        ret = ff_append_inpad(ctx, &pad);
-    return ret;
-}
-
-/** @param formats of the sources */
-static int query_target(AVFilterFormatsConfig *cfg, const RemapJob *job, AVFilterFormats *formats)
-{
-    int ret = ff_formats_ref(formats, &cfg->formats);
-
-    /* A target's colors are overwritten, and so need not be the source's. */
-    if (ret >= 0 && job->out_format != AV_PIX_FMT_NONE)
-        ret = ff_formats_ref(ff_all_color_spaces(), &cfg->color_spaces);
-    if (ret >= 0 && job->out_format != AV_PIX_FMT_NONE)
-        ret = ff_formats_ref(ff_all_color_ranges(), &cfg->color_ranges);
-    return ret;
+    return ff_remap_init(ctx, &filter);
 }
 
 static int query_formats(const AVFilterContext *ctx,
@@ -282,16 +226,15 @@ static int query_formats(const AVFilterContext *ctx,
         ret = ff_remap_query_pictures(cfg_in, cfg_out[0], job, ff_make_pixel_format_list(pix_fmts));
     if (ret >= 0)
         ret = ff_formats_ref(cfg_in[0]->formats, &cfg_out[0]->formats);
-    if (ret >= 0 && s->target)
-        ret = query_target(cfg_in[TARGET_INPUT], job, cfg_in[0]->formats);
+    if (ret >= 0 && s->remap.options.target)
+        ret = ff_remap_query_target(ctx, cfg_in, cfg_in[0]->formats);
     return ret;
 }
 
 static const AVOption remap_cuda_options[] = {
     REMAP_UNNAMED_OPTION,
     REMAP_OPTIONS
-    { "target", "render into the frames of one more input", offsetof(RemapCUDAContext, target),
-      AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, REMAP_FLAGS },
+    REMAP_TARGET_OPTION,
     REMAP_FILL_OPTION,
     { NULL }
 };
@@ -318,7 +261,7 @@ const FFFilter ff_vf_remap_cuda = {
     .preinit         = remap_cuda_framesync_preinit,
     .init            = init,
     .uninit          = ff_remap_uninit,
-    .activate        = activate,
+    .activate        = ff_remap_activate,
     .process_command = ff_remap_process_command,
     .save_state      = ff_remap_save_history,
     .restore_state   = ff_remap_restore_history,

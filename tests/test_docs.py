@@ -108,7 +108,7 @@ def test_the_filters_options_differ_as_the_manual_says():
         return set(re.findall(r"^ +(\w+) +<\w+>", listing, re.M))
 
     cpu, cuda = options("remap"), options("remap_cuda")
-    assert (cpu - cuda, cuda - cpu) == ({"format", "export", "export_camera"}, {"target"})
+    assert (cpu - cuda, cuda - cpu) == ({"format", "export", "export_camera"}, set())
 
 
 def test_the_readmes_figures_are_measured_ones():

@@ -1,6 +1,7 @@
 """A plain resize gives what PIL and torchvision give, on both engines."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -83,10 +84,86 @@ def test_chroma_lies_where_a_map_puts_it(siting, out):
     assert abs(difference).mean() < 0.3 and np.quantile(abs(difference), 0.9) <= 1
 
 
+TURNS = {
+    "clock": Image.ROTATE_270,
+    "cclock": Image.ROTATE_90,
+    "clock_flip": Image.TRANSVERSE,
+    "cclock_flip": Image.TRANSPOSE,
+    "reversal": Image.ROTATE_180,
+    "hflip": Image.FLIP_LEFT_RIGHT,
+    "vflip": Image.FLIP_TOP_BOTTOM,
+}
+
+
+@pytest.mark.parametrize("turn", TURNS)
+def test_a_picture_is_turned_as_it_is_resized(tmp_path, turn):
+    picture = blocks(333, 250, 3)
+    stored = Image.fromarray(picture)
+    found = resized(tmp_path, picture, "rgb24", f"size=70x45:fit=stretch:transpose={turn}")
+    wanted = stored.transpose(TURNS[turn]).resize((70, 45), Image.BILINEAR)
+    assert abs(found - np.ravel(wanted)).max() <= 1
+
+    # PIL clips what overshoots along the rows first. Here those are the stored picture's.
+    options = f"size=70x70:fit=stretch:interp=cubic:transpose={turn}"
+    wanted = stored.resize((70, 70), Image.BICUBIC).transpose(TURNS[turn])
+    assert abs(resized(tmp_path, picture, "rgb24", options) - np.ravel(wanted)).max() <= 1
+
+
+@pytest.mark.parametrize(
+    "turn, filters, options",
+    [
+        ("clock", "transpose=clock", "size=40x40:fit=letterbox:fill=red"),
+        ("cclock", "transpose=cclock", "size=40x40:fit=crop:zoom=8/7:out_format=gbrp"),
+        ("cclock", "transpose=cclock", "fit=stretch"),
+        ("clock", "transpose=clock", "size=30x20:fit=letterbox:antialias=0"),
+        ("clock_flip", "transpose=clock_flip", "size=16x16:boxes=2|4|40|30|10|60|30|50"),
+        ("reversal", "hflip,vflip", "size=40x40:fit=letterbox"),
+    ],
+)
+def test_all_else_is_as_after_a_filter_that_turns(turn, filters, options):
+    """Such filters leave the tag of the chroma's siting as it was, so this one is centered."""
+    source = "nullsrc=s=96x64:d=0.04:sar=4/3,format=yuv420p,geq=20+X+2*Y:40+3*X:40+5*Y"
+
+    def run(graph):
+        graph = f"{source},setparams=chroma_location=center,{graph},metadata=print"
+        done = ffmpeg("-v info", ["-lavfi", graph], "-f rawvideo -")
+        told = re.findall(r"to_source=\S+|\d+x\d+ \[SAR \S+", done.log)
+        return np.frombuffer(done.stdout, "u1").astype(int), told
+
+    found, told = run(f"remap={options}:transpose={turn}")
+    wanted, true = run(f"{filters},remap={options}")
+    assert abs(found - wanted).max() <= 1 and told and told == true
+
+
+@pytest.mark.parametrize("options", ["model=fisheye:fov=180", "fit=stretch:export=pixel"])
+def test_only_a_resize_is_turned(options):
+    graph = f"nullsrc=d=0.04,remap={options}:transpose=clock"
+    done = ffmpeg(["-lavfi", graph], "-f null -", check=False)
+    assert done.returncode and "transpose is for a plain resize" in done.log
+
+
+@pytest.mark.parametrize(
+    "target, message",
+    [
+        ("[v];testsrc2=s=42x30", None),
+        ("[v];testsrc2=s=42x32", "target must be 42x30 rgb24"),
+        (",format=rgb24,split[v]", "not writable"),
+    ],
+)
+def test_a_target_on_the_cpu(target, message):
+    source, remap = "testsrc2=s=96x64:d=0.2", "remap=size=42x30:out_format=rgb24"
+    graph = f"{source}{target}[t];[v][t]{remap}:target=1"
+    done = ffmpeg(["-lavfi", graph], "-f rawvideo -", check=not message)
+    if message:
+        assert done.returncode and message in done.log
+    else:
+        assert done.stdout == ffmpeg(["-lavfi", f"{source},{remap}"], "-f rawvideo -").stdout
+
+
 FORMATS = "nv12 yuv420p p010le yuv444p yuv444p16le yuva420p bgra p016le".split()
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(40))
 def test_both_engines_give_the_same(tmp_path, seed):
     pick = random.Random(seed)
     pixels = FORMATS[seed % len(FORMATS)]
@@ -98,6 +175,8 @@ def test_both_engines_give_the_same(tmp_path, seed):
         pick.choice(["linear", "cubic", "lanczos"]),
         f":out_format={out}" * bool(out),
     )
+    if seed >= 16:
+        options += f":transpose={list(TURNS)[seed % len(TURNS)]}"
 
     def frames(filters, flags="", **variables):
         scale = f"scale={source}:flags=bitexact+accurate_rnd,format={pixels}"
@@ -110,3 +189,13 @@ def test_both_engines_give_the_same(tmp_path, seed):
     assert frames(f"remap={options}", "-filter_complex_threads 3") == wanted
     assert frames(on_gpu, "-init_hw_device cuda", CUDASIM_LAUNCHES=log) == wanted
     assert [line.split("_")[1] for line in log.read_text().splitlines()] == ["resized"]
+
+
+@pytest.mark.parametrize("pixels, out", [("nv12", "gbrpf32le"), ("yuv420p", "yuv420p")])
+@pytest.mark.parametrize("size", ["150x50", "80x30", "60x22", "49x18", "41x15"])
+def test_both_engines_give_the_same_for_each_small_number_of_taps(pixels, out, size):
+    source = f"testsrc2=s=120x44:d=0.04,format={pixels}"
+    options = f"size={size}:out_format={out}"
+    on_gpu = f"{source},hwupload,remap_cuda={options},hwdownload,format={out}"
+    found = ffmpeg("-init_hw_device cuda", ["-lavfi", on_gpu], "-f framecrc -").stdout
+    assert found == ffmpeg(["-lavfi", f"{source},remap={options}"], "-f framecrc -").stdout

@@ -76,6 +76,7 @@ REMAP_SHARED += remap/filter/resolve_cells.o
 REMAP_SHARED += remap/filter/resolve_tags.o
 REMAP_SHARED += remap/filter/sync.o
 REMAP_SHARED += remap/filter/tags.o
+REMAP_SHARED += remap/filter/target.o
 REMAP_SHARED += remap/filter/warn.o
 REMAP_SHARED += remap/filter/warn_cameras.o
 
@@ -90,6 +91,7 @@ OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/gains.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/packed.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/render.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/band.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize_dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/shrink.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/tile.o

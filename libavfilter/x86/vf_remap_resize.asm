@@ -45,6 +45,7 @@ struc Close
     .weights:   resq 1
     .places:    resq 1
     .spacing:   resq 1
+    .compact:   resd 1
 endstruc
 
 SECTION .text
@@ -160,19 +161,24 @@ ACROSS words, 2
     movu         [%3], m%1
 %endmacro
 
-cglobal remap_across_close, 5, 15, 13, dst, stride, first, second, close, starts, weights, places, \
-                                       count, left, at0, at1, at2, at3, size
-    LOAD_ROUNDING closeq + Close.rounding
-    mov       startsq, [closeq + Close.starts]
-    mov      weightsq, [closeq + Close.weights]
-    mov       placesq, [closeq + Close.places]
-    mov        countd, [closeq + Close.count]
-    mov         sized, [closeq + Close.nb_pairs]
-    mov        closeq, [closeq + Close.spacing]
-    imul        sized, closed
-    DEFINE_ARGS dst, stride, first, second, spacing, starts, weights, places, count, left, \
-                at0, at1, at2, at3, size
-.samples:
+; The same from bytes that have been loaded, and go on to the next pair's places.
+%macro WEIGH_COMPACT 6 ; sums of both rows, places, bytes of both rows, offset of the weights
+    pshufb         m6, m%4, m%3
+    pshufb         m7, m%5, m%3
+    paddw         m%3, m11
+    pmaddwd        m6, [weightsq + %6]
+    pmaddwd        m7, [weightsq + %6]
+    paddd         m%1, m6
+    paddd         m%2, m7
+%endmacro
+
+%macro LOAD_LANES 4 ; result, row, offsets of both lanes
+    movu         xm%1, [%2q + %3q]
+    vinserti128   m%1, [%2q + %4q], 1
+%endmacro
+
+%macro CLOSE_SAMPLES 1 ; whether they are compact
+%%samples:
     mov          at0d, [startsq]
     ; The next two rows are most likely as far apart as these.
     mov          at1q, secondq
@@ -186,67 +192,123 @@ cglobal remap_across_close, 5, 15, 13, dst, stride, first, second, close, starts
     mov          at3d, [startsq + 12]
     movu           m4, [placesq]
     movu           m5, [placesq + 32]
+%if %1
+    LOAD_LANES 12, first,  at0, at1
+    LOAD_LANES 13, second, at0, at1
+    LOAD_LANES 14, first,  at2, at3
+    LOAD_LANES 15, second, at2, at3
+%endif
     REPX  {mova x, m9}, m0, m1, m2, m3
     mov         leftd, sized
-.pair:
+%%pair:
+%if %1
+    WEIGH_COMPACT 0, 2, 4, 12, 13, 0
+    WEIGH_COMPACT 1, 3, 5, 14, 15, 32
+%else
     WEIGH_CLOSE 0, 2, 4, at0, at1, 0
     WEIGH_CLOSE 1, 3, 5, at2, at3, 32
     add        firstq, spacingq
     add       secondq, spacingq
+%endif
     add      weightsq, 64
     sub         leftd, spacingd
-    jg .pair
+    jg %%pair
 
     STORE_CLOSE 0, 1, dstq
     STORE_CLOSE 2, 3, dstq + strideq
+%if %1 == 0
     sub        firstq, sizeq
     sub       secondq, sizeq
+%endif
     add          dstq, 32
     add       startsq, 16
     add       placesq, 64
     sub        countd, 16
-    jg .samples
+    jg %%samples
     RET
+%endmacro
 
-%macro DOWN 2 ; name, bytes in a sample
-cglobal remap_down_%1, 7, 9, 13, dst, src, stride, weights, nb_taps, n, rounding, row, k
-    LOAD_ROUNDING roundingq
-.samples:
-    mova           m0, m9
-    mova           m1, m9
-    mov          rowq, srcq
-    xor            kd, kd
-.pair:
-    vpbroadcastd   m4, [weightsq + 2 * kq]
-    movu           m3, [rowq]
-    movu           m5, [rowq + strideq]
+cglobal remap_across_close, 5, 15, 16, dst, stride, first, second, close, starts, weights, places, \
+                                       count, left, at0, at1, at2, at3, size
+    LOAD_ROUNDING closeq + Close.rounding
+    vpbroadcastw  m11, [closeq + Close.spacing]
+    mov       startsq, [closeq + Close.starts]
+    mov      weightsq, [closeq + Close.weights]
+    mov       placesq, [closeq + Close.places]
+    mov        countd, [closeq + Close.count]
+    mov         sized, [closeq + Close.nb_pairs]
+    mov         leftd, [closeq + Close.compact]
+    mov        closeq, [closeq + Close.spacing]
+    imul        sized, closed
+    DEFINE_ARGS dst, stride, first, second, spacing, starts, weights, places, count, left, \
+                at0, at1, at2, at3, size
+    test        leftd, leftd
+    jnz .compact
+    CLOSE_SAMPLES 0
+.compact:
+    CLOSE_SAMPLES 1
+
+%macro WEIGH_DOWN 3 ; two sums, offset in the rows
+    movu           m3, [rowq + %3]
+    movu           m5, [rowq + strideq + %3]
     punpcklwd      m2, m3, m5
     punpckhwd      m3, m5
     pmaddwd        m2, m4
     pmaddwd        m3, m4
-    paddd          m0, m2
-    paddd          m1, m3
+    paddd         m%1, m2
+    paddd         m%2, m3
+%endmacro
+
+%macro STORE_DOWN 4 ; bytes in a sample, two sums, index of the vector
+    psrad         m%2, xm8
+    psrad         m%3, xm8
+    packusdw      m%2, m%3
+    pminuw        m%2, m10
+%if %1 == 1
+    vextracti128 xm%3, m%2, 1
+    packuswb     xm%2, xm%3
+    movu [dstq + 16 * %4], xm%2
+%else
+    psllw         m%2, xm11
+    movu [dstq + 32 * %4], m%2
+%endif
+%endmacro
+
+%macro DOWN_VECTORS 2 ; bytes in a sample, 1 or 2 vectors of them
+    REPX  {mova x, m9}, m0, m1, m6, m7
+    mov          rowq, srcq
+    xor            kd, kd
+%%pair:
+    vpbroadcastd   m4, [weightsq + 2 * kq]
+    WEIGH_DOWN 0, 1, 0
+%if %2 == 2
+    WEIGH_DOWN 6, 7, 32
+%endif
     lea          rowq, [rowq + 2 * strideq]
     add            kd, 2
     cmp            kd, nb_tapsd
-    jl .pair
+    jl %%pair
 
-    psrad          m0, xm8
-    psrad          m1, xm8
-    packusdw       m0, m1
-    pminuw         m0, m10
-%if %2 == 1
-    vextracti128  xm1, m0, 1
-    packuswb      xm0, xm1
-    movu       [dstq], xm0
-%else
-    psllw          m0, xm11
-    movu       [dstq], m0
+    STORE_DOWN %1, 0, 1, 0
+%if %2 == 2
+    STORE_DOWN %1, 6, 7, 1
 %endif
-    add          dstq, 16 * %2
-    add          srcq, 32
-    sub            nd, 16
+    add          dstq, 16 * %1 * %2
+    add          srcq, 32 * %2
+    sub            nd, 16 * %2
+%endmacro
+
+%macro DOWN 2 ; name, bytes in a sample
+cglobal remap_down_%1, 7, 9, 13, dst, src, stride, weights, nb_taps, n, rounding, row, k
+    LOAD_ROUNDING roundingq
+    test           nd, 16
+    jz .samples
+    DOWN_VECTORS %2, 1
+    jz .end
+.samples:
+    DOWN_VECTORS %2, 2
     jg .samples
+.end:
     RET
 %endmacro
 

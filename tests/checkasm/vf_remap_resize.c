@@ -93,14 +93,21 @@ static void check_close(const RemapResizeDSPContext *dsp)
     if (!check_func(dsp->across_close, "across_close"))
         return;
 
-    for (close.nb_pairs = MAX_TAPS; close.nb_pairs > 0; close.nb_pairs--) {
-        close.count   = close.nb_pairs % 2 ? COUNT : REMAP_RESIZE_STEP;
-        close.spacing = 2 + 2 * (rnd() % 4);
+    for (int n = 0; n < 3 * MAX_TAPS; n++) {
+        int room;
+
+        close.nb_pairs   = MAX_TAPS - n / 3;
+        close.count      = n % 2 ? REMAP_RESIZE_STEP : COUNT;
+        close.spacing    = 2 + 2 * (rnd() % 4);
+        room             = REMAP_CLOSE_BYTES - (close.nb_pairs - 1) * close.spacing;
+        close.is_compact = room > 0 && n % 3;
+        if (!close.is_compact)
+            room = REMAP_CLOSE_BYTES;
         for (int i = 0; i < FF_ARRAY_ELEMS(src); i++)
             src[i] = rnd();
         for (int i = 0; i < COUNT * 2; i++) {
             starts[i / 8] = rnd() % 256;
-            places[i]     = 0x8000 + rnd() % REMAP_CLOSE_BYTES;
+            places[i]     = 0x8000 + rnd() % room;
         }
         randomize_weights(weights, FF_ARRAY_ELEMS(weights), 2 * close.nb_pairs);
 
@@ -110,7 +117,8 @@ static void check_close(const RemapResizeDSPContext *dsp)
         if (memcmp(dst[0], dst[1], sizeof(*dst)))
             fail();
     }
-    close.nb_pairs = 3;
+    close.nb_pairs   = 3;
+    close.is_compact = 0;
     bench_new(dst[1][0], sizeof(**dst), src, src + 1, &close);
 }
 
@@ -132,7 +140,7 @@ static void check_down(const RemapResizeDSPContext *dsp, enum RemapSampleType ty
 
     for (int nb_taps = 1; nb_taps <= MAX_TAPS; nb_taps++) {
         const RemapRounding *r = &roundings[type == REMAP_BYTES ? 0 : 1 + nb_taps % 2];
-        const int n            = nb_taps % 3 ? COUNT : REMAP_RESIZE_STEP;
+        const int n            = COUNT - nb_taps % 4 * REMAP_RESIZE_STEP;
 
         for (int i = 0; i < (MAX_TAPS + 1) * COUNT; i++)
             src[i / COUNT][i % COUNT] = rnd() % 16384;

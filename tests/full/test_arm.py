@@ -54,11 +54,14 @@ def test_fate_of_remap(build):
 
 @pytest.mark.parametrize(
     "test, source",
-    [("vf_remap", "vf_remap"), ("vf_remap_map", "remap_map"), ("vf_remap_mesh", "remap_mesh")],
+    [
+        *(("vf_remap", "vf_remap"), ("vf_remap_resize", "vf_remap_resize")),
+        *(("vf_remap_map", "remap_map"), ("vf_remap_mesh", "remap_mesh")),
+    ],
 )
 def test_checkasm(build, test, source):
     slow(arm.make("checkasm"))
-    objects = list(build.glob(f"libavfilter/aarch64/{source}*_neon.o"))
+    objects = list(build.glob(f"libavfilter/aarch64/{source}_neon.o"))
     functions = re.findall(rb" T ff_", run(f"{arm.CROSS}nm", objects).stdout)
     for seed in range(1, 21):
         done = run(arm.QEMU, build / "tests/checkasm/checkasm", f"--test={test} {seed}")

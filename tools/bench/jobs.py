@@ -103,7 +103,7 @@ JOBS = {
             Picture("gbrpf32le", 640, 360),
             shrink=3,
             counted_at=1,
-            budget=320,
+            budget=200,
         ),
         Job(
             "stitch",

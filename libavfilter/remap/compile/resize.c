@@ -36,7 +36,7 @@ typedef struct Line {
 /** The kernel is as much wider as the picture shrinks. */
 static double find_width(const Line *line)
 {
-    return fmax(line->step, 1);
+    return fmax(fabs(line->step), 1);
 }
 
 /** Find the taps of a pixel that have any weight. @return the first */
@@ -74,9 +74,9 @@ static int add_axis(RemapResize *resize, RemapResizeAxis *axis, const Line *line
     const int64_t length = axis->end - axis->first;
     int64_t size;
     uint8_t *data;
-    int count;
+    int *starts, count;
 
-    axis->nb_taps = 1;
+    axis->nb_taps = axis->advance = 1;
     for (int i = axis->first; i < axis->end; i++) {
         find_taps(&count, line, i);
         axis->nb_taps = FFMAX(axis->nb_taps, count);
@@ -95,26 +95,40 @@ static int add_axis(RemapResize *resize, RemapResizeAxis *axis, const Line *line
     memset(data + resize->size, 0, size - resize->size);
     resize->data = data;
     resize->size = size;
+    starts       = (int *)(data + axis->starts);
 
     for (int i = 0; i < length; i++) {
         const int first  = find_taps(&count, line, axis->first + i);
         const int start  = FFMIN(first, line->size - axis->nb_taps);
         int16_t *weights = (int16_t *)(data + axis->weights) + i * axis->stride;
 
-        ((int *)(data + axis->starts))[i] = start;
+        starts[i] = start;
+        if (i)
+            axis->advance = FFMAX(axis->advance, start - starts[i - 1]);
         write_weights(weights + first - start, line, axis->first + i, first, count);
     }
     return 0;
 }
 
-/** Turn the line of the full-size grid into that of the other. */
-static void subsample(Line *line, const RemapSiting *siting, int c)
+/**
+ * Turn the line of the full-size grid into that of the other.
+ *
+ * @param s,c its axis in the source, and in the output
+ */
+static void subsample(Line *line, const RemapSiting *siting, int s, int c)
 {
-    const double own = (double)siting->site[c]     / REMAP_POINT_ONE;
+    const double own = (double)siting->site[s]     / REMAP_POINT_ONE;
     const double out = (double)siting->out_site[c] / REMAP_POINT_ONE;
 
-    line->origin = ldexp(line->origin + out * line->step - own, -siting->log2_chroma[c]);
-    line->step   = ldexp(line->step, siting->out_log2[c] - siting->log2_chroma[c]);
+    line->origin = ldexp(line->origin + out * line->step - own, -siting->log2_chroma[s]);
+    line->step   = ldexp(line->step, siting->out_log2[c] - siting->log2_chroma[s]);
+}
+
+/** Count the source's pixels from its other end. */
+static void reverse(Line *line)
+{
+    line->origin = line->size - 1 - line->origin;
+    line->step   = -line->step;
 }
 
 int ff_remap_compile_resize(RemapResize *resize, const RemapViewfinder *v, const RemapMap *map)
@@ -126,27 +140,33 @@ int ff_remap_compile_resize(RemapResize *resize, const RemapViewfinder *v, const
     memcpy(m, v->to_ray, sizeof(m));
     remap_matrix_apply(m, v->lens.camera);
     ff_remap_siting_init(&siting, &map->geometry);
-    resize->size = 0;
+    resize->size           = 0;
+    resize->is_transposed  = fabs(m[1]) > fabs(m[0]);
+    resize->is_upside_down = m[resize->is_transposed ? 3 : 4] / m[8] < 0;
 
     for (int g = 0; g <= remap_has_chroma_grid(&map->geometry); g++) {
-        for (int c = 0; ret >= 0 && c < 2; c++) {
+        for (int s = 0; ret >= 0 && s < 2; s++) {
             const RemapGrid *grid = &map->grids[g];
+            const int c           = s ^ resize->is_transposed;
             const int log2        = g * siting.out_log2[c];
-            RemapResizeAxis *axis = &resize->axes[g][c];
+            const int size        = c ? grid->h : grid->w;
+            RemapResizeAxis *axis = &resize->axes[g][s];
             Line line = {
-                .step   = m[4 * c] / m[8],
-                .origin = m[3 * c + 2] / m[8],
-                .size   = c ? grid->src_h : grid->src_w,
+                .step   = m[3 * s + c] / m[8],
+                .origin = m[3 * s + 2] / m[8],
+                .size   = s ? grid->src_h : grid->src_w,
                 .margin = map->geometry.margin,
             };
 
-            *axis = (RemapResizeAxis){ .end = c ? grid->h : grid->w };
+            *axis = (RemapResizeAxis){ .size = size, .end = size };
             if (v->bar_axis == c) {
                 axis->first = lrint(v->window + 0.5 - v->half_window) >> log2;
                 axis->end   = AV_CEIL_RSHIFT((int)lrint(v->window + 0.5 + v->half_window), log2);
             }
             if (g)
-                subsample(&line, &siting, c);
+                subsample(&line, &siting, s, c);
+            if (s && resize->is_upside_down)
+                reverse(&line);
             ret = add_axis(resize, axis, &line);
         }
     }

@@ -29,7 +29,7 @@
 
 /**
  * @param resize     zeroed or used before
- * @param viewfinder must only scale and shift the picture
+ * @param viewfinder must only scale, shift, flip and transpose the picture
  * @param map        laid out for the output; only its grids and geometry are used
  */
 int ff_remap_compile_resize(RemapResize *resize, const RemapViewfinder *viewfinder,

@@ -18,9 +18,9 @@
 
 #include <string.h>
 
-#include "libavutil/imgutils.h"
 #include "libavutil/mem.h"
 
+#include "band.h"
 #include "blend.h"
 #include "resize.h"
 #include "resize_dsp.h"
@@ -31,18 +31,17 @@
 typedef struct Plane {
     int index;
     const RemapResizeAxis *axes;
-    int w;                  ///< of the output
     int step;               ///< the bytes in a pixel of the output, or of the band
     int row_size, height;   ///< of the source, in bytes and in rows
+    int is_upside_down;
     int overread;           ///< the most bytes that are read after the end of a row
     RemapAcross across;
     RemapClose close;       ///< in its place, if that has its tables
     ptrdiff_t stride;       ///< of the rows that have been weighed across
-    ptrdiff_t band_linesize;
 
     /* Where these are in a job's memory. */
     size_t rows;            ///< with a spare one, since they are written and read in pairs
-    size_t band;            ///< the rows of the output that are yet to be converted
+    size_t band;            ///< the rows of the output that are yet to be stored
     size_t copies[2];       ///< see find_row()
 } Plane;
 
@@ -115,10 +114,13 @@ static int find_first_of_four(const Samples *s, int i)
     return first;
 }
 
-static int are_close(const Samples *s)
+/** Whether so many pairs of taps of each four samples lie within REMAP_CLOSE_BYTES. */
+static int are_close(const Samples *s, int nb_pairs)
 {
+    const int reach = (2 * nb_pairs - 1) * s->n;
+
     for (int i = 0; i < s->count; i++)
-        if (find_first_tap(s, i) + s->n - find_first_of_four(s, i) >= REMAP_CLOSE_BYTES)
+        if (find_first_tap(s, i) + reach - find_first_of_four(s, i) >= REMAP_CLOSE_BYTES)
             return 0;
     return 1;
 }
@@ -136,7 +138,8 @@ static int lay_out_pairs(Plane *p, const Samples *s)
     c->weights  = av_calloc(c->count, 2 * c->nb_pairs * sizeof(*c->weights));
     if (!c->starts || !c->places || !c->weights)
         return AVERROR(ENOMEM);
-    p->overread = REMAP_CLOSE_BYTES;
+    c->is_compact = are_close(s, c->nb_pairs);
+    p->overread   = REMAP_CLOSE_BYTES;
 
     for (int i = 0; i < s->count; i++) {
         const int index = remap_close_index(i), own = index % REMAP_RESIZE_STEP;
@@ -158,18 +161,26 @@ static int lay_out_weights(Plane *p, const RemapPlan *plan)
     const Samples s = { plan->resize.data, p->axes, n, (p->axes->end - p->axes->first) * n };
 
     p->across.count = FFALIGN(s.count, REMAP_RESIZE_STEP);
-    return size == 1 && are_close(&s) ? lay_out_pairs(p, &s) : lay_out_blocks(p, &s, size);
+    return size == 1 && are_close(&s, 1) ? lay_out_pairs(p, &s) : lay_out_blocks(p, &s, size);
 }
 
 /** The most rows of the source that a band takes. */
-static int count_rows(const RemapResizeAxis *axis, const uint8_t *data)
+static int count_rows(const RemapResizeAxis *axis, const RemapPlan *plan)
 {
+    const uint8_t *data = plan->resize.data;
+    const int height    = remap_band_height(plan);
     int most = 0;
 
     for (int y = axis->first; y < axis->end; y++)
-        most = FFMAX(most, remap_first_tap(data, axis, FFMIN(y + REMAP_TILE_H, axis->end) - 1) -
+        most = FFMAX(most, remap_first_tap(data, axis, FFMIN(y + height, axis->end) - 1) -
                            remap_first_tap(data, axis, y));
     return most + axis->nb_taps;
+}
+
+/** If not, rows are made in their places in the output. */
+static int has_bands(const RemapPlan *plan)
+{
+    return plan->is_converted || plan->resize.is_transposed;
 }
 
 /** @return where that many bytes start in a job's memory */
@@ -191,11 +202,10 @@ static int add_plane(RemapResizer *r, const RemapPlan *plan, int pass, int index
 
     p->index    = index;
     p->axes     = plan->resize.axes[g];
-    p->w        = plan->layers->map.grids[g].w;
     p->step     = n * f->sample_size << plan->is_widened;
     p->row_size = plan->layers->map.grids[g].src_w * n * f->sample_size;
     p->height   = plan->layers->map.grids[g].src_h;
-    p->across.rounding = (RemapRounding){ 0 };
+    p->is_upside_down = plan->resize.is_upside_down;
     if (!f->is_float)
         p->across.rounding = (RemapRounding){
             .bits  = FFMIN(f->depth, REMAP_WEIGHT_BITS),
@@ -207,10 +217,10 @@ static int add_plane(RemapResizer *r, const RemapPlan *plan, int pass, int index
     if (ret < 0)
         return ret;
 
-    p->stride        = p->across.count * (f->is_float ? sizeof(float) : sizeof(uint16_t));
-    p->band_linesize = FFALIGN(p->w, REMAP_TILE_W) * p->step;
-    p->rows   = reserve(r, p->stride * (count_rows(&p->axes[1], plan->resize.data) + 1));
-    p->band   = reserve(r, plan->is_converted ? p->band_linesize * REMAP_TILE_H : 0);
+    p->stride = p->across.count * (f->is_float ? sizeof(float) : sizeof(uint16_t));
+    p->rows   = reserve(r, p->stride * (count_rows(&p->axes[1], plan) + 1));
+    if (has_bands(plan))
+        p->band = reserve(r, remap_band_linesize(p->axes->size, p->step) * remap_band_height(plan));
     for (int i = 0; i < 2; i++)
         p->copies[i] = reserve(r, p->row_size + p->overread);
     return 0;
@@ -279,10 +289,17 @@ void ff_remap_resizer_free(RemapResizer **resizer)
     av_freep(resizer);
 }
 
+static const uint8_t *find_stored(const Plane *p, const AVFrame *in, int y)
+{
+    const ptrdiff_t index = p->is_upside_down ? p->height - 1 - y : y;
+
+    return in->data[p->index] + index * in->linesize[p->index];
+}
+
 /** Find a row of the source that can be read past. @param copy where to put it if need be */
 static const uint8_t *find_row(const Plane *p, const AVFrame *in, int y, uint8_t *copy)
 {
-    const uint8_t *row = in->data[p->index] + (ptrdiff_t)y * in->linesize[p->index];
+    const uint8_t *row = find_stored(p, in, y);
 
     /* The first may be the last in memory. After any other there is a next one to read into. */
     if (!y || y == p->height - 1 || p->row_size < p->overread)
@@ -305,6 +322,9 @@ static void weigh_across(const RemapResizer *r, Progress *state, const AVFrame *
         void *dst          = rows + (y - top) * p->stride;
 
         if (!p->close.starts) {
+            /* The processor does not foresee rows that go up. */
+            if (y + 1 < p->height)
+                remap_prefetch(find_stored(p, in, y + 1), p->row_size);
             r->across(dst, src, &p->across);
             continue;
         }
@@ -368,73 +388,61 @@ static void render_band(const RemapResizer *r, Progress *state, const RemapCPUFr
 
     for (; y < end; y++, dst += linesize) {
         if (y < first || y > last) {
-            fill(dst, plan, p, p->w);
+            fill(dst, plan, p, across->size);
             continue;
         }
         fill(dst, plan, p, across->first);
         weigh_down(r, state, plan, dst + across->first * p->step, y);
-        fill(dst + across->end * p->step, plan, p, p->w - across->end);
+        fill(dst + across->end * p->step, plan, p, across->size - across->end);
     }
 }
 
-/** @param tile the whole row of tiles */
-static void convert_band(const RemapResizer *r, const RemapCPUFrame *frame, const uint8_t *memory,
-                         RemapOutputTile tile)
+/** @param y where the band starts */
+static void render_planes(const RemapResizer *r, Progress *states, const RemapCPUFrame *frame,
+                          int pass, int y)
 {
-    const int w = tile.w;
-
-    for (int x = 0; x < w; x += tile.w, tile.column++) {
-        tile.w = tile.is_fill ? w : FFMIN(w - x, REMAP_TILE_W);
-
-        for (int i = 0; i < r->nb_planes[tile.grid]; i++) {
-            const Plane *p = &r->planes[tile.grid][i];
-            const int size = REMAP_TILE_W * p->step;
-
-            av_image_copy_plane(frame->converter->rendered[p->index], size,
-                                memory + p->band + x * p->step, p->band_linesize,
-                                size, tile.is_fill ? 1 : tile.h);
-        }
-        ff_remap_convert_tile(frame, &tile);
-    }
-}
-
-static void render_row(const RemapResizer *r, Progress *states, const RemapCPUFrame *frame,
-                       int pass, int row)
-{
-    const RemapGrid *grid       = &frame->plan->layers->map.grids[pass];
-    const RemapResizeAxis *down = &states->plane->axes[1];
-    const int y = row * REMAP_TILE_H, end = FFMIN(y + REMAP_TILE_H, grid->h);
-    const RemapOutputTile tiles = {
-        .grid = pass, .row = row, .w = grid->w, .h = end - y,
+    const RemapPlan *plan         = frame->plan;
+    const RemapResizeAxis *across = &states->plane->axes[0], *down = &states->plane->axes[1];
+    const int end  = FFMIN(y + remap_band_height(plan), down->size);
+    RemapBand band = {
+        .grid = pass, .y = y, .w = across->size, .h = end - y,
         .is_fill = end <= down->first || y >= down->end,
     };
 
     for (int i = 0; i < r->nb_planes[pass]; i++) {
-        const Plane *p           = states[i].plane;
-        const ptrdiff_t linesize = frame->out->linesize[p->index];
+        const Plane *p = states[i].plane;
 
-        if (frame->plan->is_converted)
-            render_band(r, &states[i], frame, states->memory + p->band, p->band_linesize,
-                        y, tiles.is_fill ? y + 1 : end);
-        else
+        if (has_bands(plan)) {
+            uint8_t *data = states->memory + p->band;
+
+            band.data[p->index]  = data;
+            band.steps[p->index] = p->step;
+            render_band(r, &states[i], frame, data, remap_band_linesize(band.w, p->step),
+                        y, band.is_fill ? y + 1 : end);
+        } else {
+            const ptrdiff_t linesize = frame->out->linesize[p->index];
+
             render_band(r, &states[i], frame, frame->out->data[p->index] + y * linesize, linesize,
                         y, end);
+        }
     }
-    if (frame->plan->is_converted)
-        convert_band(r, frame, states->memory, tiles);
+    if (has_bands(plan))
+        ff_remap_store_band(frame, &band);
 }
 
 void ff_remap_resize_slice(const RemapResizer *r, const RemapCPUFrame *frame,
                            int jobnr, int nb_jobs)
 {
+    const int height = remap_band_height(frame->plan);
+
     for (int pass = 0; pass < 2 && r->nb_planes[pass]; pass++) {
-        const int nb_rows = frame->plan->layers->map.grids[pass].tiles_y;
-        const int end     = remap_slice_start(nb_rows, jobnr + 1, nb_jobs);
+        const int nb_bands = (r->planes[pass]->axes[1].size - 1) / height + 1;
+        const int end      = remap_slice_start(nb_bands, jobnr + 1, nb_jobs);
         Progress states[4];
 
         for (int i = 0; i < FF_ARRAY_ELEMS(states); i++)
             states[i] = (Progress){ &r->planes[pass][i], r->memory + jobnr * r->job_size };
-        for (int row = remap_slice_start(nb_rows, jobnr, nb_jobs); row < end; row++)
-            render_row(r, states, frame, pass, row);
+        for (int band = remap_slice_start(nb_bands, jobnr, nb_jobs); band < end; band++)
+            render_planes(r, states, frame, pass, band * height);
     }
 }

@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Render a separable plan on the CPU, in bands of a tile's height. See plan/resize.h.
+ * Render a separable plan on the CPU, in bands of rows. See plan/resize.h.
  */
 
 #ifndef AVFILTER_REMAP_CPU_RESIZE_H

@@ -151,7 +151,9 @@ av_cold void ff_remap_resize_dsp_init(RemapResizeDSPContext *dsp)
         .down   = { down_bytes_c, down_words_c, down_words_c, down_halves_c, down_floats_c },
     };
 
-#if ARCH_X86 && HAVE_X86ASM
+#if ARCH_AARCH64
+    ff_remap_resize_dsp_init_aarch64(dsp);
+#elif ARCH_X86 && HAVE_X86ASM
     ff_remap_resize_dsp_init_x86(dsp);
 #endif
 }

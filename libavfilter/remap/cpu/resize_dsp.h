@@ -70,6 +70,7 @@ typedef struct RemapClose {
     int16_t *weights;   ///< by REMAP_RESIZE_STEP samples, by pair, by sample, and then two
     uint16_t *places;   ///< of each sample's first two taps in those bytes, plus 0x8000
     ptrdiff_t spacing;  ///< from one pair to the next, in bytes
+    int is_compact;     ///< those bytes have all the other pairs too
 } RemapClose;
 
 /** Weigh two rows, which then share the loads of the tables. @param stride of dst, in bytes */
@@ -109,6 +110,7 @@ typedef struct RemapResizeDSPContext {
 } RemapResizeDSPContext;
 
 void ff_remap_resize_dsp_init(RemapResizeDSPContext *dsp);
+void ff_remap_resize_dsp_init_aarch64(RemapResizeDSPContext *dsp);
 void ff_remap_resize_dsp_init_x86(RemapResizeDSPContext *dsp);
 
 #endif /* AVFILTER_REMAP_CPU_RESIZE_DSP_H */

@@ -159,8 +159,11 @@ REMAP_INLINE void convert_to_yuv(Staging<F> &staging, const RemapCUDAFrame &fram
         convert_rgb_to_yuv<2, Size>(staging, frame, tile, run);
 }
 
-/** @tparam Output one of the RemapCUDAOutput that are RGB */
-template <int Output, typename F>
+/**
+ * @tparam Output one of the RemapCUDAOutput that are RGB
+ * @tparam Batch  as for repeat(), if it has single floats
+ */
+template <int Output, int Batch = 1, typename F>
 REMAP_INLINE void convert_to_rgb(Staging<F> &staging, const RemapCUDAFrame &frame,
                                  const Tile &tile, const Run &run)
 {
@@ -175,37 +178,36 @@ REMAP_INLINE void convert_to_rgb(Staging<F> &staging, const RemapCUDAFrame &fram
         cursors[i].start(frame, tile, run, i);
     }
 
-    repeat<1>(run.count, [&] {
-        float values[4], sums[4];
+    const auto convert = [&](int size) {
+        float values[4];
         unsigned quad = 0;
 
         inputs.next(values);
 #pragma unroll
         for (int i = 0; i < count; i++) {
             const RemapFormula *f = &formulas[i];
+            const float sum = i == 3 ? remap_mulf(values[i], f->factors[0]) + f->offset
+                                     : remap_weigh(f, values[0], values[1], values[2]);
 
-            sums[i] = i == 3 ? remap_mulf(values[i], f->factors[0]) + f->offset
-                             : remap_weigh(f, values[0], values[1], values[2]);
             if (Output == REMAP_OUT_RGB_BYTES)
-                cursors[i].template put<1>(round_to_unsigned<1>(sums[i]));
+                cursors[i].template put<1>(round_to_unsigned<1>(sum));
             else if (Output == REMAP_OUT_RGBA_BYTES)
-                quad = multiply_add(round_to_unsigned<1>(sums[i]), 1U << 8 * i, quad);
+                quad = multiply_add(round_to_unsigned<1>(sum), 1U << 8 * i, quad);
+            else if (size == 4)
+                cursors[i].template put<4>(bits_of(remap_normalize(f, sum)));
             else
-                sums[i] = remap_normalize(f, sums[i]);
+                cursors[i].template put<2>(round_to_half(remap_normalize(f, sum)));
         }
-
-        if (Output == REMAP_OUT_RGBA_BYTES) {
+        if (Output == REMAP_OUT_RGBA_BYTES)
             cursors[0].put_four_bytes(quad);
-        } else if (Output == REMAP_OUT_RGB_FLOATS && frame.out_size == 4) {
-#pragma unroll
-            for (int i = 0; i < count; i++)
-                cursors[i].template put<4>(bits_of(sums[i]));
-        } else if (Output == REMAP_OUT_RGB_FLOATS) {
-#pragma unroll
-            for (int i = 0; i < count; i++)
-                cursors[i].template put<2>(round_to_half(sums[i]));
-        }
-    });
+    };
+
+    if (Output != REMAP_OUT_RGB_FLOATS)
+        repeat<1>(run.count, [&] { convert(1); });
+    else if (frame.out_size == 4)
+        repeat<Batch>(run.count, [&] { convert(4); });
+    else
+        repeat<1>(run.count, [&] { convert(2); });
 }
 
 template <typename P, int Batch, typename F>
@@ -219,10 +221,11 @@ REMAP_INLINE void copy_run(Staging<F> &staging, const RemapCUDAFrame &frame, con
 }
 
 /**
- * @tparam Batch as for repeat(), where a pixel takes few instructions
- * @param  run   has at least one pixel
+ * @tparam Batch      as for repeat(), where a pixel takes few instructions
+ * @tparam FloatBatch the same, where it becomes single floats
+ * @param  run        has at least one pixel
  */
-template <int Batch, typename F>
+template <int Batch, int FloatBatch = 1, typename F>
 REMAP_INLINE void write_run(Staging<F> &staging, const RemapCUDAFrame &frame, const Tile &tile,
                             const Run &run)
 {
@@ -240,7 +243,7 @@ REMAP_INLINE void write_run(Staging<F> &staging, const RemapCUDAFrame &frame, co
         convert_to_rgb<REMAP_OUT_RGBA_BYTES>(staging, frame, tile, run);
         break;
     case REMAP_OUT_RGB_FLOATS:
-        convert_to_rgb<REMAP_OUT_RGB_FLOATS>(staging, frame, tile, run);
+        convert_to_rgb<REMAP_OUT_RGB_FLOATS, FloatBatch>(staging, frame, tile, run);
         break;
     default:
         if (F::IsUniform || !tile.pass)

@@ -270,3 +270,49 @@ int ff_remap_cuda_describe(RemapCUDAFrame *frame, const RemapPlan *plan, const A
     frame->out_shift = f->shift;
     return nb_passes;
 }
+
+static RemapCUDAResizeAxis describe_axis(const RemapResizeAxis *axis, const RemapCUDAFrame *frame,
+                                         const RemapPlan *plan)
+{
+    const uintptr_t tables = (uintptr_t)frame->layers->map, first = axis->first;
+    const int stride       = axis->stride * sizeof(int16_t);
+
+    return (RemapCUDAResizeAxis){
+        .starts    = (const int *)(tables + axis->starts - first * sizeof(int)),
+        .weights   = (const short *)(tables + axis->weights - first * stride),
+        .first     = axis->first,
+        .end       = axis->end,
+        .nb_taps   = axis->nb_taps,
+        .stride    = stride,
+        .nb_linear = plan->method == REMAP_INTERP_LINEAR ? axis->nb_taps : 0,
+    };
+}
+
+void ff_remap_cuda_describe_resize(RemapCUDAResize *resize, RemapCUDAFrame *frame,
+                                   const RemapPlan *plan, int nb_warps)
+{
+    const RemapResize *own = &plan->resize;
+
+    *resize = (RemapCUDAResize){
+        .rows          = REMAP_TILE_H / nb_warps,
+        .is_transposed = own->is_transposed,
+    };
+    for (int g = 0; g < 2 && own->axes[g]->size; g++) {
+        const RemapResizeAxis *across = &own->axes[g][0], *down = &own->axes[g][1];
+        RemapCUDAResizeGrid *grid     = &resize->grids[g];
+
+        grid->across   = describe_axis(across, frame, plan);
+        grid->down     = describe_axis(down,   frame, plan);
+        grid->has_bars = across->end - across->first < across->size ||
+                         down->end   - down->first   < down->size;
+        if (down->nb_taps <= REMAP_CHUNK_ROWS)
+            grid->chunk_pixels = (REMAP_CHUNK_ROWS - down->nb_taps) / down->advance + 1;
+    }
+    for (int p = 0; own->is_upside_down && p < count_planes(plan); p++) {
+        RemapCUDASource *source = &frame->layers->planes[p];
+        const int64_t linesize  = (int64_t)source->pitch * ff_remap_cuda_source_step(plan, p);
+
+        source->address += (source->size[1] - 1) * linesize;
+        source->pitch    = -source->pitch;
+    }
+}

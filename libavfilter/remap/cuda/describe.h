@@ -46,4 +46,13 @@ int ff_remap_cuda_staging_size(const RemapPlan *plan);
 int ff_remap_cuda_describe(RemapCUDAFrame *frame, const RemapPlan *plan, const AVFrame *out,
                            AVFrame *const *inputs, void *logctx);
 
+/**
+ * Add what the kernel for a separable plan needs.
+ *
+ * @param frame    has been described, with the plan's tables as its map
+ * @param nb_warps in a block
+ */
+void ff_remap_cuda_describe_resize(RemapCUDAResize *resize, RemapCUDAFrame *frame,
+                                   const RemapPlan *plan, int nb_warps);
+
 #endif /* AVFILTER_REMAP_CUDA_DESCRIBE_H */

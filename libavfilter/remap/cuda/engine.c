@@ -283,18 +283,18 @@ static int render_plain(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *fr
 
 static int resize(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame, int nb_passes)
 {
-    const RemapGrid *grid  = &plan->layers->map.grids[0];
-    RemapCUDAResize tables = { .data = frame->layers->map };
-    RemapCUDAShape shape   = {
-        .blocks  = { grid->tiles_x, grid->tiles_y, nb_passes },
-        .threads = { REMAP_TILE_W, 1 },
-    };
+    const RemapResizeAxis *axes = plan->resize.axes[0];
+    const int columns = divide_up(axes[0].size, REMAP_TILE_W);
+    const int rows    = divide_up(axes[1].size, REMAP_TILE_H);
+    RemapCUDAShape shape = { .blocks = { columns, rows, nb_passes }, .threads = { REMAP_TILE_W } };
+    RemapCUDAResize tables;
+    int nb_warps = 1;
 
     /* Each further warp repeats the preparations, and the rows at its ends. */
-    while (shape.threads[1] < REMAP_MAX_RESIZE_WARPS &&
-           shape.threads[1] * grid->tiles_x * grid->tiles_y < ENOUGH_WARPS / 8)
-        shape.threads[1] *= 2;
-    memcpy(tables.axes, plan->resize.axes, sizeof(tables.axes));
+    while (nb_warps < REMAP_MAX_RESIZE_WARPS && nb_warps * columns * rows < ENOUGH_WARPS / 8)
+        nb_warps *= 2;
+    shape.threads[1] = nb_warps;
+    ff_remap_cuda_describe_resize(&tables, frame, plan, nb_warps);
     return ff_remap_cuda_launch(&e->device, e->plain, &shape, (void *[]){ frame, &tables });
 }
 

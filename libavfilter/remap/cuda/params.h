@@ -43,6 +43,8 @@
 
 /** So has one of the kernel that resizes. */
 #define REMAP_MAX_RESIZE_WARPS 4
+/** Each of those weighs a chunk of up to this many rows of the source across, and then down. */
+#define REMAP_CHUNK_ROWS       32
 
 /** The threads of a block that surveys, each with one tile of a row. */
 #define REMAP_SURVEY_THREADS 64
@@ -131,10 +133,27 @@ typedef struct RemapCUDASurvey {
     unsigned *count;        ///< of the list
 } RemapCUDASurvey;
 
+/** A RemapResizeAxis. Its tables are indexed by the pixels of the output. */
+typedef struct RemapCUDAResizeAxis {
+    const int *starts;
+    const short *weights;
+    int first, end;
+    int nb_taps;
+    int stride;         ///< in bytes
+    int nb_linear;      ///< as nb_taps if no weight is negative, and else 0
+} RemapCUDAResizeAxis;
+
+typedef struct RemapCUDAResizeGrid {
+    RemapCUDAResizeAxis across, down;
+    int chunk_pixels;   ///< how many of a column one chunk is sure to do for; may be 0
+    int has_bars;       ///< some pixels show the fill color
+} RemapCUDAResizeGrid;
+
 /** A RemapResize. */
 typedef struct RemapCUDAResize {
-    const unsigned char *data;
-    RemapResizeAxis axes[2][2];
+    RemapCUDAResizeGrid grids[2];
+    int rows;           ///< of a tile, for each warp
+    int is_transposed;
 } RemapCUDAResize;
 
 /**

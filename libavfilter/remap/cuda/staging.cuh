@@ -57,6 +57,7 @@ struct Staging {
     typedef Packed<unsigned short, F::Others::Samples> Pixel;
 
     static const int RowSamples = REMAP_TILE_W * F::Others::Samples;
+    static const unsigned PlaneSamples = REMAP_TILE_H * RowSamples;
 
     /** After the source's planes comes one for a layer that is yet to be laid over the others. */
     Pixel planes[F::Planes + 1][REMAP_TILE_H][REMAP_TILE_W];
@@ -111,7 +112,9 @@ struct Staging {
     /** Find one sample of a run's first pixel. */
     REMAP_METHOD unsigned short *find_sample(int plane, int index, const Run &run)
     {
-        return &planes[plane][run.y][run.x].at[index];
+        const unsigned first = run.y * RowSamples + run.x * F::Others::Samples + index;
+
+        return (unsigned short *)planes + multiply_add((unsigned)plane, PlaneSamples, first);
     }
 };
 

@@ -32,6 +32,7 @@
 #include "history.h"
 #include "sync.h"
 #include "tags.h"
+#include "target.h"
 #include "turns.h"
 
 static int set_steering(AVFilterContext *ctx)
@@ -71,6 +72,8 @@ av_cold int ff_remap_init(AVFilterContext *ctx, const RemapFilter *filter)
         ret = set_steering(ctx);
     if (ret >= 0)
         ret = ff_remap_add_inputs(&s->inputs, ctx, &s->job);
+    if (ret >= 0 && s->options.target)
+        ret = ff_remap_add_target(ctx);
     return ret;
 }
 
@@ -520,6 +523,8 @@ int ff_remap_activate(AVFilterContext *ctx)
 {
     RemapContext *s = ctx->priv;
 
+    if (s->options.target && ff_remap_lacks_target(ctx))
+        return ff_remap_await_target(ctx);
     if (ff_remap_report_empty(&s->inputs))
         return 0;
     ff_remap_excuse_sources(&s->inputs);

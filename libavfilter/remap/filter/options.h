@@ -33,6 +33,7 @@
 #include "libavfilter/remap/files/lens_options.h"
 #include "libavfilter/remap/scene/job.h"
 #include "libavfilter/remap/scene/steering.h"
+#include "libavfilter/transpose.h"
 
 /** The option model is an enum RemapModel, or this plus an enum RemapProjectionType. */
 #define REMAP_FIRST_PROJECTION 64
@@ -52,6 +53,7 @@ typedef struct RemapOptions {
     int map_kind;       ///< -1 if it is not given
     int size[2];
     int antialias;      ///< -1 for auto
+    int target;
 
     enum AVPixelFormat out_format;
     char *mean, *std;
@@ -77,6 +79,7 @@ typedef struct RemapOptions {
     int inverse;
     char *views, *boxes;
     int grid[2];
+    int transpose;      ///< enum TransposeDir, or -1
 
     int nb_inputs;      ///< 0 if it is not given
     double feather;
@@ -155,6 +158,9 @@ int ff_remap_resolve_cells(RemapFraming *framing, const RemapJob *job, const Rem
 
 #define REMAP_FILL_OPTION \
     REMAP_TEXT("fill", "set the color of the unmapped pixels", fill, COLOR, "black")
+
+#define REMAP_TARGET_OPTION \
+    REMAP_NUMBER("target", "render into the frames of one more input", target, BOOL, 0, 0, 1)
 
 /* Values without names go to these in order, so a new option comes last. */
 #define REMAP_OPTIONS \
@@ -263,6 +269,16 @@ int ff_remap_resolve_cells(RemapFraming *framing, const RemapJob *job, const Rem
     REMAP_TEXT("grid", "set their columns and rows", grid, IMAGE_SIZE, NULL), \
     REMAP_OPTION("motion_ease", "slow the view at each row of the motion file", motion_ease, \
                  DOUBLE, { .dbl = 0 }, 0, 1, REMAP_FLAGS), \
+    REMAP_CHOICE("transpose", "rotate or flip the source as it is resized", transpose, \
+                 -1, -1, TRANSPOSE_VFLIP), \
+        REMAP_CONST("transpose", "none",        "leave it as it is",       -1), \
+        REMAP_CONST("transpose", "cclock_flip", "cclock, and then vflip",  TRANSPOSE_CCLOCK_FLIP), \
+        REMAP_CONST("transpose", "clock",       "rotate clockwise",        TRANSPOSE_CLOCK), \
+        REMAP_CONST("transpose", "cclock",      "rotate counterclockwise", TRANSPOSE_CCLOCK), \
+        REMAP_CONST("transpose", "clock_flip",  "clock, and then vflip",   TRANSPOSE_CLOCK_FLIP), \
+        REMAP_CONST("transpose", "reversal",    "rotate by half a turn",   TRANSPOSE_REVERSAL), \
+        REMAP_CONST("transpose", "hflip",       "flip horizontally",       TRANSPOSE_HFLIP), \
+        REMAP_CONST("transpose", "vflip",       "flip vertically",         TRANSPOSE_VFLIP), \
     /* The filter's own options follow. */
 
 #endif /* AVFILTER_REMAP_FILTER_OPTIONS_H */

@@ -96,6 +96,22 @@ static av_cold int resolve_conversion(RemapJob *job, const RemapOptions *o, void
     return 0;
 }
 
+static av_cold int resolve_transpose(RemapJob *job, const RemapOptions *o, void *logctx)
+{
+    const int dir = o->transpose;
+
+    if (job->type != REMAP_JOB_RESIZE || o->export_kind)
+        return REMAP_REFUSE(logctx, "The option transpose is for a plain resize, as with fit or "
+                            "boxes. For anything else, put a filter that transposes first.\n");
+
+    job->is_transposed = dir < TRANSPOSE_REVERSAL;
+    job->is_flipped[0] = dir == TRANSPOSE_CLOCK    || dir == TRANSPOSE_CLOCK_FLIP ||
+                         dir == TRANSPOSE_REVERSAL || dir == TRANSPOSE_HFLIP;
+    job->is_flipped[1] = dir == TRANSPOSE_CCLOCK   || dir == TRANSPOSE_CLOCK_FLIP ||
+                         dir == TRANSPOSE_REVERSAL || dir == TRANSPOSE_VFLIP;
+    return 0;
+}
+
 static av_cold int resolve_export(RemapJob *job, const RemapOptions *o, void *logctx)
 {
     const int nb_layers = FFMAX(job->rig.nb_cameras, 1);
@@ -141,6 +157,8 @@ av_cold int ff_remap_resolve(RemapJob *job, const RemapOptions *o, void *logctx)
         ret = ff_remap_resolve_cameras(job, o, logctx);
     if (ret >= 0)
         resolve_antialias(job, o);
+    if (ret >= 0 && o->transpose >= 0)
+        ret = resolve_transpose(job, o, logctx);
     if (ret >= 0 && o->export_kind)
         ret = resolve_export(job, o, logctx);
     return ret;

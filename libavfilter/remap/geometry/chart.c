@@ -84,7 +84,8 @@ static void equidistant_to_point(const double ray[3], double point[2], double ha
 {
     const double aside = length_of(ray[0], ray[1]);
 
-    place_point(point, ray, aside, atan2(aside, ray[2]));
+    /* atan2() takes twice as long. */
+    place_point(point, ray, aside, ray[2] > 0 ? atan(aside / ray[2]) : atan2(aside, ray[2]));
 }
 
 static double equisolid_to_ray(const double point[2], double ray[3], double half_fov)

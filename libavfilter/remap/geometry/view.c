@@ -110,10 +110,10 @@ const RemapPlacedFace *ff_remap_find_face(const RemapViewfinder *v, double x, do
     return face;
 }
 
-/** A smooth function that is positive up to half from the middle, or everywhere if that is 0. */
+/** Positive up to half from the middle. It is smooth, and never too steep for a mesh to fit. */
 static double within_span(double x, double middle, double half)
 {
-    return half ? 1 - (x - middle) / half * ((x - middle) / half) : 1;
+    return (half * half - (x - middle) * (x - middle)) / FFMAX(half * half, 256 * 256);
 }
 
 /** As ff_remap_find_ray(), for a pixel of the canvas. */

@@ -141,7 +141,9 @@ typedef struct RemapResize {
     size_t   size;
     unsigned allocated;
 
-    RemapResizeAxis axes[2][2];     ///< for each grid, along x and y
+    RemapResizeAxis axes[2][2];     ///< for each grid, across and down
+    int is_upside_down; ///< the source's rows count from its bottom
+    int is_transposed;  ///< the rows that are made are the output's columns
 } RemapResize;
 
 /** What an engine has to compile, if a plan is deferred. */

@@ -22,6 +22,9 @@
  *
  * Each row of the source is weighed across, rounded and clipped. Those rows are then weighed down.
  * The order, the clipping and the weights are those of PIL, which most networks were trained with.
+ *
+ * Across and down are the source's directions. So where the picture is turned by a quarter, it is
+ * transposed as it is stored. From left to right, the taps may go either way. They never go up.
  */
 
 #ifndef AVFILTER_REMAP_PLAN_RESIZE_H
@@ -32,10 +35,12 @@
 /** The weights of each pixel start at a multiple of this many. */
 #define REMAP_RESIZE_ALIGN 4
 
-/** How a grid is resized along x or y. Its tables have an entry for each pixel of the picture. */
+/** How a grid is resized across or down. Its tables have an entry for each pixel. */
 typedef struct RemapResizeAxis {
+    int size;           ///< of the output
     int first, end;     ///< the picture's pixels in the output; any others show the fill color
     int nb_taps;        ///< of each pixel. All lie in the source.
+    int advance;        ///< the most that the first tap goes on by, from one pixel to the next
     int stride;         ///< from the weights of one pixel to those of the next
     unsigned starts;    ///< where each pixel's first tap is listed, as an int, in bytes
     unsigned weights;   ///< likewise for the weights, as shorts with REMAP_WEIGHT_BITS

@@ -30,6 +30,7 @@
 
 #include "libavfilter/remap/compile/mix.h"
 #include "libavfilter/remap/compile/resize.h"
+#include "libavfilter/remap/geometry/matrix.h"
 
 #include "color.h"
 #include "probes.h"
@@ -197,6 +198,7 @@ typedef struct Aiming {
     int index;                  ///< of the camera
     const RemapGeometry *g;     ///< of its layer
     RemapCanvas canvas;         ///< of the cell at hand
+    RemapViewfinder *viewfinder;
 } Aiming;
 
 static void aim_camera(const Aiming *a, const RemapCanvas *canvas, const RemapView *view)
@@ -206,7 +208,7 @@ static void aim_camera(const Aiming *a, const RemapCanvas *canvas, const RemapVi
     const RemapCameras own = { .lenses = { scene->placed[a->index].lens }, .nb_lenses = 1 };
     const int is_inverse   = scene->job->framing.is_inverse;
     const int has_fill     = g->border == REMAP_BORDER_FILL;
-    RemapViewfinder *viewfinder = &scene->viewfinders[a->index];
+    RemapViewfinder *viewfinder = a->viewfinder;
     RemapViewSizes sizes;
 
     for (int c = 0; c < 2; c++) {
@@ -236,7 +238,7 @@ static int aim_at_cell(void *opaque, int cell)
     int ret;
 
     if (scene->framing.cells.are_boxes) {
-        a->scene->viewfinders[a->index].box = ff_remap_place_box(scene, numbers);
+        a->viewfinder->box = ff_remap_place_box(scene, numbers);
         return 0;
     }
 
@@ -248,6 +250,21 @@ static int aim_at_cell(void *opaque, int cell)
     return ret;
 }
 
+/** Let a viewfinder for the transposed or flipped picture lead to the source as it is stored. */
+static void turn_back(RemapViewfinder *v, RemapGeometry *g, const RemapJob *job)
+{
+    double *camera = v->lens.camera, turn[9] = { [8] = 1 };
+
+    for (int c = 0; c < 2; c++)
+        turn[3 * (c ^ job->is_transposed) + c] = job->is_flipped[c] ? -1 : 1;
+    remap_matrix_apply(v->to_ray, turn);
+    if (job->is_transposed) {
+        FFSWAP(double, camera[REMAP_FX], camera[REMAP_FY]);
+        FFSWAP(double, camera[REMAP_CX], camera[REMAP_CY]);
+        FFSWAP(int, g->src_size[0], g->src_size[1]);
+    }
+}
+
 /** Lay out a layer's map, and make its mesh. */
 static int fit_layer(RemapScene *scene, int index)
 {
@@ -256,7 +273,8 @@ static int fit_layer(RemapScene *scene, int index)
     RemapLayer *layer  = &plan->layers[index];
     RemapGeometry g    = scene->geometry;
     const int *size    = plan->is_mixed ? placed->size : scene->params.sources->size;
-    Aiming aiming      = { .scene = scene, .index = index, .g = &g };
+    RemapViewfinder viewfinder;
+    Aiming aiming      = { .scene = scene, .index = index, .g = &g, .viewfinder = &viewfinder };
     const RemapMeshCells cells = {
         .count  = scene->framing.cells.count,
         .pitch  = remap_cell_pitch(plan),
@@ -276,14 +294,17 @@ static int fit_layer(RemapScene *scene, int index)
         g.overhang     = REMAP_MIX_OVERHANG;
     }
     aim_camera(&aiming, &scene->canvas, &scene->view);
+    scene->viewfinders[index] = viewfinder;
+    if (scene->job->type == REMAP_JOB_RESIZE)
+        turn_back(&viewfinder, &g, scene->job);
 
     ret = ff_remap_map_lay_out(&layer->map, map_size, &g);
     if (ret < 0)
         return ret;
     if (plan->is_separable)
-        return ff_remap_compile_resize(&plan->resize, scene->viewfinders, &layer->map);
-    return ff_remap_mesh_fit(&layer->mesh, &scene->viewfinders[index],
-                             scene->job->grid[0] ? &cells : NULL, &layer->map, &scene->dsp);
+        return ff_remap_compile_resize(&plan->resize, &viewfinder, &layer->map);
+    return ff_remap_mesh_fit(&layer->mesh, &viewfinder, scene->job->grid[0] ? &cells : NULL,
+                             &layer->map, &scene->dsp);
 }
 
 typedef struct MeshTiler {

@@ -105,6 +105,8 @@ typedef struct RemapJob {
     int antialias;
     int warns_of_aliasing;          ///< antialias is off, and the user has not said so
 
+    /** A resize is of the source as it would be if it were transposed, and then flipped. */
+    int is_transposed, is_flipped[2];
     int size[2];                    ///< of the output, or 0 if it follows from the inputs
     enum AVPixelFormat out_format;  ///< AV_PIX_FMT_NONE for the source's
     int is_normalized;              ///< mean and std have an effect

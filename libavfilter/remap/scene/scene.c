@@ -42,15 +42,16 @@ static av_cold void choose_method(RemapScene *scene)
     g->border = scene->job->border;
 }
 
-/** A picture that is only converted keeps its pixels, which a map does as well. */
+/** A picture that keeps its size is left to a map, unless its chroma is enlarged. */
 static av_cold void choose_separable(RemapScene *scene)
 {
-    const RemapJob *job = scene->job;
-    RemapPlan *plan     = &scene->plan;
+    const RemapJob *job  = scene->job;
+    RemapPlan *plan      = &scene->plan;
+    const int is_resized = memcmp(plan->size, scene->params.sources->size, sizeof(plan->size)) ||
+                           plan->format.planes[1].grid > plan->output.planes[1].grid;
 
     plan->is_separable = job->type == REMAP_JOB_RESIZE && job->antialias && !job->grid[0] &&
-                         job->border <= REMAP_BORDER_CLAMP &&
-                         memcmp(plan->size, scene->params.sources->size, sizeof(plan->size));
+                         job->border <= REMAP_BORDER_CLAMP && is_resized;
     if (plan->is_separable)
         plan->antialias = 0;
 }
@@ -66,6 +67,12 @@ av_cold int ff_remap_scene_init(RemapScene *scene, const RemapJob *job,
     scene->params           = *params;
     scene->compiler.threads = params->threads;
     ff_remap_map_dsp_init(&scene->dsp);
+    if (job->is_transposed) {
+        RemapSourceShape *shape = scene->params.sources;
+
+        FFSWAP(int, shape->size[0], shape->size[1]);
+        shape->pixel_aspect = 1 / shape->pixel_aspect;
+    }
 
     for (int c = 0; c < 2; c++)
         plan->size[c] = job->size[c] ? job->size[c] : params->map_size[c];
@@ -96,6 +103,7 @@ static int find_changes(RemapScene *scene, const RemapFrames *frames)
     const RemapJob *job = scene->job;
     const int siting    = ff_remap_find_siting(&scene->plan, frames->clock);
     const int has_limit = job->map_kind != REMAP_KIND_PIXEL || !scene->params.has_integer_maps;
+    const int across    = job->is_transposed;
     int changes         = scene->is_current ? 0 : REMAP_NEW_SIZE;
 
     for (int i = 0; i < job->nb_sources; i++) {
@@ -103,12 +111,14 @@ static int find_changes(RemapScene *scene, const RemapFrames *frames)
         RemapSourceShape *shape = &scene->params.sources[i];
         int *size               = shape->size;
 
-        if (frame && (frame->width != size[0] || frame->height != size[1])) {
-            size[0]  = frame->width;
-            size[1]  = frame->height;
-            changes |= REMAP_NEW_SIZE;
-            if (frame->sample_aspect_ratio.num > 0 && frame->sample_aspect_ratio.den > 0)
-                shape->pixel_aspect = av_q2d(frame->sample_aspect_ratio);
+        if (frame && (frame->width != size[across] || frame->height != size[!across])) {
+            const AVRational aspect = frame->sample_aspect_ratio;
+
+            size[across]  = frame->width;
+            size[!across] = frame->height;
+            changes      |= REMAP_NEW_SIZE;
+            if (aspect.num > 0 && aspect.den > 0)
+                shape->pixel_aspect = av_q2d(across ? av_inv_q(aspect) : aspect);
         }
         shape->is_known |= !!frame;
         if (has_limit && FFMAX(size[0], size[1]) > REMAP_MAX_SIZE)
