@@ -76,7 +76,7 @@ def test_clips_that_are_hard_to_seek_in(case, tmp_path, how):
         *("batches_are_dense_blocks", "times", "bad_requests", "kinds_of_source", "a_rig"),
         *("filters_with_a_memory", "commands", "no_other_files_geometry", "upright"),
         *("the_same_with_any_filters", "views_are_one_block", "crops_have_the_sources_detail"),
-        *("crops_of_any_number", "maps"),
+        *("crops_of_any_number", "maps", "batches_are_rendered_in_place"),
     ],
 )
 def test_video(case, name, device):
@@ -98,6 +98,11 @@ def test_no_framework_reads_a_frame_that_is_being_overwritten(case, tmp_path, ho
     assert ("default_stream" in calls) == (how in ("default", "per-thread"))
     # The only copies are those of the decoder, one for each plane.
     assert calls["cuMemcpy2DAsync_v2"] == 2 * 40
+
+
+def test_a_phones_clip_takes_one_launch(case, tmp_path):
+    case("videos one_frame cuda turned90.mp4", CUDASIM_STATS=tmp_path / "stats")
+    assert counts(tmp_path / "stats")["cuLaunchKernel"] == 1
 
 
 def test_a_copy_is_one(case):

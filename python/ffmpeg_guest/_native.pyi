@@ -64,7 +64,7 @@ def describe_frame(
     """Apply its cropping. Return its depth, the fields of each Plane, and its metadata."""
 
 def open_targets(device: object, format: str, width: int, height: int, /) -> object: ...
-def make_target(targets: object, address: int, /) -> object:
+def make_target(targets: object, format: str, width: int, height: int, address: int, /) -> object:
     """A frame that is the dense planes of R, G and B at an address."""
 
 def copy_rows(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +29,11 @@ STILL = re.compile(r"[^%:]*\.(pfm|pgm|exr|png|tiff?)'?")
 FILE_OPTIONS = ("calibration", "extrinsics", "other_camera", "motion", "rig")
 # How many numbers each cell has
 CELL_SIZES = {"views": 3, "boxes": 4}
+# With no other options than these, remap has no camera.
+RESIZING = {
+    *("size", "fit", "zoom", "out_format", "mean", "std", "fill", "interp", "antialias"),
+    *("border", "stereo", "eye", "transpose"),
+}
 FLIPS = {"hflip": "dir=hflip", "vflip": "dir=vflip"}
 
 
@@ -52,6 +58,19 @@ class Step(NamedTuple):
 
     def plus(self, option: str) -> Step:
         return self._replace(arguments=":".join(filter(None, [self.arguments, option])))
+
+    @property
+    def can_turn(self) -> bool:
+        """Whether it is a plain resize, to which the option transpose can be added."""
+        options = set(self.options)
+        has_boxes = bool(options & {"boxes", "grid"})
+        if self.name != "remap" or options - RESIZING - {"boxes", "grid"}:
+            return False
+        if options & {"stereo", "eye", "transpose"}:
+            return False
+        if "fit" in options and not has_boxes:
+            return True
+        return "zoom" not in options and (has_boxes or {"size", "out_format"} <= options)
 
     @property
     def is_stateless(self) -> bool:
@@ -101,7 +120,8 @@ class Chain:
     def find_target(self) -> tuple[str, int, int] | None:
         """The format and size of the output, if remap can render it straight into a block."""
         options = self.steps[-1].options
-        size = re.fullmatch(r"(\d+)x(\d+)", options.get("size", ""))
+        # Any other size is left for remap to judge, before memory is set aside for it.
+        size = re.fullmatch(r"([1-9]\d{0,3})x([1-9]\d{0,3})", options.get("size", ""))
         if not (self.is_linear and self.is_stateless and self.names[-1] == "remap" and size):
             return None
         is_planar = re.fullmatch("gbrp(f16|f32)?(le)?", options.get("out_format", ""))
@@ -119,8 +139,8 @@ class Chain:
         except OSError:
             return None
 
-    def text(self, format: str, on_gpu: bool, more: str) -> str:
-        """For a source in some format, and with more options for the last filter."""
+    def text(self, format: str, on_gpu: bool, first: str, last: str) -> str:
+        """For a source in some format, and with more options for the first filter and the last."""
         steps = []
         for number, step in enumerate(self.steps):
             format = step.options.get("out_format", format)
@@ -133,7 +153,8 @@ class Chain:
                 arguments = FLIPS.get(step.name, step.arguments)
                 step = step._replace(name="transpose_cuda", arguments=arguments)
             steps.append(step)
-        steps[-1] = steps[-1].plus(more)
+        steps[0] = steps[0].plus(first)
+        steps[-1] = steps[-1].plus(last)
         return "".join(map(str, steps))
 
 
@@ -141,14 +162,18 @@ def as_text(value: object) -> str:
     """FFmpeg's lists have | between their numbers."""
     if isinstance(value, str):
         return value
-    return "|".join(f"{number:.15g}" for number in as_array(value).ravel().tolist())
+    numbers = tuple(as_array(value).ravel().tolist())
+    # For 64 boxes, this is several times as fast as to format each number, or with more digits.
+    return "|".join(["%.12g"] * len(numbers)) % numbers
 
 
 def as_array(numbers: Any) -> np.ndarray[Any, np.dtype[np.float64]]:
     """They may be a framework's, on any device."""
-    return np.array(numbers.tolist() if hasattr(numbers, "tolist") else numbers, float)
+    is_foreign = hasattr(numbers, "tolist") and not isinstance(numbers, np.ndarray)
+    return np.array(numbers.tolist() if is_foreign else numbers, float)
 
 
+@lru_cache(maxsize=4)
 def count_cells(option: str, text: str) -> int:
     numbers = re.findall(r"[-+.\w]+", text)
     if not numbers or len(numbers) % CELL_SIZES[option]:
@@ -156,15 +181,19 @@ def count_cells(option: str, text: str) -> int:
     return len(numbers) // CELL_SIZES[option]
 
 
-def turning_upright(frame: Frame, on_gpu: bool) -> list[str]:
-    """The filters that apply a frame's display matrix, to the nearest multiple of 90 degrees."""
+def find_turn(frame: Frame) -> str:
+    """The direction for transpose that applies its display matrix, to the nearest 90 degrees."""
     if len(frame.display_matrix) < 36:
-        return []
-    xx, xy, _, yx, yy = struct.unpack_from("5i", frame.display_matrix)
+        return ""
+    xx, xy, _, yx, yy = map(int, struct.unpack_from("5i", frame.display_matrix))
     if abs(xy) > abs(xx):
-        direction = [["clock_flip", "cclock"], ["clock", "cclock_flip"]][xy > 0][yx > 0]
-        return [f"transpose{'_cuda' * on_gpu}={direction}"]
-    flips = ["hflip"] * (xx < 0) + ["vflip"] * (yy < 0)
-    if on_gpu and flips:
-        return [f"transpose_cuda={'reversal' if len(flips) > 1 else flips[0]}"]
-    return flips
+        return [["clock_flip", "cclock"], ["clock", "cclock_flip"]][xy > 0][yx > 0]
+    return [["", "vflip"], ["hflip", "reversal"]][xx < 0][yy < 0]
+
+
+def turning_filters(turn: str, on_gpu: bool) -> list[str]:
+    """Those that turn a frame in a pass of its own."""
+    if not turn or on_gpu:
+        return [f"transpose_cuda={turn}"] * bool(turn)
+    flips = {"hflip": ["hflip"], "vflip": ["vflip"], "reversal": ["hflip", "vflip"]}
+    return flips.get(turn, [f"transpose={turn}"])

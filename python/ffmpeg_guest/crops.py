@@ -9,18 +9,13 @@ import numpy as np
 
 from ._native import Error
 from .block import Block, Picture
-from .chain import CELL_SIZES, Chain, Step, as_text
+from .chain import CELL_SIZES, RESIZING, Chain, Step, as_text
 from .filters import Filters
 from .source import Frame
 
 MAX_BOXES = 64
 MAX_GRAPHS = 16
 CAMERA_MATRIX, TO_SOURCE = "lavfi.remap.camera_matrix", "lavfi.remap.to_source"
-# With no other options than these, remap has no camera.
-RESIZING = {
-    *("size", "fit", "zoom", "out_format", "mean", "std", "fill", "interp", "antialias"),
-    *("border", "stereo", "eye"),
-}
 
 Matrix = np.ndarray[Any, Any]
 

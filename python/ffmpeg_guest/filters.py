@@ -12,7 +12,7 @@ from contextlib import suppress
 from . import _native
 from ._native import Error
 from .block import Block, Form, Picture, dtype_of
-from .chain import HISTORY, Chain, count_cells, turning_upright
+from .chain import CELL_SIZES, HISTORY, Chain, count_cells, find_turn, turning_filters
 from .driver import Gpu
 from .source import Frame, Ratio
 
@@ -60,7 +60,7 @@ class Filters:
         self, chain: Chain, gpu: Gpu | None, rotate: bool, nb_threads: int, in_place: bool = True
     ) -> None:
         self.chain, self.gpu, self.rotate, self.nb_threads = chain, gpu, rotate, nb_threads
-        self.target = chain.find_target() if gpu and in_place else None
+        self.target = chain.find_target() if in_place else None
         self.rate: Ratio = (0, 1)
         self.commands: dict[str, str] = {}
         self.graph: Graph | None = None
@@ -79,7 +79,7 @@ class Filters:
         self.close()
 
     def set(self, name: str, value: str) -> None:
-        if self.chain.is_stateless and HISTORY.search(value):
+        if self.chain.is_stateless and name not in CELL_SIZES and HISTORY.search(value):
             raise ValueError(f"{name}={value} would depend on the frames before. Use t, not n.")
         if name == self.chain.cells_option and count_cells(name, value) != self.nb_cells:
             self.close()
@@ -122,9 +122,18 @@ class Filters:
         filters = (self.chain.steps, self.last_options(), files, self.rotate)
         return filters, device, self.kinds, self.tags
 
-    def own_filters(self, frame: Frame) -> str:
+    def turn_of(self, frame: Frame) -> str:
+        return find_turn(frame) if self.rotate else ""
+
+    def first_options(self, frames: Sequence[Frame]) -> str:
+        """A first filter that only resizes turns the frame as well, unless that has two eyes."""
+        can_turn = self.chain.is_linear and self.chain.steps[0].can_turn and not frames[0].tags[1]
+        turn = self.turn_of(frames[0])
+        return f"transpose={turn}" if turn and can_turn else ""
+
+    def own_filters(self, frame: Frame, turns: bool) -> str:
         """What NVDEC cannot decode is decoded on the CPU, and uploaded."""
-        filters = turning_upright(frame, bool(frame.kind.pool)) if self.rotate else []
+        filters = turning_filters(self.turn_of(frame), bool(frame.kind.pool)) if turns else []
         if self.gpu and not frame.kind.pool:
             filters.append("hwupload")
         return ",".join(filters) or "null"
@@ -134,11 +143,15 @@ class Filters:
 
     def open_graph(self, frames: Sequence[Frame], previous: Graph | None) -> Graph:
         device, targets = self.gpu and self.gpu.native, None
-        sources = [(self.clone(f, frames[0]), self.rate, self.own_filters(f)) for f in frames]
+        first, last = self.first_options(frames), self.last_options()
+        sources = [
+            (self.clone(frame, frames[0]), self.rate, self.own_filters(frame, turns=not first))
+            for frame in frames
+        ]
         if self.target:
-            targets = _native.open_targets(device, *self.target)
-            sources.append((_native.make_target(targets, 0), (0, 1), "null"))
-        text = self.chain.text(frames[0].kind.format, bool(self.gpu), self.last_options())
+            targets = device and _native.open_targets(device, *self.target)
+            sources.append((_native.make_target(targets, *self.target, 0), (0, 1), "null"))
+        text = self.chain.text(frames[0].kind.format, bool(self.gpu), first, last)
         before = previous and previous.native
         native = _native.open_graph(text, sources, device, self.nb_threads, before)
         return Graph(native, self.gpu, targets)
@@ -198,7 +211,8 @@ class Filters:
         graph = self.configure(frames)
         try:
             if self.target:
-                _native.push(graph.native, len(frames), _native.make_target(graph.targets, address))
+                target = _native.make_target(graph.targets, *self.target, address)
+                _native.push(graph.native, len(frames), target)
             self.push(frames)
             results = list(self.pull())
             if len(results) != 1:

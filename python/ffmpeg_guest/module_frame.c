@@ -189,41 +189,45 @@ static void keep_memory(void *Py_UNUSED(opaque), uint8_t *Py_UNUSED(data))
 {
 }
 
-/** Point a frame at dense planes of R, G and B. */
-static int fill_target(AVFrame *frame, const AVBufferRef *pool, uint8_t *start)
+/** Point a frame that has its size at dense planes of R, G and B. @param pool may be NULL */
+static int fill_target(AVFrame *frame, const AVBufferRef *pool, enum AVPixelFormat format,
+                       uint8_t *start)
 {
-    const AVHWFramesContext *frames = (const AVHWFramesContext *)pool->data;
-    const AVPixFmtDescriptor *desc  = av_pix_fmt_desc_get(frames->sw_format);
-    const int linesize              = frames->width * desc->comp[0].step;
-    const size_t plane_size         = (size_t)linesize * frames->height;
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
+    const int linesize             = frame->width * desc->comp[0].step;
+    const size_t plane_size        = (size_t)linesize * frame->height;
 
-    frame->format    = AV_PIX_FMT_CUDA;
-    frame->width     = frames->width;
-    frame->height    = frames->height;
+    frame->format    = pool ? AV_PIX_FMT_CUDA : format;
     frame->time_base = AV_TIME_BASE_Q;
     for (int c = 0; c < 3; c++) {
         frame->data[desc->comp[c].plane]     = start + c * plane_size;
         frame->linesize[desc->comp[c].plane] = linesize;
     }
-    frame->buf[0]        = av_buffer_create(start, 3 * plane_size, keep_memory, NULL, 0);
-    frame->hw_frames_ctx = av_buffer_ref(pool);
-    return frame->buf[0] && frame->hw_frames_ctx ? 0 : AVERROR(ENOMEM);
+    frame->buf[0] = av_buffer_create(start, 3 * plane_size, keep_memory, NULL, 0);
+    return frame->buf[0] ? av_buffer_replace(&frame->hw_frames_ctx, pool) : AVERROR(ENOMEM);
 }
 
 static PyObject *make_target(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
+    const AVBufferRef *pool = NULL;
     unsigned long long address;
-    const AVBufferRef *pool;
+    const char *format;
     PyObject *capsule;
     AVFrame *frame;
+    int w, h;
 
-    if (!PyArg_ParseTuple(arguments, "OK", &capsule, &address))
+    if (!PyArg_ParseTuple(arguments, "OsiiK", &capsule, &format, &w, &h, &address))
         return NULL;
-    pool = unwrap(capsule, "targets");
-    if (!pool)
+    if (capsule != Py_None && !(pool = unwrap(capsule, "targets")))
         return NULL;
+    if (av_get_pix_fmt(format) < 0 || av_image_check_size(w, h, 0, NULL) < 0)
+        return fail(AVERROR(EINVAL));
     frame = av_frame_alloc();
-    if (frame && fill_target(frame, pool, POINTER(address)) >= 0)
+    if (!frame)
+        return PyErr_NoMemory();
+    frame->width  = w;
+    frame->height = h;
+    if (fill_target(frame, pool, av_get_pix_fmt(format), POINTER(address)) >= 0)
         return wrap(frame, "frame", free_frame);
     av_frame_free(&frame);
     return PyErr_NoMemory();

@@ -49,7 +49,8 @@ class Reader:
                 self.tracks.append(Track(source, request.settings, gpu))
         self.clock = self.tracks[0]
         nb_threads = int(str(request.settings.options.get("threads", int(is_loader_worker()))))
-        self.filters = Filters(request.chain, gpu, request.rotate, nb_threads)
+        in_place = bool(gpu) == bool(self.pool)
+        self.filters = Filters(request.chain, gpu, request.rotate, nb_threads, in_place)
         self.filters.rate = self.clock.header.rate
         self.filters.commands = dict(commands)
         self.nb_filtered = 0

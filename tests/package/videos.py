@@ -1,6 +1,7 @@
 """Cases for Video and frames(). Each gets a device. test_reader.py makes their files."""
 
 import io
+import itertools
 import multiprocessing
 import os
 import pickle
@@ -10,6 +11,7 @@ import signal
 import threading
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import ffmpeg_guest
 import numpy as np
@@ -59,6 +61,18 @@ def batches_are_dense_blocks(device):
     same(video[np.array([3, 3, 1])], wanted[[3, 3, 1]])
     assert Video("open.mp4", device=device)[1].shape == (3, 48, 64)
     assert Video("open.mp4", "null", device=device)[1:3][0].shape == (2, 48, 64)
+
+
+def batches_are_rendered_in_place(device):
+    """In rows that have no padding, and whose ends the sanitizer watches."""
+    kinds = ["fit=letterbox", "fit=crop:transpose=clock", "model=fisheye:fov=180"]
+    for options, format in itertools.product(kinds, ["gbrp", "gbrpf16le", "gbrpf32le"]):
+        filters = f"remap=size=37x19:out_format={format}:{options}"
+        wanted = Video("open.mp4", f"{filters},null", device="cpu")[:2]
+        with mock.patch("ffmpeg_guest.block.Picture.copy", side_effect=AssertionError):
+            same(Video("open.mp4", filters, device=device)[:2], wanted)
+    with raises(Error, "99999x99999"):
+        Video("open.mp4", "remap=size=99999x99999:out_format=gbrpf32le", device=device)[0]
 
 
 def times(device):
@@ -176,7 +190,7 @@ def no_other_files_geometry(device):
         wanted = in_order("open.mp4", LENS.replace("50", str(focal)))
         same(Video("open.mp4", filters, device=device)[0], wanted[0])
     for name in ("open.mp4", "turned90.mp4", "turned180.mp4", "wide.mp4", "open.mp4"):
-        same(Video(name, SMALL, device=device)[0], by_ffmpeg(f"{name}.raw")[0])
+        same(Video(name, f"null,{SMALL}", device=device)[0], by_ffmpeg(f"{name}.raw")[0])
 
 
 def many_files(device, count):
@@ -184,11 +198,28 @@ def many_files(device, count):
         host(Video("open.mp4", LENS, device=device)[0:2])
 
 
+def one_frame(device, name):
+    host(Video(name, SMALL, device=device)[0])
+
+
 def upright(device):
-    for name in ("turned90.mp4", "turned180.mp4", "turned270.mp4", "mirrored.mp4"):
-        same(Video(name, SMALL, device=device)[:2], by_ffmpeg(f"{name}.raw"))
+    tall = SMALL.replace("24x16", "16x24")
+    turns = {
+        "turned90.mp4": np.rot90(in_order("open.mp4", tall), 1, (2, 3)),
+        "turned180.mp4": np.rot90(in_order("open.mp4"), 2, (2, 3)),
+        "turned270.mp4": np.rot90(in_order("open.mp4", tall), 3, (2, 3)),
+        "mirrored.mp4": np.rot90(in_order("open.mp4", tall), 1, (2, 3))[..., ::-1],
+    }
+    for name, wanted in turns.items():
+        video = Video(name, SMALL, device=device)
+        # A pass of its own would shift the chroma, which is then further off.
+        assert abs(host(video[:2]).astype(int) - wanted[:2]).max() <= 1, name
+        crop = host(video.crops([[0, 0, 24, 16]], (24, 16)))
+        assert abs(crop.astype(int) - wanted[1]).mean() < 6, name
+        same(Video(name, f"null,{SMALL}", device=device)[:2], by_ffmpeg(f"{name}.raw"))
         same(Video(name, SMALL, device=device, rotate=False)[0], in_order("open.mp4")[0])
     assert next(frames("turned90.mp4", device=device))[0].shape == (64, 48)
+    assert Video("turned90.mp4", device=device)[0].shape == (3, 64, 48)
 
 
 def the_same_with_any_filters(device):
