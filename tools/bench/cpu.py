@@ -148,7 +148,7 @@ def main(words: list[str]) -> None:
     """A word is the name of a table, or else part of the names of the first table's cases."""
     others = {"stock": against_stock, "scaling": scaling, "compile": compiling}
     others |= {"moving": views.moving, "shrinking": views.shrinking, "panoramas": panoramas.main}
-    others |= {"tensors": tensors.main, "resizing": tensors.resizing}
+    others |= {"tensors": tensors.main, "resizing": tensors.resizing, "boxes": tensors.boxes}
     rest = [word for word in words if word not in others]
     libraries("our")
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:

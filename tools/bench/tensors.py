@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from bench import cases
-from bench.contenders import OPENCV, ffmpeg, opencv, race, source_input, without_avx512
+from bench.contenders import OPENCV, ffmpeg, opencv, program, race, source_input, without_avx512
 from bench.table import Table
-from project import Error
+from project import Error, run
 
 RESIZES = [
     ("1080p-nv12", cases.Picture("gbrpf32le", 640, 360), "linear"),
@@ -63,3 +63,14 @@ def resizing(folder: Path) -> None:
             raise Error(f"scale differs from ours, by {mean:.3f} on average")
         times = (f"{time:.2f}" for time in (ours.time, peer.time, peer.time / ours.time))
         table.row([name, f"{output.size} {output.format}", method, *times])
+
+
+def boxes(folder: Path) -> None:
+    lens = cases.calibration(cases.PICTURES["1080p-nv12"], "lens")
+    sources = {"as it is": "", "lens": f":{lens}", "fisheye": ":model=fisheye:fov=180:view_fov=90"}
+    cells = ["size=224x224", "size=128x256:fit=letterbox", "size=64x64"]
+    table = Table("Milliseconds on the host for 64 new boxes", ["Source", *cells])
+    for name, source in sources.items():
+        options = [f"{cell}:out_format=gbrpf32le{source}" for cell in cells]
+        turns = [[float(run(program("time_boxes"), each)) for each in options] for _ in range(5)]
+        table.row([name, *(f"{min(times):.2f}" for times in zip(*turns))])
