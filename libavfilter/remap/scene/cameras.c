@@ -273,7 +273,7 @@ static int fit_layer(RemapScene *scene, int index)
     RemapLayer *layer  = &plan->layers[index];
     RemapGeometry g    = scene->geometry;
     const int *size    = plan->is_mixed ? placed->size : scene->params.sources->size;
-    RemapViewfinder viewfinder;
+    RemapViewfinder viewfinder = { 0 };
     Aiming aiming      = { .scene = scene, .index = index, .g = &g, .viewfinder = &viewfinder };
     const RemapMeshCells cells = {
         .count  = scene->framing.cells.count,
