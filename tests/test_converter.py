@@ -177,6 +177,29 @@ def test_opensfms_formulas(tmp_path, kind):
     assert abs(found - [159.5 + 320 * u, 119.5 + 320 * v]).max() < 0.02
 
 
+OPENSFM = {"projection_type": "perspective", "width": 320, "height": 240, "focal": 0.9, "k1": 0.1}
+
+
+@pytest.mark.parametrize("option", ["calibration", "rig"])
+@pytest.mark.parametrize(
+    "name, text, program",
+    [
+        ("export.xml", EXPORT % 0, "Metashape"),
+        ("project.XML", PROJECT % 0, "Metashape"),
+        ("reconstruction.json", json.dumps([{"cameras": {"a": OPENSFM}}]), "OpenSfM"),
+        ("camera_models.json", json.dumps({"a": OPENSFM}), "OpenSfM"),
+        ("other.json", '{"fx": 300}', None),
+        ("other.xml", "<camera><fx>300</fx></camera>", None),
+    ],
+)
+def test_the_filter_says_which_files_to_convert(tmp_path, option, name, text, program):
+    (tmp_path / name).write_text(text)
+    done = try_graph(f"remap={option}={tmp_path / name}")
+    assert done.returncode
+    assert (f"remap-calibration '{tmp_path / name}'" in done.log) == bool(program)
+    assert not program or f"a file of {program}" in done.log
+
+
 @pytest.mark.parametrize(
     "text, message",
     [

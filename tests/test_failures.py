@@ -22,7 +22,7 @@ FILTERS = {
     "lens": "remap_cuda=camera_matrix=50|50|30|15:interp=cubic",
     "moving": "remap_cuda=camera_matrix=50|50|30|15:size=8x4:yaw_expr=n",
     "moving-rig": "remap_cuda=model=dfisheye:fov=200:size=8x4:antialias=0:yaw_expr=n",
-    "rig": "split,remap_cuda=model=dfisheye:fov=200:inputs=2:size=8x4:match_exposure=1",
+    "rig": "split,remap_cuda=model=dfisheye:fov=200:inputs=2:size=8x4:match_color=1",
     "tensor": "remap_cuda=size=8x4:fit=letterbox:out_format=gbrpf32",
     "scale": "scale_cuda=48:24",
     "thumbnail": "thumbnail_cuda=2",

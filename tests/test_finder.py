@@ -123,6 +123,7 @@ def test_one_fisheyes_circle_or_ellipse(tmp_path, squeeze):
     wanted = [331 * squeeze - 0.5, 193.5, *([220] if squeeze == 1 else [165, 220])]
     assert camera["circle"] == pytest.approx(wanted, abs=0.5) and camera["fov"] == 186
     run("sh -ec", [printed_command(done)], cwd=tmp_path, PATH=OURS)
+    assert (cv2.imread(str(tmp_path / "stitched.jpg")).max(2) > 16).mean() > 0.7
 
 
 def test_cameras_in_any_order_and_one_that_does_not_belong(tmp_path):

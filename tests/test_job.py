@@ -20,6 +20,7 @@ interp=linear border=fill antialias=auto camera=0 model=auto alpha=-1 zoom=1 yaw
 yaw_expr=0 pitch_expr=0 roll_expr=0 zoom_expr=1 view=flat view_fov=0 mount=wall inputs=1 feather=5
 match_exposure=0 max_delay=0 mean=0 std=1 inverse=0 export=none motion_start=0 motion_ease=0
 source_yaw=0 source_pitch=0 source_roll=0 source_roll=auto stereo=auto stereo=mono eye=auto
+match_color=0
 """.split()  # noqa: SIM905
 
 

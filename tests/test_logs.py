@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 import manual
 import spheres
 from harness import ffmpeg, run
-from lenses import CONVERTER, convert
+from lenses import CONVERTER, convert, try_graph
 
 TIMES = np.arange(0, 1.3, 0.25)
 EPOCH = 1_600_000_000
@@ -67,6 +67,16 @@ def test_the_view_follows_the_camera(tmp_path, name):
     (tmp_path / "log").write_text(log(*LOGS[name]), "utf-8")
     convert(tmp_path / "log", "-o", tmp_path / "motion.csv")
     assert_view(tmp_path / "motion.csv", [motion(t) for t in (0, 0.5, 1)])
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_the_filters_refusal_gives_the_command(tmp_path, name):
+    (tmp_path / "my log.csv").write_text(log(*LOGS[name]), "utf-8")
+    done = try_graph(f"remap=model=equirect:motion={tmp_path}/my log.csv")
+    assert done.returncode and "Sensor Logger, convert it first" in done.log
+    words = shlex.split(re.search(r"remap-calibration (.*)", done.log)[1])
+    run([sys.executable, CONVERTER, *words], cwd=tmp_path)
+    assert_view(tmp_path / words[-1], [motion(t) for t in (0, 0.5, 1)])
 
 
 def test_steady_undoes_the_cameras_rotation(tmp_path):

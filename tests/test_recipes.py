@@ -67,6 +67,13 @@ def cylinder(width, height, fov):
     return np.array([np.sin(x), y, np.cos(x)]) / np.hypot(1, y)
 
 
+def pair(width, height):
+    """Two cameras see 160 degrees, and all across that the middle half of the height."""
+    rays = cylinder(width, height, 160)
+    rays[:, : height // 4] = rays[:, -height // 4 :] = np.nan
+    return rays
+
+
 def quad(width, height):
     views = [turned(flat(640, 360, 90), yaw, -40) for yaw in range(0, 360, 90)]
     return np.concatenate([np.concatenate(views[i : i + 2], 2) for i in (0, 2)], 1)
@@ -132,7 +139,7 @@ RESULTS = {
     "strip.mp4": strip,
     "stitched.mp4": equirect,
     "joined.mp4": equirect,
-    "wide.mp4": lambda width, height: cylinder(width, height, 150),
+    "wide.mp4": pair,
     "above.mp4": lambda width, height: turned(
         flat(width, height, np.degrees(2 * np.arctan(2))), 0, -90
     ),

@@ -95,6 +95,8 @@ def test_a_target_is_rendered_into_or_refused(maps, target, message):
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.stem)
 def test_the_kernels_have_few_registers_and_no_stack(module):
     limit = 80 if re.search("cubic|lanczos", module.name) else 64
+    # The meter is a single block, so its registers keep no other from running.
+    limit = 128 if module.stem == "remap_meter" else limit
     functions = ptxas.assemble(module, "sm_90").functions
     heavy = {name: u for name, u in functions.items() if u.registers > limit or u.stack or u.spills}
     assert functions and heavy == {}

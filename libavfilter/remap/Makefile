@@ -33,6 +33,7 @@ REMAP_SHARED += remap/files/calibration.o
 REMAP_SHARED += remap/files/camera.o
 REMAP_SHARED += remap/files/columns.o
 REMAP_SHARED += remap/files/conventions.o
+REMAP_SHARED += remap/files/converter.o
 REMAP_SHARED += remap/files/csv.o
 REMAP_SHARED += remap/files/distortion.o
 REMAP_SHARED += remap/files/document.o
@@ -51,14 +52,17 @@ REMAP_SHARED += remap/files/text.o
 REMAP_SHARED += remap/files/tidy.o
 
 REMAP_SHARED += remap/scene/aspect.o
+REMAP_SHARED += remap/scene/boxes.o
 REMAP_SHARED += remap/scene/cameras.o
 REMAP_SHARED += remap/scene/color.o
 REMAP_SHARED += remap/scene/conversion.o
+REMAP_SHARED += remap/scene/coverage.o
 REMAP_SHARED += remap/scene/export.o
 REMAP_SHARED += remap/scene/framing.o
 REMAP_SHARED += remap/scene/maps.o
 REMAP_SHARED += remap/scene/placement.o
 REMAP_SHARED += remap/scene/probes.o
+REMAP_SHARED += remap/scene/rig_view.o
 REMAP_SHARED += remap/scene/rims.o
 REMAP_SHARED += remap/scene/scene.o
 REMAP_SHARED += remap/scene/sizes.o
@@ -93,6 +97,7 @@ OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize_dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/shrink.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/tile.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/tint.o
 
 # A kernel that renders is compiled for each format of the source and each method.
 REMAP_FORMATS  = planar8 planar16 semiplanar8 semiplanar16 packed422 rgb32
@@ -104,6 +109,7 @@ REMAP_MODULES += $(call remap_variants,averaged,linear cubic lanczos)
 REMAP_MODULES += $(call remap_variants,resized,any)
 REMAP_MODULES += survey
 REMAP_MODULES += meter
+REMAP_MODULES += tint
 REMAP_MODULES += mesh mix
 REMAP_MODULES += maps
 REMAP_MODULES += fields
@@ -128,6 +134,7 @@ OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/fields.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/fit.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/modules.o
 OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/sources.o
+OBJS-$(CONFIG_REMAP_CUDA_FILTER) += remap/cuda/tint.o
 
 $(REMAP_PTX:%=libavfilter/%): $(wildcard $(addprefix $(SRC_PATH)/libavfilter/remap/,plan/*.h compile/*.h cuda/*h)) \
                               | libavfilter/remap/cuda/

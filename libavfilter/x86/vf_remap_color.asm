@@ -62,13 +62,20 @@ SAMPLE 8, 1, 2, 1
 %macro AMPLIFY_WORDS 1
     psubw         %1, m2
     psllw         %1, 15 - GAIN_BITS
-    pmulhrsw      %1, m3
+    pminsw        m7, %1, m5
+    psubw         %1, m7
+    pmulhrsw      m7, m3
+    pmulhrsw      %1, m6
+    paddw         %1, m7
     paddw         %1, m2
 %endmacro
 
-cglobal remap_amplify, 5, 6, 5, dst, linesize, factors, n, h, x
+cglobal remap_amplify, 5, 6, 8, dst, linesize, factors, n, h, x
     vpbroadcastq  m2, [factorsq]
     vpbroadcastq  m3, [factorsq + 8]
+    vpbroadcastq  m5, [factorsq + 16]
+    vpbroadcastq  m6, [factorsq + 24]
+    psllw         m5, 15 - GAIN_BITS
     pxor          m4, m4
 .row:
     xor           xd, xd

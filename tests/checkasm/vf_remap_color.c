@@ -28,7 +28,7 @@
 static void check_amplify(const RemapColorDSPContext *dsp)
 {
     static uint8_t dst[2][REMAP_TILE_H * BLEND_LINESIZE];
-    int16_t factors[8];
+    int16_t factors[16];
 
     declare_func(void, uint8_t *, ptrdiff_t, const int16_t *, int, int);
 
@@ -39,8 +39,12 @@ static void check_amplify(const RemapColorDSPContext *dsp)
         const int n = between(1, 4) * 32;
 
         for (int i = 0; i < 4; i++) {
-            factors[i]     = between(0, 128);
-            factors[4 + i] = between(0, h % 2 ? 2 * REMAP_GAIN_ONE : 8 * REMAP_GAIN_ONE - 1);
+            const int most = h % 2 ? 2 * REMAP_GAIN_ONE : REMAP_MAX_GAIN;
+
+            factors[i]      = between(0, 128);
+            factors[4 + i]  = between(0, most);
+            factors[8 + i]  = between(0, 255);
+            factors[12 + i] = between(0, most);
         }
         randomize(dst[0], sizeof(*dst), h % 4 == 0);
         memcpy(dst[1], dst[0], sizeof(*dst));

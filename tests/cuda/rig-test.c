@@ -176,7 +176,7 @@ static void moving(void)
 
     av_lfg_init(&lfg, 4);
     open_pair(&p, devices, AV_PIX_FMT_NV12,
-              "model=dfisheye:fov=200:inputs=2:size=100x50:match_exposure=1");
+              "model=dfisheye:fov=200:inputs=2:size=100x50:match_color=1");
     for (int n = 0; n < nb_frames; n++) {
         char yaw[16];
 

@@ -51,6 +51,7 @@ def stitching(folder: Path) -> None:
     graphs = {
         "stitch": f"{stitch}:antialias=0",
         "stitch, match_exposure=1": f"{stitch}:antialias=0:match_exposure=1",
+        "stitch, match_color=1": f"{stitch}:antialias=0:match_color=1",
         "stitch, antialias=1": stitch,
         "one fisheye to equirect": "remap=model=fisheye:fov=360:circle=2879.5|1439.5|1440:"
         "view=equirect:antialias=0",

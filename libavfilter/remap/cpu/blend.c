@@ -33,17 +33,34 @@ static int has_dsp(const RemapBlendContext *b, const RemapRectangle *r, int p)
            r->w == REMAP_TILE_W;
 }
 
-static void amplify(const RemapBlendContext *b, const RemapRectangle *r, int p, int gain)
+/** @param layer_tones by component */
+static void amplify(const RemapBlendContext *b, const RemapRectangle *r, int p,
+                    const RemapTone *layer_tones)
 {
-    const RemapFormat *f = &b->plan->work;
-    const int *blacks    = find_plane(b, p)->blacks;
-    const int n = find_plane(b, p)->nb_samples, size = f->sample_size;
-    int16_t factors[2][4];
+    const RemapFormat *f    = &b->plan->work;
+    const RemapPlane *plane = find_plane(b, p);
+    const int *blacks       = plane->blacks;
+    const int n = plane->nb_samples, size = f->sample_size;
+    int is_neutral = 1;
+    RemapTone tones[4];
+    int16_t factors[4][4];
+
+    for (int c = 0; c < n; c++) {
+        tones[c]    = blacks[c] < 0 ? remap_plain_tone(REMAP_GAIN_ONE)
+                                    : layer_tones[plane->components[c]];
+        is_neutral &= remap_is_neutral(tones[c]);
+    }
+    if (is_neutral)
+        return;
 
     if (has_dsp(b, r, p)) {
         for (int i = 0; i < 4; i++) {
-            factors[0][i] = FFMAX(blacks[i % n], 0);
-            factors[1][i] = blacks[i % n] < 0 ? REMAP_GAIN_ONE : gain;
+            const int c = i & (n - 1);
+
+            factors[0][i] = FFMAX(blacks[c], 0);
+            factors[1][i] = tones[c].gain;
+            factors[2][i] = FFMIN(tones[c].knee, 255);
+            factors[3][i] = tones[c].slope;
         }
         b->dsp->amplify(r->data[p], r->linesize[p], factors[0], r->w * n, r->h);
         return;
@@ -57,12 +74,12 @@ static void amplify(const RemapBlendContext *b, const RemapRectangle *r, int p, 
                 if (f->is_float) {
                     const float value = remap_get_float(row, i, size);
 
-                    remap_put_float(row, i, size, value * gain / REMAP_GAIN_ONE);
+                    remap_put_float(row, i, size, value * tones[c].gain / REMAP_GAIN_ONE);
                 } else {
                     const int value = remap_get_sample(row, i, size) >> f->shift;
+                    const int shown = remap_amplify(value, blacks[c], tones[c], f->depth);
 
-                    remap_put_sample(row, i, size,
-                                     remap_amplify(value, blacks[c], gain, f->depth) << f->shift);
+                    remap_put_sample(row, i, size, shown << f->shift);
                 }
             }
         }
@@ -144,8 +161,8 @@ static void draw_layer(RemapBlendContext *b, int layer, const RemapRectangle *ds
         draw_widened(b, layer, dst, column, row);
     else
         ff_remap_draw_tile(&b->layers[layer], dst, column, row);
-    for (int p = 0; b->gains[layer] != REMAP_GAIN_ONE && p < b->group->nb_planes; p++)
-        amplify(b, dst, p, b->gains[layer]);
+    for (int p = 0; b->amplified >> layer & 1 && p < b->group->nb_planes; p++)
+        amplify(b, dst, p, b->match->tones[layer]);
 }
 
 static RemapMixTile find_mix_tile(const RemapBlendContext *b, int column, int row)
@@ -238,6 +255,23 @@ static void init_wide(RemapPlaneGroup *wide, const RemapPlaneGroup *g, const Rem
     }
 }
 
+/** Let a layer's group read its chroma from the frame that it has been tinted into. */
+static void use_tinted(RemapPlaneGroup *g, const RemapCPUFrame *frame, int layer)
+{
+    const RemapPlan *plan = frame->plan;
+    const RemapLayer *own = &plan->layers[layer];
+    const int count       = g->nb_planes;
+
+    g->nb_planes = 0;
+    for (int p = 0; p < count; p++) {
+        const int index     = g->planes[p].index;
+        const int is_chroma = index == 1 || index == 2;
+
+        ff_remap_add_plane(g, plan, own,
+                           is_chroma ? frame->tinted[layer] : frame->inputs[own->input], index);
+    }
+}
+
 void ff_remap_blend_init(RemapBlendContext *b, const RemapCPUFrame *frame, int group, int grid)
 {
     const RemapPlan *plan = frame->plan;
@@ -246,11 +280,17 @@ void ff_remap_blend_init(RemapBlendContext *b, const RemapCPUFrame *frame, int g
     b->dsp   = frame->color_dsp;
     b->grid  = grid;
     b->group = &b->layers[ff_ctz(plan->present)];
+    b->match = frame->match;
+
+    b->amplified = 0;
     for (int i = 0; i < plan->nb_layers; i++) {
         if (!(plan->present >> i & 1))
             continue;
-        b->gains[i] = remap_round_gain(frame->gains[i]);
+        for (int c = 0; c < 3; c++)
+            b->amplified |= !remap_is_neutral(b->match->tones[i][c]) << i;
         ff_remap_init_group(&b->layers[i], frame, &plan->layers[i], group, grid);
+        if (frame->tinted)
+            use_tinted(&b->layers[i], frame, i);
         if (plan->is_widened)
             init_wide(&b->wide[i], &b->layers[i], b);
     }

@@ -38,7 +38,8 @@ typedef struct RemapBlendContext {
     RemapPlaneGroup layers[REMAP_MAX_LAYERS];
     RemapPlaneGroup wide[REMAP_MAX_LAYERS];     ///< the same, if they widen as they interpolate
     const RemapPlaneGroup *group;               ///< of any layer that is present
-    int gains[REMAP_MAX_LAYERS];
+    const RemapMatch *match;
+    int amplified;                              ///< a bit for each layer that its tones change
 
     /* For each plane, a tile that is yet to be laid over, and one that is yet to be widened. */
     DECLARE_ALIGNED(32, uint8_t, spare)[4][REMAP_TILE_PIXELS * REMAP_MAX_STEP];
@@ -70,11 +71,6 @@ static inline int remap_needs_group(const RemapPlan *plan, int grid, int group)
     return group <= plan->format.planes[1].grid && remap_pass_grid(plan, grid, group) >= 0;
 }
 
-/** The gains of the layers. They start zeroed. */
-typedef struct RemapGains {
-    float now[REMAP_MAX_LAYERS], next[REMAP_MAX_LAYERS];
-} RemapGains;
-
 /** group and grid are as for ff_remap_init_group(). */
 void ff_remap_blend_init(RemapBlendContext *b, const RemapCPUFrame *frame, int group, int grid);
 
@@ -92,8 +88,5 @@ void ff_remap_convert_tile(const RemapCPUFrame *frame, const RemapOutputTile *ti
 
 /** As ff_remap_slice(), for a plan that is converted. */
 void ff_remap_convert_slice(const RemapCPUFrame *frame, int jobnr, int nb_jobs);
-
-/** Get the gains for a frame, and meter it for the next. See plan/meter.h. */
-void ff_remap_update_gains(RemapGains *gains, const RemapPlan *plan, AVFrame *const *inputs);
 
 #endif /* AVFILTER_REMAP_CPU_BLEND_H */

@@ -44,9 +44,15 @@ static void widen_c(uint16_t *restrict dst, const uint8_t *src, int n)
 
 static void amplify_c(uint8_t *dst, ptrdiff_t linesize, const int16_t *factors, int n, int h)
 {
-    for (int y = 0; y < h; y++, dst += linesize)
-        for (int i = 0; i < n; i++)
-            dst[i] = remap_amplify(dst[i], factors[i % 4], factors[4 + i % 4], 8);
+    for (int c = 0; c < 4; c++) {
+        const RemapTone tone = { factors[4 + c], factors[8 + c], factors[12 + c] };
+        const int black      = factors[c];
+        uint8_t *row         = dst;
+
+        for (int y = 0; y < h; y++, row += linesize)
+            for (int i = c; i < n; i += 4)
+                row[i] = remap_amplify(row[i], black, tone, 8);
+    }
 }
 
 #define DEFINE_LAY_OVER(n)                                                                      \

@@ -53,7 +53,7 @@ typedef struct RemapColorDSPContext {
     /**
      * remap_amplify() in place, on h rows of n bytes.
      *
-     * @param factors the blacks and then the gains of four bytes, which repeat along a row
+     * @param factors the blacks, gains, knees and slopes of four bytes, which repeat along a row
      */
     void (*amplify)(uint8_t *dst, ptrdiff_t linesize, const int16_t *factors, int n, int h);
     remap_lay_over_func *lay_over[3];   ///< for pixels of one, two and four bytes

@@ -28,9 +28,11 @@
 
 #include "blend.h"
 #include "fields.h"
+#include "gains.h"
 #include "packed.h"
 #include "render.h"
 #include "resize.h"
+#include "tint.h"
 
 typedef struct CPUEngine {
     RemapThreads threads;
@@ -41,6 +43,7 @@ typedef struct CPUEngine {
     RemapConverter *converters;         ///< likewise, if the output is converted
     RemapResizer *resizer;              ///< if the plan is separable
     RemapGains gains;
+    AVFrame *tinted[REMAP_MAX_LAYERS];  ///< the chroma of each layer, if that is tinted
     AVFrame *planar[REMAP_MAX_LAYERS];  ///< each source in planes, if they are packed
     AVFrame *spread[REMAP_MAX_LAYERS];  ///< one field of each, if they are interlaced
     AVFrame *bottom;                    ///< the output for the bottom field
@@ -133,8 +136,8 @@ static void render_slice(void *priv, int jobnr, int nb_jobs)
     }
 }
 
-static void render_picture(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
-                           AVFrame *const *sources)
+static int render_picture(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
+                          AVFrame *const *sources)
 {
     ff_remap_update_gains(&e->gains, plan, sources);
 
@@ -144,9 +147,17 @@ static void render_picture(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
         .out       = out,
         .inputs    = sources,
         .color_dsp = &e->color_dsp,
-        .gains     = e->gains.now,
+        .match     = &e->gains.now,
     };
+    if (ff_remap_is_tinted(plan)) {
+        const int ret = ff_remap_tint(e->tinted, plan, sources, &e->gains.now, &e->threads);
+
+        if (ret < 0)
+            return ret;
+        e->frame.tinted = e->tinted;
+    }
     e->threads.run(e->threads.opaque, render_slice, e, e->nb_jobs);
+    return 0;
 }
 
 /** @param originals the sources as they came, which have the flags */
@@ -172,7 +183,9 @@ static int render_fields(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
             ff_remap_spread_field(pictures[i], sources[i],
                                   remap_source_field(originals[i], out, field), plan, &e->threads);
         }
-        render_picture(e, plan, field ? e->bottom : out, pictures);
+        ret = render_picture(e, plan, field ? e->bottom : out, pictures);
+        if (ret < 0)
+            return ret;
     }
     ff_remap_copy_bottom_field(out, e->bottom);
     return 0;
@@ -192,8 +205,7 @@ static int render(void *priv, const RemapPlan *plan, AVFrame *out, AVFrame *cons
     }
     if (remap_is_interlaced(out))
         return render_fields(e, plan, out, sources, originals);
-    render_picture(e, plan, out, sources);
-    return 0;
+    return render_picture(e, plan, out, sources);
 }
 
 static int bypass(void *priv, const RemapPlan *plan, AVFrame *out, const AVFrame *source)
@@ -217,6 +229,8 @@ static av_cold void uninit(void *priv)
     for (int i = 0; i < REMAP_MAX_LAYERS; i++)
         av_frame_free(&e->spread[i]);
     av_frame_free(&e->bottom);
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
+        av_frame_free(&e->tinted[i]);
 }
 
 const RemapEngine ff_remap_cpu_engine = {

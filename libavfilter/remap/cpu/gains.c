@@ -16,52 +16,77 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include "blend.h"
+#include <string.h>
 
-static void add_up(float sums[][REMAP_MAX_LAYERS], const RemapPlan *plan, const RemapMetering *m,
-                   const RemapPair *pair, AVFrame *const *inputs)
+#include "libavfilter/remap/plan/match.h"
+
+#include "gains.h"
+
+static void add_up(RemapSums *bands, const RemapMetering *m, const RemapPair *pair)
 {
-    const RemapFormat *f = &plan->format;
-    RemapChannel channels[2];
-    unsigned own[2] = { 0 };
+    const int count = remap_is_present(m, pair) ? pair->nb_probes : 0;
+    unsigned lumas[REMAP_MAX_PROBES][2], totals[2] = { 0 };
 
-    for (int i = 0; i < 2; i++) {
-        const RemapLayer *layer = &plan->layers[pair->layers[i]];
-        const AVFrame *in       = inputs[layer->input];
-
-        if (!(m->present >> pair->layers[i] & 1))
-            return;
-        channels[i]          = remap_meter_channel(f->depth, f->shift, f->is_float);
-        channels[i].data     = ff_remap_layer_data(plan, layer, in, 0) + m->offset;
-        channels[i].linesize = in->linesize[0];
-        channels[i].step     = f->planes[0].nb_samples * f->sample_size;
+    for (int i = 0; i < count; i++) {
+        remap_read_probe(lumas[i], m, pair, i, 0);
+        if (!remap_is_lit(lumas[i], m))
+            continue;
+        totals[0] += lumas[i][0];
+        totals[1] += lumas[i][1];
     }
-    for (int i = 0; i < pair->nb_probes; i++)
-        remap_add_probe(own, channels, m, pair->probes[i]);
-    for (int i = 0; i < 2; i++)
-        sums[pair->layers[i]][pair->layers[!i]] = own[i];
+
+    memset(bands, 0, (REMAP_NB_BANDS + 1) * sizeof(*bands));
+    for (int i = 0; i < count; i++) {
+        const int band = remap_is_lit(lumas[i], m) ? remap_find_band(lumas[i], totals, m) : -1;
+        unsigned amounts[2] = { lumas[i][0], lumas[i][1] };
+
+        if (band < 0)
+            continue;
+        bands[band].count++;
+        for (int level = 0; level < m->nb_levels; level++) {
+            if (level)
+                remap_read_probe(amounts, m, pair, i, level);
+            bands[band].amounts[level][0] += amounts[0];
+            bands[band].amounts[level][1] += amounts[1];
+        }
+    }
+}
+
+static void fit_curves(RemapMatcher *matcher, const RemapMeter *meter, const RemapMetering *m)
+{
+    for (int pair = 0; pair < m->nb_pairs; pair++) {
+        RemapSums sums[REMAP_NB_BANDS + 1];
+
+        add_up(sums, m, &meter->pairs[pair]);
+        for (int band = 0; band <= REMAP_NB_BANDS; band++)
+            remap_set_band(&matcher->bands[pair][band], &sums[band]);
+    }
+    for (int i = 0; i < REMAP_NB_SHOULDERS; i++)
+        for (int level = 0; level < m->nb_levels; level++)
+            remap_fit_shapes(matcher, meter, m, i, level);
 }
 
 void ff_remap_update_gains(RemapGains *gains, const RemapPlan *plan, AVFrame *const *inputs)
 {
-    const RemapExposure *exposure = &plan->exposure;
-    float sums[REMAP_MAX_LAYERS][REMAP_MAX_LAYERS] = { { 0 } };
+    const RemapMeter *meter = plan->exposure.meter;
+    RemapMatcher matcher;
     RemapMetering m;
 
-    if (!exposure->meter) {
+    if (!meter) {
         for (int i = 0; i < plan->nb_layers; i++)
-            gains->now[i] = plan->layers[i].gain;
+            for (int c = 0; c < 3; c++)
+                gains->now.tones[i][c] = remap_plain_tone(remap_round_gain(plan->layers[i].gain));
         return;
     }
 
-    m = ff_remap_describe_metering(plan);
-    for (int i = 0; i < m.nb_pairs; i++)
-        add_up(sums, plan, &m, &exposure->meter->pairs[i], inputs);
-    if (exposure->is_new) {
-        m.rate = 1;
-        remap_match_gains(gains->next, exposure->meter->bases, exposure->meter->bases, sums, &m);
-        m.rate = exposure->rate;
+    ff_remap_describe_metering(&m, plan, inputs, plan->format.pix_fmt);
+    fit_curves(&matcher, meter, &m);
+    if (plan->exposure.is_new) {
+        gains->next = meter->match;
+        m.rate      = 1;
+        remap_move_match(&gains->next, &matcher, meter, &m);
+        m.rate      = plan->exposure.rate;
     }
-    memcpy(gains->now, gains->next, sizeof(gains->now));
-    remap_match_gains(gains->next, gains->now, exposure->meter->bases, sums, &m);
+    gains->now = gains->next;
+    remap_move_match(&gains->next, &matcher, meter, &m);
 }

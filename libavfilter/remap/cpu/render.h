@@ -36,7 +36,8 @@ typedef struct RemapCPUFrame {
 
     /* These are only for a plan that is mixed or converted. */
     const struct RemapColorDSPContext *color_dsp;
-    const float *gains;                 ///< one for each layer
+    const RemapMatch *match;            ///< for its tones
+    AVFrame *const *tinted;             ///< for each layer, a frame with its chroma, or NULL
     struct RemapConverter *converter;   ///< the thread's own, if the plan is converted
 } RemapCPUFrame;
 

@@ -63,6 +63,21 @@ static const uint8_t *find_packed(const RemapPlan *plan, const RemapLayer *layer
            av_pix_fmt_desc_get(plan->stored)->comp[component].offset;
 }
 
+RemapCUDASource ff_remap_cuda_find_source(const RemapPlan *plan, const RemapLayer *layer,
+                                          const AVFrame *in, int plane)
+{
+    const RemapGrid *grid = &layer->map.grids[plan->format.planes[plane].grid];
+    const int is_packed   = remap_is_packed(plan);
+    const uint8_t *data   = is_packed ? find_packed(plan, layer, in, plane)
+                                      : ff_remap_layer_data(plan, layer, in, plane);
+
+    return (RemapCUDASource){
+        .address = (uintptr_t)data,
+        .pitch   = in->linesize[is_packed ? 0 : plane] / ff_remap_cuda_source_step(plan, plane),
+        .size    = { grid->src_w, grid->src_h },
+    };
+}
+
 static int describe_layer(RemapCUDALayer *dst, const RemapPlan *plan, const RemapLayer *layer,
                           const AVFrame *in, void *logctx)
 {
@@ -76,17 +91,12 @@ static int describe_layer(RemapCUDALayer *dst, const RemapPlan *plan, const Rema
     dst->gain   = remap_round_gain(layer->gain);
 
     for (int p = 0; p < count_planes(plan); p++) {
-        const RemapGrid *grid = &layer->map.grids[plan->format.planes[p].grid];
-        const uint8_t *data   = is_packed ? find_packed(plan, layer, in, p)
-                                          : ff_remap_layer_data(plan, layer, in, p);
         const int step = ff_remap_cuda_source_step(plan, p);
         const int ret  = is_packed ? 0 : check_alignment(in, p, step, "input", logctx);
 
         if (ret < 0)
             return ret;
-        dst->planes[p] = (RemapCUDASource){
-            (uintptr_t)data, in->linesize[is_packed ? 0 : p] / step, { grid->src_w, grid->src_h },
-        };
+        dst->planes[p] = ff_remap_cuda_find_source(plan, layer, in, p);
     }
     return 0;
 }
@@ -129,6 +139,7 @@ static void add_plane(RemapCUDAPass *pass, const RemapPlan *plan, int index, int
         if (planes[from].unblended >> sample & 1)
             plane->unblended |= ((1U << 8 * size) - 1) << 8 * size * i;
         plane->blacks[i]      = plan->work.planes[from].blacks[sample];
+        plane->components[i]  = plan->work.planes[from].components[sample];
     }
 }
 

@@ -33,6 +33,10 @@
 /** How many bytes the pixels of one plane of the source are apart. */
 int ff_remap_cuda_source_step(const RemapPlan *plan, int plane);
 
+/** Find a layer's rectangle in one plane of a frame that is like its input's. */
+RemapCUDASource ff_remap_cuda_find_source(const RemapPlan *plan, const RemapLayer *layer,
+                                          const AVFrame *in, int plane);
+
 /** How many bytes a tile takes in the staged kernel, or 0 if the plan needs no staging. */
 int ff_remap_cuda_staging_size(const RemapPlan *plan);
 

@@ -38,7 +38,7 @@ typedef struct RemapCUDADevice {
     AVCUDADeviceContext *hwctx;
     CudaFunctions *cu;
 
-    CUmodule modules[6];
+    CUmodule modules[7];
     int nb_modules;
     CUdeviceptr blocks[2 * REMAP_MAX_LAYERS + 4];
     int nb_blocks;

@@ -40,12 +40,14 @@
 #include "fields.h"
 #include "modules.h"
 #include "sources.h"
+#include "tint.h"
 
 /** About as many warps as the largest GPUs run at once. */
 #define ENOUGH_WARPS 4096
 
 REMAP_DECLARE_MODULE(survey)
 REMAP_DECLARE_MODULE(meter)
+REMAP_DECLARE_MODULE(tint)
 REMAP_FOR_FORMATS(REMAP_DECLARE_MODULE, resized, any)
 
 typedef struct CUDAEngine {
@@ -53,6 +55,7 @@ typedef struct CUDAEngine {
     RemapCUDASources sources;
     RemapCUDACompiler compiler;
     RemapCUDAFields fields;
+    RemapCUDATinter tinter;
 
     /* Only those that the plan can need are loaded. */
     CUfunction plain, averaged, survey;
@@ -128,6 +131,8 @@ static av_cold int load_kernels(CUDAEngine *e, const RemapPlan *plan)
         ret = load_kernel(e, &e->survey, &(RemapCUDAModule)REMAP_MODULE(survey));
     if (ret >= 0 && plan->exposure.is_matched)
         ret = load_kernel(e, &e->meter, &(RemapCUDAModule)REMAP_MODULE(meter));
+    if (ret >= 0 && ff_remap_is_tinted(plan))
+        ret = load_kernel(e, &e->tinter.kernel, &(RemapCUDAModule)REMAP_MODULE(tint));
 
     e->compiler.device = &e->device;
     if (ret >= 0 && plan->deferrable == REMAP_DEFER_MESHES)
@@ -201,26 +206,27 @@ static int update(void *priv, const RemapPlan *plan)
     return ff_cuda_leave(e->device.logctx, e->device.hwctx, pushed, take_maps(e, plan));
 }
 
-/** Move the gains this part of the way to those that would match the frame. */
-static int meter(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame, float rate)
+/** Move the curves this part of the way to those that would match the frame. */
+static int meter(CUDAEngine *e, const RemapPlan *plan, AVFrame *const *sources, float rate)
 {
     const RemapCUDAShape shape = { .blocks = { 1, 1, 1 }, .threads = { REMAP_METER_THREADS, 1 } };
-    RemapMetering metering     = ff_remap_describe_metering(plan);
-    int step                   = ff_remap_cuda_source_step(plan, 0);
-    void *args[]               = { frame, &metering, &step };
+    RemapMetering metering;
+    void *args[] = { &metering, &e->exposure.data };
 
+    ff_remap_describe_metering(&metering, plan, sources, plan->stored);
     metering.rate = rate;
-    frame->meter  = to_pointer(e->exposure.data);
     return ff_remap_cuda_launch(&e->device, e->meter, &shape, args);
 }
 
-static int start_meter(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame)
+static int start_meter(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame,
+                       AVFrame *const *sources)
 {
     const RemapExposure *exposure = &plan->exposure;
     const size_t size = offsetof(RemapMeter, pairs) + exposure->nb_pairs * sizeof(RemapPair);
     const int ret     = upload(e, &e->exposure, exposure->meter, size);
 
-    return ret < 0 ? ret : meter(e, plan, frame, 1);
+    frame->meter = to_pointer(e->exposure.data);
+    return ret < 0 ? ret : meter(e, plan, sources, 1);
 }
 
 /** How many blocks a launch has along y, if each has a row of tiles. */
@@ -324,7 +330,9 @@ static int queue_frame(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVFra
     if (ret >= 0 && plan->is_separable)
         return resize(e, plan, &frame, nb_passes);
     if (ret >= 0 && plan->exposure.is_new)
-        ret = start_meter(e, plan, &frame);
+        ret = start_meter(e, plan, &frame, sources);
+    if (ret >= 0 && ff_remap_is_tinted(plan))
+        ret = ff_remap_cuda_tint(&e->tinter, &e->device, &frame, plan, sources);
     if (ret >= 0 && plan->may_shrink && !e->is_surveyed)
         ret = survey(e, plan, &frame, nb_passes);
     if (ret >= 0)
@@ -332,7 +340,7 @@ static int queue_frame(CUDAEngine *e, const RemapPlan *plan, AVFrame *out, AVFra
     if (ret >= 0 && plan->may_shrink)
         ret = average(e, plan, &frame, nb_passes);
     if (ret >= 0 && plan->exposure.is_matched)
-        ret = meter(e, plan, &frame, plan->exposure.rate);
+        ret = meter(e, plan, sources, plan->exposure.rate);
     return ret;
 }
 
@@ -416,6 +424,8 @@ static av_cold void uninit(void *priv)
     av_freep(&e->compiler.packed);
     ff_remap_cuda_sources_uninit(&e->sources);
     ff_remap_cuda_fields_uninit(&e->fields, d);
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
+        av_frame_free(&e->tinter.frames[i]);
     ff_remap_cuda_close(d);
 }
 

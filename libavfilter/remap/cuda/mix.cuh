@@ -34,7 +34,7 @@
  */
 template <typename F>
 REMAP_INLINE void lay_over(Staging<F> &staging, const RemapCUDAFrame &frame, const Tile &tile,
-                           const Run &run, int p, int gain, const unsigned char *opacities)
+                           const Run &run, int p, int layer, const unsigned char *opacities)
 {
     const RemapCUDAPlane &plane = frame.passes[tile.pass].planes[p];
     const int depth = frame.depth + frame.widening, shift = F::First::Size == 1 ? 0 : frame.shift;
@@ -46,11 +46,13 @@ REMAP_INLINE void lay_over(Staging<F> &staging, const RemapCUDAFrame &frame, con
         unsigned short *over  = staging.find_sample(place, i, run);
         unsigned short *under = staging.find_sample(plane.index, i, run);
         const int black = plane.blacks[i], end = run.count * Staging<F>::RowSamples;
+        const RemapTone tone = frame.meter ? frame.meter->match.tones[layer][plane.components[i]]
+                                           : remap_plain_tone(frame.layers[layer].gain);
 
-        if (gain != REMAP_GAIN_ONE && black >= 0) {
+        if (!remap_is_neutral(tone) && black >= 0) {
 #pragma unroll 1
             for (int j = 0; j < end; j += Staging<F>::RowSamples)
-                over[j] = remap_amplify(over[j] >> shift, black, gain, depth) << shift;
+                over[j] = remap_amplify(over[j] >> shift, black, tone, depth) << shift;
         }
         if (opacities) {
             const unsigned char *opacity = opacities + (run.y * REMAP_TILE_W + run.x);
@@ -90,11 +92,8 @@ REMAP_INLINE void mix_plane(Staging<F> &staging, const RemapCUDAFrame &frame, co
         if (!frame.mix)
             return;
 
-        const int gain = frame.meter ? remap_round_gain(frame.meter->gains[layer])
-                                     : frame.layers[layer].gain;
-
-        if (!is_empty || gain != REMAP_GAIN_ONE)
-            lay_over(staging, frame, tile, tile.run(), fresh(p), gain,
+        if (!is_empty || frame.meter || frame.layers[layer].gain != REMAP_GAIN_ONE)
+            lay_over(staging, frame, tile, tile.run(), fresh(p), layer,
                      is_empty ? nullptr : frame.mix + mix.offset);
         mix.offset += is_empty ? 0 : REMAP_OPACITY_SIZE;
         is_empty     = false;

@@ -76,6 +76,7 @@ typedef struct RemapCUDAPlane {
     unsigned unblended;     ///< the bits in that of the samples that RemapPlane calls so
     unsigned short staged_fill[4];  ///< its samples, as they are staged
     int blacks[4];          ///< as in RemapPlane
+    unsigned char components[4];    ///< likewise
 } RemapCUDAPlane;
 
 /** Where one sample of a pixel waits to be converted. */

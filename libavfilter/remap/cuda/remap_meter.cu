@@ -18,59 +18,77 @@
 
 /**
  * @file
- * Meter a frame with one block, in which a thread has one probe of each pair. See meter.h.
+ * Meter a frame with one block, in which a thread has one probe of each pair. Then each thread
+ * takes its share of each stage of match.h.
  */
+
+#include "../plan/match.h"
 
 #include "params.h"
 
-/** @param step from one pixel of the first plane to the next, in bytes */
-REMAP_INLINE RemapChannel find_channel(const RemapCUDAFrame &frame, int layer, int offset, int step)
+/** All threads call this together. */
+REMAP_INLINE void add_up(RemapSums *bands, unsigned totals[2], const RemapMetering &m,
+                         const RemapPair &pair)
 {
-    const RemapCUDASource &source = frame.layers[layer].planes[0];
-    RemapChannel channel          = remap_meter_channel(frame.depth, frame.shift, 0);
+    unsigned amounts[2] = { 0, 0 };
 
-    channel.data     = (const unsigned char *)source.address + offset;
-    channel.linesize = (long long)source.pitch * step;
-    channel.step     = step;
-    return channel;
-}
-
-extern "C" __global__ void remap_meter(RemapCUDAFrame frame, RemapMetering metering, int step)
-{
-    __shared__ unsigned totals[REMAP_MAX_LAYERS][REMAP_MAX_LAYERS];
-    __shared__ float sums[REMAP_MAX_LAYERS][REMAP_MAX_LAYERS], next[REMAP_MAX_LAYERS];
-    const RemapMetering m = metering;
-    const int thread      = threadIdx.x;
-    const int row = thread / REMAP_MAX_LAYERS, column = thread % REMAP_MAX_LAYERS;
-
-    if (row < REMAP_MAX_LAYERS)
-        totals[row][column] = 0;
-    __syncthreads();
-
-#pragma unroll 1
-    for (int i = 0; i < m.nb_pairs; i++) {
-        const RemapPair *pair = &frame.meter->pairs[i];
-        const int a = pair->layers[0], b = pair->layers[1];
-        const RemapChannel channels[2] = { find_channel(frame, a, m.offset, step),
-                                           find_channel(frame, b, m.offset, step) };
-        unsigned own[2] = { 0, 0 };
-
-        if (!(m.present >> a & m.present >> b & 1) || thread >= pair->nb_probes)
-            continue;
-        remap_add_probe(own, channels, &m, pair->probes[thread]);
-        atomicAdd(&totals[a][b], own[0]);
-        atomicAdd(&totals[b][a], own[1]);
+    if ((int)threadIdx.x < pair.nb_probes && remap_is_present(&m, &pair))
+        remap_read_probe(amounts, &m, &pair, threadIdx.x, 0);
+    if (remap_is_lit(amounts, &m)) {
+        atomicAdd(&totals[0], amounts[0]);
+        atomicAdd(&totals[1], amounts[1]);
     }
     __syncthreads();
 
-    if (row < REMAP_MAX_LAYERS)
-        sums[row][column] = (float)totals[row][column];
+    const int band = remap_is_lit(amounts, &m) ? remap_find_band(amounts, totals, &m) : -1;
+
+    if (band < 0)
+        return;
+    atomicAdd(&bands[band].count, 1);
+#pragma unroll 1
+    for (int level = 0; level < m.nb_levels; level++) {
+        if (level)
+            remap_read_probe(amounts, &m, &pair, threadIdx.x, level);
+        atomicAdd(&bands[band].amounts[level][0], amounts[0]);
+        atomicAdd(&bands[band].amounts[level][1], amounts[1]);
+    }
+}
+
+extern "C" __global__ void remap_meter(RemapMetering m, RemapMeter *meter)
+{
+    __shared__ RemapMatcher matcher;
+    __shared__ RemapSums sums[REMAP_MAX_PAIRS][REMAP_NB_BANDS + 1];
+    __shared__ unsigned totals[REMAP_MAX_PAIRS][2];
+    const int thread = threadIdx.x;
+    const int pair   = thread / (REMAP_NB_BANDS + 1), band = thread % (REMAP_NB_BANDS + 1);
+
+    static_assert(REMAP_MAX_PAIRS * (REMAP_NB_BANDS + 1) <= REMAP_METER_THREADS, "too few");
+
+    if (pair < m.nb_pairs)
+        sums[pair][band] = RemapSums();
+    if (pair < m.nb_pairs && band < 2)
+        totals[pair][band] = 0;
+    __syncthreads();
+
+#pragma unroll 1
+    for (int i = 0; i < m.nb_pairs; i++)
+        add_up(sums[i], totals[i], m, meter->pairs[i]);
+    __syncthreads();
+
+    if (pair < m.nb_pairs)
+        remap_set_band(&matcher.bands[pair][band], &sums[pair][band]);
+
+    /* Luma is fitted first, and then all the other levels at once. */
+#pragma unroll 1
+    for (int is_color = 0; is_color < 2; is_color++) {
+        const int level = thread / REMAP_NB_SHOULDERS;
+
+        __syncthreads();
+        if (level < m.nb_levels && (level > 0) == is_color)
+            remap_fit_shapes(&matcher, meter, &m, thread % REMAP_NB_SHOULDERS, level);
+    }
     __syncthreads();
 
     if (!thread)
-        remap_match_gains(next, frame.meter->gains, frame.meter->bases, sums, &m);
-    __syncthreads();
-
-    if (thread < m.nb_layers)
-        frame.meter->gains[thread] = next[thread];
+        remap_move_match(&meter->match, &matcher, meter, &m);
 }

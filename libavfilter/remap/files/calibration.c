@@ -20,13 +20,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "libavutil/avstring.h"
 #include "libavutil/mem.h"
 
 #include "libavfilter/remap/geometry/matrix.h"
 #include "libavfilter/remap/geometry/stereo.h"
 
 #include "calibration.h"
+#include "converter.h"
 #include "fields.h"
 
 #define REFUSE(...) REMAP_INVALID(logctx, __VA_ARGS__)
@@ -374,15 +374,6 @@ static int find_modes(RemapCameras modes[REMAP_MAX_MODES], const RemapNode *root
     return ret < 0 ? ret : count;
 }
 
-void ff_remap_suggest_converter(const char *path, void *logctx)
-{
-    const char *suffix = strrchr(path, '.');
-
-    if (!suffix || !av_match_name(suffix + 1, "json,xml,yaml,yml"))
-        av_log(logctx, AV_LOG_ERROR, "If it is a file of NumPy, COLMAP, KITTI or Hugin, or an INI "
-               "file, convert it first:\n    remap-calibration '%s' -o converted.json\n", path);
-}
-
 int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibration *o,
                           void *logctx)
 {
@@ -392,21 +383,20 @@ int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibr
     static const RemapNode empty = { NULL };
     RemapDocument docs[REMAP_NB_FILES]     = { 0 };
     const RemapNode *roots[REMAP_NB_FILES] = { NULL };
-    const char *culprit = o->paths[REMAP_FILE_CALIBRATION];
-    int ret = 0;
+    int culprit = REMAP_FILE_CALIBRATION, ret = 0;
 
     for (int i = 0; ret >= 0 && i < REMAP_NB_FILES; i++) {
         if (!o->paths[i])
             continue;
         ret = ff_remap_document_read(&docs[i], o->paths[i], kinds[i], logctx);
         if (ret < 0)
-            culprit = o->paths[i];
+            culprit = i;
         roots[i] = docs[i].root ? docs[i].root : &empty;
     }
     if (ret >= 0)
         ret = find_modes(modes, roots, *o, logctx);
-    if (ret == AVERROR_INVALIDDATA && culprit)
-        ff_remap_suggest_converter(culprit, logctx);
+    if (ret == AVERROR_INVALIDDATA && o->paths[culprit])
+        ff_remap_suggest_converter(o->paths[culprit], docs[culprit].root, logctx);
 
     for (int i = 0; i < REMAP_NB_FILES; i++)
         ff_remap_document_free(&docs[i]);

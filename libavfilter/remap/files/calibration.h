@@ -49,7 +49,4 @@ int ff_remap_read_cameras(RemapCameras modes[REMAP_MAX_MODES], const RemapCalibr
 int ff_remap_find_cameras(RemapCameras *cameras, const RemapNode *const roots[REMAP_NB_FILES],
                           const RemapCalibration *options, void *logctx);
 
-/** Say how to convert a file that could not be used, unless it is YAML, JSON or XML. */
-void ff_remap_suggest_converter(const char *path, void *logctx);
-
 #endif /* AVFILTER_REMAP_FILES_CALIBRATION_H */

@@ -29,6 +29,7 @@
 #include "libavfilter/remap/geometry/matrix.h"
 
 #include "calibration.h"
+#include "converter.h"
 #include "rig.h"
 
 #define VERSION 1
@@ -523,7 +524,7 @@ int ff_remap_read_rig(RemapRig *rig, const char *path, void *logctx)
     count_inputs(rig, &m);
 
     if (m.error == AVERROR_INVALIDDATA)
-        ff_remap_suggest_converter(path, logctx);
+        ff_remap_suggest_converter(path, doc.root, logctx);
     ff_remap_document_free(&doc);
     av_free(copy);
     return m.error;

@@ -81,6 +81,7 @@ typedef struct RemapOptions {
     int nb_inputs;      ///< 0 if it is not given
     double feather;
     int match_exposure;
+    int match_color;
     int64_t match_time, max_delay;
 
     int stereo;         ///< enum RemapPacking, or -1 for auto
@@ -229,6 +230,7 @@ int ff_remap_resolve_cells(RemapFraming *framing, const RemapJob *job, const Rem
     REMAP_NUMBER("inputs", "set the number of sources", nb_inputs, INT, 0, 0, REMAP_MAX_LAYERS), \
     REMAP_DEGREES(feather, "set the width of a seam, in degrees", 5), \
     REMAP_NUMBER("match_exposure", "match the cameras' gains", match_exposure, BOOL, 0, 0, 1), \
+    REMAP_NUMBER("match_color", "match them for each channel", match_color, BOOL, 0, 0, 1), \
     REMAP_NUMBER("match_time", "set how slowly they are matched", match_time, \
                  DURATION, AV_TIME_BASE, 0, INT32_MAX), \
     REMAP_NUMBER("max_delay", "set how long to wait for a camera, or 0 for ever", max_delay, \

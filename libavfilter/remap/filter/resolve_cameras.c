@@ -25,6 +25,7 @@
 #include <string.h>
 
 #include "libavfilter/remap/files/calibration.h"
+#include "libavfilter/remap/files/converter.h"
 #include "libavfilter/remap/files/numbers.h"
 #include "libavfilter/remap/files/rig.h"
 #include "libavfilter/remap/geometry/matrix.h"
@@ -242,7 +243,8 @@ static av_cold int resolve_mixing(RemapJob *job, const RemapOptions *o, void *lo
     job->nb_sources     = rig->nb_inputs;
     job->is_mixed       = job->has_rig_file || rig->nb_cameras > 1;
     job->feather        = o->feather;
-    job->match_exposure = o->match_exposure;
+    job->match_exposure = o->match_exposure || o->match_color;
+    job->match_color    = o->match_color;
     job->match_time     = o->match_time;
     job->max_delay      = o->max_delay;
 
@@ -250,8 +252,9 @@ static av_cold int resolve_mixing(RemapJob *job, const RemapOptions *o, void *lo
         return job->has_rig_file ?
                REFUSE("inputs is %d, but the rig has %d.\n", o->nb_inputs, rig->nb_inputs) :
                REFUSE("inputs=%d needs a rig, or a model with that many faces.\n", o->nb_inputs);
-    if (o->match_exposure && (rig->nb_cameras < 2 || ff_remap_camera_abuts(rig->cameras)))
-        return REFUSE("match_exposure needs cameras that overlap: a rig, or model=dfisheye.\n");
+    if (job->match_exposure && (rig->nb_cameras < 2 || ff_remap_camera_abuts(rig->cameras)))
+        return REFUSE("%s needs cameras that overlap: a rig, or model=dfisheye.\n",
+                      o->match_color ? "match_color" : "match_exposure");
     if (job->is_mixed && o->border != REMAP_BORDER_FILL)
         return REFUSE("border does not go with a rig or a model of several faces.\n");
     return 0;
@@ -305,6 +308,7 @@ static av_cold int resolve_framing(RemapFraming *framing, const RemapJob *job,
     const char *name    = ff_remap_projection_name(projection);
     const int is_flat   = o->projection == REMAP_PROJECTION_FLAT;
     const int is_resize = job->type == REMAP_JOB_RESIZE;
+    const int has_own   = job->has_rig_file || (job->nb_modes && is_flat);
     /* With cells, the option is for those. */
     const int fit       = ff_remap_has_cells(o) ? REMAP_FIT_NONE : o->fit;
 
@@ -314,12 +318,13 @@ static av_cold int resolve_framing(RemapFraming *framing, const RemapJob *job,
         .fov        = o->view_fov,
         .mount      = o->mount,
         .fit        = is_resize && !fit ? REMAP_FIT_STRETCH : fit,
+        .alpha      = job->has_rig_file && o->view.alpha >= 0 ? o->view.alpha : 1,
         .is_inverse = o->inverse,
     };
 
-    if (fit && !is_resize && (!job->nb_modes || !is_flat || o->view_fov || o->corners))
-        return REFUSE("fit is for the source's own view, or a calibration's. Any other fills the "
-                      "size that it is given.\n");
+    if (fit && !is_resize && (!has_own || o->view_fov || o->corners))
+        return REFUSE("fit is for the source's own view, a calibration's or a rig's. Any other "
+                      "fills the size that it is given.\n");
     if (o->inverse && job->type != REMAP_JOB_CAMERAS)
         return REFUSE("inverse needs a calibration, a model or corners. A map cannot be "
                       "inverted.\n");
@@ -354,8 +359,13 @@ av_cold int ff_remap_resolve_framing(RemapFraming *framing, const RemapJob *job,
 static av_cold int read_motion(RemapJob *job, const RemapOptions *o, void *logctx)
 {
     job->motion.ease = o->motion_ease;
-    if (o->motion)
-        return ff_remap_motion_read(&job->motion, o->motion, o->motion_start, logctx);
+    if (o->motion) {
+        const int ret = ff_remap_motion_read(&job->motion, o->motion, o->motion_start, logctx);
+
+        if (ret == AVERROR_INVALIDDATA)
+            ff_remap_suggest_log_converter(o->motion, logctx);
+        return ret;
+    }
     if (!isnan(o->motion_start) && o->motion_start)
         return REFUSE("motion_start needs the option motion.\n");
     if (o->motion_ease)

@@ -24,8 +24,6 @@
 #ifndef AVFILTER_REMAP_FILTER_WARN_H
 #define AVFILTER_REMAP_FILTER_WARN_H
 
-#include <math.h>
-
 #include "libavfilter/avfilter.h"
 #include "libavfilter/remap/scene/scene.h"
 
@@ -38,11 +36,6 @@ typedef struct RemapWarnings {
 /** @param state one of those */
 #define REMAP_WARN_ONCE(ctx, state, ...) \
     av_log_once(ctx, AV_LOG_WARNING, AV_LOG_TRACE, &(state), __VA_ARGS__)
-
-static inline int remap_is_about(double a, double b, double tolerance)
-{
-    return fabs(a / b - 1) <= tolerance;
-}
 
 /* For any job: once it is configured, for each new plan, and for each frame. */
 void ff_remap_warn_of_links(AVFilterContext *ctx, const RemapScene *scene);

@@ -23,12 +23,9 @@
 
 #include "libavutil/pixdesc.h"
 
-#include "warn.h"
+#include "libavfilter/remap/scene/sizes.h"
 
-static int is_shaped(double aspect, double other)
-{
-    return remap_is_about(aspect, other, 0.005);
-}
+#include "warn.h"
 
 /** One that differs from the picture by a quarter turn has been turned with it. */
 static void compare_with_calibration(AVFilterContext *ctx, const RemapScene *scene,
@@ -42,10 +39,8 @@ static void compare_with_calibration(AVFilterContext *ctx, const RemapScene *sce
     const int *size       = camera->region.size[0] ? camera->region.size
                                                    : remap_camera_size(scene, camera->input);
     const int is_quarter  = remap_turn_is_quarter(&source->turn);
-    /* Anamorphic video may have been calibrated as it is stored, or as it is shown. */
     const double stored   = (double)size[0] / size[1];
-    const double shown    = stored * source->pixel_aspect;
-    const double aspect   = known[0] ? (double)known[0] / known[1] : stored;
+    const double aspect   = (double)known[0] / FFMAX(known[1], 1);
 
     if (source->is_autorotated && (!is_quarter || size[0] == size[1]))
         av_log(ctx, AV_LOG_WARNING, "%s has been %s as its tag says, and its size cannot tell "
@@ -53,8 +48,8 @@ static void compare_with_calibration(AVFilterContext *ctx, const RemapScene *sce
                "picture. If it is for the stored one, put -noautorotate before -i.\n", name,
                is_quarter ? "rotated" : "rotated by 180 degrees or flipped");
 
-    if (is_shaped(stored, aspect) || is_shaped(shown, aspect) ||
-        is_shaped(stored * lens->stretch, aspect) || (is_quarter && is_shaped(1 / stored, aspect)))
+    if (!known[0] || ff_remap_lens_has_shape(lens, size, source->pixel_aspect) ||
+        (is_quarter && remap_is_shaped(1 / stored, aspect)))
         return;
     av_log(ctx, AV_LOG_WARNING, "%s is %dx%d but the calibration is for %dx%d, another aspect "
            "ratio. It is stretched to fit, which is wrong if the camera crops instead.\n",

@@ -40,6 +40,14 @@
 /** Fractional bits of a gain, which is below 8. */
 #define REMAP_GAIN_BITS 12
 #define REMAP_GAIN_ONE  (1 << REMAP_GAIN_BITS)
+#define REMAP_MAX_GAIN  (8 * REMAP_GAIN_ONE - 1)
+
+/** How a component is amplified: by one gain up to a knee, and by another from there on. */
+typedef struct RemapTone {
+    int gain;
+    int knee;       ///< a sample, less black
+    int slope;
+} RemapTone;
 
 /** The mix starts with these, row by row and grid by grid. */
 typedef struct RemapMixTile {
@@ -56,17 +64,37 @@ REMAP_INLINE unsigned remap_lay_over(unsigned under, unsigned over, unsigned opa
     return (sum + REMAP_OPAQUE / 2) >> REMAP_OPACITY_BITS;
 }
 
-/** @param black the value that a gain leaves as it is; for chroma, that of gray */
-REMAP_INLINE unsigned remap_amplify(int value, int black, int gain, int depth)
+REMAP_INLINE int remap_scale_sample(int value, int gain)
 {
-    const int above = ((value - black) * gain + REMAP_GAIN_ONE / 2) >> REMAP_GAIN_BITS;
+    return (value * gain + REMAP_GAIN_ONE / 2) >> REMAP_GAIN_BITS;
+}
+
+/** @param black the value that a gain leaves as it is; for chroma, that of gray */
+REMAP_INLINE unsigned remap_amplify(int value, int black, RemapTone tone, int depth)
+{
+    const int low   = remap_min(value - black, tone.knee);
+    const int above = remap_scale_sample(low, tone.gain) +
+                      remap_scale_sample(value - black - low, tone.slope);
 
     return remap_clip(black + above, 0, (1 << depth) - 1);
 }
 
+/** Make a tone whose knee no sample reaches. */
+REMAP_INLINE RemapTone remap_plain_tone(int gain)
+{
+    const RemapTone tone = { gain, 1 << 16, gain };
+
+    return tone;
+}
+
+REMAP_INLINE int remap_is_neutral(RemapTone tone)
+{
+    return tone.gain == REMAP_GAIN_ONE && tone.slope == REMAP_GAIN_ONE;
+}
+
 REMAP_INLINE int remap_round_gain(float gain)
 {
-    return remap_min(remap_roundf(remap_mulf(gain, REMAP_GAIN_ONE)), 8 * REMAP_GAIN_ONE - 1);
+    return remap_min(remap_roundf(remap_mulf(gain, REMAP_GAIN_ONE)), REMAP_MAX_GAIN);
 }
 
 #endif /* AVFILTER_REMAP_PLAN_BLEND_H */

@@ -18,22 +18,39 @@
 
 /**
  * @file
- * Match the exposure of layers from their overlaps, for both C and CUDA.
+ * Measure the seams of a frame, for both C and CUDA.
  *
- * A probe is a point of the scene that two layers show. For each frame, an engine adds up
- * how bright the probes of each pair of layers are in each of the two. It then moves the
- * gains towards those that make the sums agree, and renders the next frame with them. So
- * nothing has to wait for the sums.
+ * A probe is a point of the scene that two layers show. For each frame, an engine adds up how
+ * bright the probes of each pair of layers are in each of the two, band by band of brightness.
+ * From that it moves the layers' curves, as match.h says, and renders the next frame with them.
+ * So nothing has to wait for the sums.
+ *
+ * A level is a brightness, from 0 for black to 1 for white. Exposure is matched by the level of
+ * luma. For color, those of red, green and blue follow it, or for YUV those of blue and red.
  */
 
 #ifndef AVFILTER_REMAP_PLAN_METER_H
 #define AVFILTER_REMAP_PLAN_METER_H
 
-#include "blend.h"
 #include "channel.h"
+#include "curve.h"
 
 #define REMAP_MAX_PROBES 256
+#define REMAP_MAX_LEVELS 4
 #define REMAP_MAX_PAIRS  (REMAP_MAX_LAYERS * (REMAP_MAX_LAYERS - 1) / 2)
+
+/** The bands divide luma evenly. One more has the probes that either layer has clipped. */
+#define REMAP_NB_BANDS     8
+#define REMAP_CLIPPED_BAND REMAP_NB_BANDS
+
+/** What a level of 1 adds to a sum. Sums are whole numbers, so their order does not matter. */
+#define REMAP_LEVEL_ONE 16384
+
+/** A camera that is this many times darker than its neighbor is taken to be covered. */
+#define REMAP_MAX_RATIO 4
+
+/** A probe that is this many times brighter in one layer than expected shows something else. */
+#define REMAP_MAX_SURPRISE 1.4f
 
 typedef struct RemapPair {
     int layers[2];
@@ -41,108 +58,136 @@ typedef struct RemapPair {
     int probes[REMAP_MAX_PROBES][2][2];     ///< the pixel in each layer
 } RemapPair;
 
+/** What changes from frame to frame. */
+typedef struct RemapMatch {
+    RemapShape shapes[REMAP_MAX_LEVELS][REMAP_MAX_LAYERS];
+    float saturations[REMAP_MAX_LAYERS];    ///< the gains of chroma, unless color is matched
+    RemapTone tones[REMAP_MAX_LAYERS][3];   ///< that render those, by layer and component
+} RemapMatch;
+
 /** There are no pointers in it. */
 typedef struct RemapMeter {
-    float bases[REMAP_MAX_LAYERS];      ///< the layers' own gains
-    float gains[REMAP_MAX_LAYERS];      ///< the same, for an engine to move in its copy
+    float bases[REMAP_MAX_LAYERS];      ///< the layers' own gains, which follow their curves
+    RemapMatch match;                   ///< all 0, for an engine to move in its copy
     RemapPair pairs[REMAP_MAX_PAIRS];
 } RemapMeter;
 
-/** What a frame is metered with, besides its pixels. */
+/** What a frame is metered with. */
 typedef struct RemapMetering {
+    RemapChannel pictures[REMAP_MAX_LAYERS][3];     ///< the components of each layer
     int nb_layers, nb_pairs;
     int present;        ///< a bit for each layer
-    int offset;         ///< of luma or green in a pixel of the first plane, in bytes
-    int black, white;   ///< of that sample
-    float rate;         ///< the part of the way that the gains move
+    int nb_levels;      ///< 1, unless color is matched
+    int is_rgb, is_yuv; ///< gray is neither
+    int is_float;       ///< so that nothing is clipped
+    int log2_chroma[2];
+    int black, gray;    ///< the samples of luma and of chroma that have no light
+    int range;          ///< from black to white
+    int widening;       ///< how many more bits the samples have that tones are applied to
+    float rate;         ///< the part of the way that the curves move
 } RemapMetering;
 
-/** Set all but data, linesize and step. */
-REMAP_INLINE RemapChannel remap_meter_channel(int depth, int shift, int is_float)
-{
-    const RemapChannel channel = { 0, 0, { 0, 0 }, 0, depth, shift, is_float, 0, 1 };
+/** A layer's U and V once they are tinted, stored as the source's are. See tint.h. */
+typedef struct RemapTinted {
+    unsigned char *data[2];
+    long long linesizes[2];
+} RemapTinted;
 
-    return channel;
+typedef struct RemapTinting {
+    RemapTinted layers[REMAP_MAX_LAYERS];
+} RemapTinting;
+
+/** The probes of one pair that lie in one band. */
+typedef struct RemapSums {
+    unsigned count;
+    unsigned amounts[REMAP_MAX_LEVELS][2];  ///< of each level, in each of the two layers
+} RemapSums;
+
+/**
+ * How far blue or red is from luma, for each unit of U or of V. It lies between the values of
+ * BT.601 and BT.709. It need not be exact, since it is undone again.
+ */
+REMAP_INLINE float remap_chroma_weight(int component)
+{
+    return component == 1 ? 1.8f : 1.5f;
 }
 
-/** @return 0 if the pixel is so dark or so bright that it tells nothing */
-REMAP_INLINE unsigned remap_brightness(const RemapChannel *channel, const RemapMetering *m,
-                                       const int pixel[2])
+/** @param index of the level */
+REMAP_INLINE float remap_read_level(const RemapMetering *m, int layer, int index,
+                                    const int pixel[2])
 {
-    const float value = remap_channel_value(channel, pixel[0], pixel[1]);
-    const int least   = (m->white - m->black) / 64;
+    const RemapChannel *components = m->pictures[layer];
+    const int x = pixel[0], y = pixel[1];
+    float value = remap_channel_value(&components[m->is_rgb && index ? index - 1 : 0], x, y);
 
-    if (channel->is_float)
-        return value > 1.0f / 1024 && value < 256 ? (unsigned)(value * 16384) : 0;
-    return value > m->black + least && value < m->white - least ? (unsigned)value - m->black : 0;
-}
+    if (m->is_rgb && !index) {
+        value = remap_mulf(0.3f, value) +
+                remap_mulf(0.6f, remap_channel_value(&components[1], x, y)) +
+                remap_mulf(0.1f, remap_channel_value(&components[2], x, y));
+    } else if (m->is_yuv && index) {
+        const float chroma = remap_channel_value(&components[index], x >> m->log2_chroma[0],
+                                                 y >> m->log2_chroma[1]);
 
-REMAP_INLINE void remap_add_probe(unsigned sums[2], const RemapChannel channels[2],
-                                  const RemapMetering *m, const int probe[2][2])
-{
-    const unsigned a = remap_brightness(&channels[0], m, probe[0]);
-    const unsigned b = remap_brightness(&channels[1], m, probe[1]);
-
-    sums[0] += b ? a : 0;
-    sums[1] += a ? b : 0;
-}
-
-/** A camera that is this many times darker than its neighbor is taken to be covered. */
-#define REMAP_MAX_RATIO 4
-
-/** @param sums as for remap_match_gains() */
-REMAP_INLINE int remap_is_pair(const float sums[][REMAP_MAX_LAYERS], int a, int b)
-{
-    return sums[a][b] < sums[b][a] * REMAP_MAX_RATIO && sums[b][a] < sums[a][b] * REMAP_MAX_RATIO;
+        value += remap_mulf(chroma - m->gray, remap_chroma_weight(index));
+    }
+    return (value - m->black) / m->range;
 }
 
 /**
- * Find the next frame's gains. Those that they move towards leave the seams as bright on the
- * whole as the bases do. A layer that has nothing to match goes back to its base.
+ * Read one level of one of a pair's probes, whose layers are present.
  *
- * @param sums [a][b] is the brightness in layer a of the probes that it has with b
+ * @param amounts set to what it adds to the sums
  */
-REMAP_INLINE void remap_match_gains(float *next, const float *gains, const float *bases,
-                                    const float sums[][REMAP_MAX_LAYERS], const RemapMetering *m)
+REMAP_INLINE void remap_read_probe(unsigned amounts[2], const RemapMetering *m,
+                                   const RemapPair *pair, int probe, int index)
 {
-    float before = 0, after = 0;
-    int matched = 0;
+    REMAP_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const float level = remap_read_level(m, pair->layers[i], index, pair->probes[probe][i]);
 
-    for (int a = 0; a < m->nb_layers; a++)
-        next[a] = gains[a];
-
-    /* In turn, make each layer as bright as its neighbors are. */
-    for (int round = 0; round < 4 * m->nb_layers; round++) {
-        for (int a = 0; a < m->nb_layers; a++) {
-            float own = 0, others = 0;
-
-            for (int b = 0; b < m->nb_layers; b++) {
-                if (remap_is_pair(sums, a, b)) {
-                    own    += sums[a][b];
-                    others += remap_mulf(sums[b][a], next[b]);
-                }
-            }
-            if (own > 0) {
-                next[a]  = others / own;
-                matched |= 1 << a;
-            }
-        }
+        /* A float that is out of all proportion counts as black, as does NaN. */
+        amounts[i] = level > 0 && level < 256 ? remap_roundf(remap_mulf(level, REMAP_LEVEL_ONE))
+                                              : 0;
     }
+}
 
-    for (int a = 0; a < m->nb_layers; a++) {
-        for (int b = 0; b < m->nb_layers; b++) {
-            if (remap_is_pair(sums, a, b)) {
-                before += remap_mulf(sums[a][b], bases[a]);
-                after  += remap_mulf(sums[a][b], next[a]);
-            }
-        }
-    }
-    for (int a = 0; a < m->nb_layers; a++) {
-        const float aim  = matched >> a & 1 ? remap_mulf(next[a], before / after) : bases[a];
-        const float gain = gains[a] + remap_mulf(aim - gains[a], m->rate);
+REMAP_INLINE int remap_is_present(const RemapMetering *m, const RemapPair *pair)
+{
+    return m->present >> pair->layers[0] & m->present >> pair->layers[1] & 1;
+}
 
-        next[a] = gain < 0.125f ? 0.125f : gain > 8 ? 8 : gain;
+/** Whether a probe's luma is bright enough in both layers to tell anything. */
+REMAP_INLINE int remap_is_lit(const unsigned amounts[2], const RemapMetering *m)
+{
+    const unsigned least = REMAP_LEVEL_ONE / (m->is_float ? 1024 : 64);
+
+    return amounts[0] > least && amounts[1] > least;
+}
+
+/**
+ * @param amounts of the luma of a probe that is lit
+ * @param totals  of those of all such probes of the pair
+ * @return a probe's band, or -1 if the layers do not seem to show the same there
+ */
+REMAP_INLINE int remap_find_band(const unsigned amounts[2], const unsigned totals[2],
+                                 const RemapMetering *m)
+{
+    const unsigned clipped = REMAP_LEVEL_ONE - REMAP_LEVEL_ONE / 64;
+
+    REMAP_UNROLL
+    for (int i = 0; i < 2; i++) {
+        /* Highlights differ by less than the rest of a seam does, down to nothing. */
+        const float ratio    = remap_maxf((float)totals[i] / totals[!i], 1);
+        const float expected = remap_mulf(amounts[!i], ratio);
+
+        if (ratio > REMAP_MAX_RATIO ||
+            amounts[i] > remap_mulf(expected, REMAP_MAX_SURPRISE) + REMAP_LEVEL_ONE / 64)
+            return -1;
     }
+    if (!m->is_float && (amounts[0] > clipped || amounts[1] > clipped))
+        return REMAP_CLIPPED_BAND;
+    return remap_min((amounts[0] + amounts[1]) * REMAP_NB_BANDS / (2 * REMAP_LEVEL_ONE),
+                     REMAP_NB_BANDS - 1);
 }
 
 #endif /* AVFILTER_REMAP_PLAN_METER_H */

@@ -78,21 +78,84 @@ void ff_remap_cell_plan(RemapPlan *part, const RemapPlan *plan, int cell)
     }
 }
 
-RemapMetering ff_remap_describe_metering(const RemapPlan *plan)
+static int is_yuv(const AVPixFmtDescriptor *desc)
 {
-    const RemapFormat *f           = &plan->format;
-    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(f->pix_fmt);
-    const int offset               = desc->comp[!!(desc->flags & AV_PIX_FMT_FLAG_RGB)].offset;
+    return desc->nb_components >= 3 && !(desc->flags & AV_PIX_FMT_FLAG_RGB);
+}
 
-    return (RemapMetering){
-        .nb_layers = plan->nb_layers,
-        .nb_pairs  = plan->exposure.nb_pairs,
-        .present   = plan->present,
-        .offset    = offset,
-        .black     = f->planes[0].blacks[offset / f->sample_size],
-        .white     = f->white,
-        .rate      = plan->exposure.rate,
+int ff_remap_is_tinted(const RemapPlan *plan)
+{
+    return plan->exposure.has_color && is_yuv(av_pix_fmt_desc_get(plan->format.pix_fmt));
+}
+
+/** Find a layer's rectangle in one component of a frame. */
+static RemapChannel find_component(const RemapPlan *plan, const RemapLayer *layer,
+                                   const AVFrame *frame, const AVPixFmtDescriptor *desc, int index)
+{
+    const AVComponentDescriptor *comp = &desc->comp[index];
+    const RemapGeometry *g = &layer->map.geometry;
+    const int log2[2]      = { index ? desc->log2_chroma_w : 0, index ? desc->log2_chroma_h : 0 };
+    RemapChannel channel   = {
+        .data     = frame->data[comp->plane] + comp->offset,
+        .linesize = frame->linesize[comp->plane],
+        .size     = { AV_CEIL_RSHIFT(g->src_size[0], log2[0]),
+                      AV_CEIL_RSHIFT(g->src_size[1], log2[1]) },
+        .step     = comp->step,
+        .depth    = comp->depth,
+        .shift    = comp->shift,
+        .is_float = plan->format.is_float,
+        .divisor  = 1,
     };
+
+    channel.data = remap_channel_address(&channel, layer->origin[0] >> log2[0],
+                                                   layer->origin[1] >> log2[1]);
+    return channel;
+}
+
+void ff_remap_describe_metering(RemapMetering *m, const RemapPlan *plan, AVFrame *const *inputs,
+                                enum AVPixelFormat format)
+{
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
+    const RemapFormat *f    = &plan->format;
+    const int is_rgb        = !!(desc->flags & AV_PIX_FMT_FLAG_RGB);
+    const int nb_components = desc->nb_components >= 3 ? 3 : 1;
+    const int black         = is_rgb ? 0 : f->planes[0].blacks[0];
+
+    *m = (RemapMetering){
+        .nb_layers   = plan->nb_layers,
+        .nb_pairs    = plan->exposure.nb_pairs,
+        .present     = plan->present,
+        .nb_levels   = plan->exposure.has_color ? nb_components + is_rgb : 1,
+        .is_rgb      = is_rgb,
+        .is_yuv      = is_yuv(desc),
+        .is_float    = f->is_float,
+        .log2_chroma = { desc->log2_chroma_w, desc->log2_chroma_h },
+        .black       = black,
+        .gray        = f->is_float ? 0 : 1 << (f->depth - 1),
+        .range       = f->is_float ? 1 : f->white - black,
+        .widening    = plan->is_widened ? 8 : 0,
+        .rate        = plan->exposure.rate,
+    };
+    for (int i = 0; i < plan->nb_layers; i++) {
+        const RemapLayer *layer = &plan->layers[i];
+
+        for (int c = 0; plan->present >> i & 1 && c < nb_components; c++)
+            m->pictures[i][c] = find_component(plan, layer, inputs[layer->input], desc, c);
+    }
+}
+
+void ff_remap_describe_tinting(RemapTinting *tinting, const RemapPlan *plan,
+                               AVFrame *const *tinted, enum AVPixelFormat format)
+{
+    for (int i = 0; i < plan->nb_layers; i++) {
+        for (int c = 0; plan->present >> i & 1 && c < 2; c++) {
+            const RemapChannel channel = find_component(plan, &plan->layers[i], tinted[i],
+                                                        av_pix_fmt_desc_get(format), 1 + c);
+
+            tinting->layers[i].data[c]      = (uint8_t *)channel.data;
+            tinting->layers[i].linesizes[c] = channel.linesize;
+        }
+    }
 }
 
 static void log_mesh(void *logctx, int level, const RemapMesh *mesh)

@@ -63,6 +63,7 @@ typedef struct RemapPlane {
     int unblended;
     /** For each sample, as remap_amplify() takes it; -1 for alpha and padding. */
     int blacks[4];
+    int components[4];  ///< which of the format's each of those samples is
 } RemapPlane;
 
 /** How pixels are stored. */
@@ -109,7 +110,7 @@ typedef struct RemapLayer {
     RemapMesh mesh;     ///< what the map follows from, if there is a projection
     RemapMap map;
     RemapOutline outline;   ///< if the plan is mixed
-    float gain;         ///< unless exposure is matched
+    float gain;         ///< its own, which follows any curve that matches it
 } RemapLayer;
 
 /** See blend.h. */
@@ -128,7 +129,8 @@ typedef struct RemapMix {
 /** See meter.h. */
 typedef struct RemapExposure {
     int is_matched;
-    RemapMeter *meter;  ///< if so, from the first frame on
+    int has_color;      ///< that is matched as well
+    RemapMeter *meter;  ///< if it is matched, from the first frame on
     int nb_pairs;
     /** The meter has been made for this frame, whose own gains are to match it fully. */
     int is_new;
@@ -243,7 +245,19 @@ RemapGrid ff_remap_cell_grid(const RemapPlan *plan, int grid, int cell);
 /** Make a plan of one cell alone. It refers to the other's memory, and is not to be freed. */
 void ff_remap_cell_plan(RemapPlan *part, const RemapPlan *plan, int cell);
 
-RemapMetering ff_remap_describe_metering(const RemapPlan *plan);
+/** Whether the layers' chroma is tinted before it is rendered. See tint.h. */
+int ff_remap_is_tinted(const RemapPlan *plan);
+
+/**
+ * @param inputs a frame for each input whose layers are present
+ * @param format of their samples
+ */
+void ff_remap_describe_metering(RemapMetering *m, const RemapPlan *plan, AVFrame *const *inputs,
+                                enum AVPixelFormat format);
+
+/** @param tinted a frame for each layer that is present, which is like that layer's input */
+void ff_remap_describe_tinting(RemapTinting *tinting, const RemapPlan *plan,
+                               AVFrame *const *tinted, enum AVPixelFormat format);
 
 void ff_remap_log_plan(void *logctx, int level, const RemapPlan *plan);
 

@@ -25,16 +25,16 @@
 
 #include "scene.h"
 
-/** Sizes are rounded. */
+/** Looser than remap_is_shaped(), since two sizes have been rounded. */
 static int is_about(double aspect, double other)
 {
-    return fabs(aspect / other - 1) < 0.01;
+    return remap_is_about(aspect, other, 0.01);
 }
 
 /** What has been measured is further off, but not as far as any anamorphic video. */
 static double round_measured(double aspect)
 {
-    return fabs(aspect - 1) < 0.04 ? 1 : aspect;
+    return remap_is_about(aspect, 1, 0.04) ? 1 : aspect;
 }
 
 static double shape_of(const int size[2])
@@ -143,6 +143,10 @@ static double find_aspect(const RemapScene *scene)
         return aspect_of_own_view(scene);
     if (canvas->type == REMAP_CANVAS_CORNERS)
         return aspect_of_corners(scene);
+    if (scene->rig_view.is_used && framing->fit == REMAP_FIT_STRETCH)
+        return canvas->faces->scale[1] / canvas->faces->scale[0];
+    if (scene->rig_view.is_used)
+        return 1;
     if (canvas->nb_faces == 1 && canvas->faces->scale[0] == canvas->faces->scale[1])
         return 1;
     return aspect_of_projection(framing->projection, framing->fov, canvas->size);

@@ -32,6 +32,7 @@
 #include "libavfilter/remap/compile/resize.h"
 
 #include "color.h"
+#include "coverage.h"
 #include "probes.h"
 #include "scene.h"
 #include "sizes.h"
@@ -160,6 +161,7 @@ av_cold int ff_remap_init_cameras(RemapScene *scene)
     plan->nb_layers           = job->rig.nb_cameras;
     plan->is_mixed            = job->is_mixed;
     plan->exposure.is_matched = job->match_exposure;
+    plan->exposure.has_color  = job->match_color;
     for (int i = 0; i < plan->nb_layers; i++) {
         plan->layers[i].input = job->rig.cameras[i].input;
         plan->layers[i].gain  = job->rig.cameras[i].gain;
@@ -199,7 +201,43 @@ typedef struct Aiming {
     RemapCanvas canvas;         ///< of the cell at hand
 } Aiming;
 
-static void aim_camera(const Aiming *a, const RemapCanvas *canvas, const RemapView *view)
+/**
+ * Aim a camera of a rig. What alpha does depends on all of them, and is found with the first.
+ *
+ * @param widening where that is kept for the others
+ */
+static void aim_rig_camera(const Aiming *a, const RemapCanvas *canvas, const RemapView *view,
+                           const RemapViewSizes *sizes, double *widening)
+{
+    RemapScene *scene      = a->scene;
+    RemapViewfinder *v     = &scene->viewfinders[a->index];
+    const RemapCameras own = { .lenses = { scene->placed[a->index].lens }, .nb_lenses = 1 };
+    const RemapEdges shown = ff_remap_find_shown(canvas, &scene->rig_view);
+    RemapView plain        = *view;
+
+    plain.alpha = -1;
+    plain.zoom  = 1;
+    if (view->alpha < 0) {
+        *widening = 1;
+    } else if (!a->index) {
+        ff_remap_viewfinder_init(v, &own, canvas, &plain, sizes);
+        *widening = ff_remap_find_widening(scene->placed, scene->rig.nb_cameras, v, &shown,
+                                           view->alpha);
+    }
+    scene->is_unframed = !*widening;
+    plain.zoom         = *widening ? view->zoom / *widening : view->zoom;
+    ff_remap_viewfinder_init(v, &own, canvas, &plain, sizes);
+
+    for (int c = 0; c < 2; c++) {
+        if (shown.max[c] - shown.min[c] < canvas->size[c]) {
+            v->box.middle[c] = (shown.max[c] + shown.min[c]) / 2;
+            v->box.half[c]   = (shown.max[c] - shown.min[c]) / 2;
+        }
+    }
+}
+
+/** @param cell its index, or -1 if the canvas is the scene's */
+static void aim_camera(const Aiming *a, const RemapCanvas *canvas, const RemapView *view, int cell)
 {
     RemapScene *scene      = a->scene;
     const RemapGeometry *g = a->g;
@@ -219,9 +257,13 @@ static void aim_camera(const Aiming *a, const RemapCanvas *canvas, const RemapVi
         sizes.rim[c] = has_fill ? reach : 0;
     }
     /* A calibration may have a stereo pair's other camera as well. */
-    scene->is_unframed = !ff_remap_viewfinder_init(viewfinder, scene->mode ? &scene->lenses : &own,
-                                                   canvas, view, &sizes);
-    viewfinder->rim    = ff_remap_find_rim(scene, a->index);
+    if (scene->job->has_rig_file)
+        aim_rig_camera(a, canvas, view, &sizes, &scene->widenings[1 + cell]);
+    else
+        scene->is_unframed = !ff_remap_viewfinder_init(viewfinder,
+                                                       scene->mode ? &scene->lenses : &own,
+                                                       canvas, view, &sizes);
+    viewfinder->rim = ff_remap_find_rim(scene, a->index);
     if (is_inverse)
         ff_remap_viewfinder_invert(viewfinder, sizes.dst,
                                    has_fill ? 1 + FFMAX(sizes.rim[0], sizes.rim[1]) : -1);
@@ -244,7 +286,7 @@ static int aim_at_cell(void *opaque, int cell)
     view.pitch += numbers[1];
     ret = ff_remap_frame_cell(&a->canvas, scene, numbers[2]);
     if (ret >= 0)
-        aim_camera(a, &a->canvas, &view);
+        aim_camera(a, &a->canvas, &view, cell);
     return ret;
 }
 
@@ -275,7 +317,7 @@ static int fit_layer(RemapScene *scene, int index)
         layer->outline = placed->outline;
         g.overhang     = REMAP_MIX_OVERHANG;
     }
-    aim_camera(&aiming, &scene->canvas, &scene->view);
+    aim_camera(&aiming, &scene->canvas, &scene->view, -1);
 
     ret = ff_remap_map_lay_out(&layer->map, map_size, &g);
     if (ret < 0)
@@ -369,12 +411,12 @@ static int update_meter(RemapScene *scene, double elapsed, int is_placed)
     if (!exposure->meter)
         return AVERROR(ENOMEM);
     for (int i = 0; i < scene->plan.nb_layers; i++)
-        exposure->meter->bases[i] = exposure->meter->gains[i] = scene->plan.layers[i].gain;
+        exposure->meter->bases[i] = scene->plan.layers[i].gain;
 
     exposure->nb_pairs = ff_remap_find_probes(exposure->meter, &scene->rig, scene->placed);
     if (!exposure->nb_pairs)
         av_log(scene->params.logctx, AV_LOG_WARNING,
-               "No two cameras overlap, so match_exposure has no effect.\n");
+               "No two cameras overlap, so there is nothing to match.\n");
     return exposure->nb_pairs;
 }
 

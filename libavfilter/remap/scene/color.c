@@ -194,10 +194,14 @@ static void set_levels(RemapFormat *f, const AVFrame *frame)
     for (int p = 0; p < f->nb_planes; p++)
         for (int i = 0; i < 4; i++)
             f->planes[p].blacks[i] = -1;
-    for (int i = 0; i < desc->nb_components - remap_has_alpha(f->pix_fmt); i++)
-        f->planes[desc->comp[i].plane].blacks[desc->comp[i].offset / f->sample_size] =
-            (i && !is_rgb ? 128 : is_full ? 0 : 16) * unit;
-    f->white = (is_full ? 255 : 235) * unit;
+    for (int i = 0; i < desc->nb_components - remap_has_alpha(f->pix_fmt); i++) {
+        RemapPlane *plane = &f->planes[desc->comp[i].plane];
+        const int index   = desc->comp[i].offset / f->sample_size;
+
+        plane->blacks[index]     = (i && !is_rgb ? 128 : is_full ? 0 : 16) * unit;
+        plane->components[index] = i;
+    }
+    f->white = is_full && unit ? 256 * unit - 1 : 235 * unit;
 }
 
 void ff_remap_update_color(RemapScene *scene, const AVFrame *source, enum AVColorSpace space)

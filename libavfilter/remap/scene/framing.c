@@ -26,6 +26,7 @@
 
 #include "libavutil/mathematics.h"
 
+#include "coverage.h"
 #include "scene.h"
 #include "sizes.h"
 
@@ -118,6 +119,29 @@ static double find_strip(const RemapScene *scene)
     return rim < 0.9 * M_PI ? rim : 0;
 }
 
+static void find_rig_view(RemapScene *scene)
+{
+    const RemapFraming *framing = &scene->framing;
+    const int *plane            = scene->rig.plane;
+    RemapRigView *view          = &scene->rig_view;
+
+    *view = (RemapRigView){ .fit = framing->fit };
+    for (int c = 0; c < 2; c++)
+        view->unit[c] = 1 << remap_out_log2(&scene->geometry, c);
+    if (!scene->job->has_rig_file || framing->fov || framing->mount != REMAP_MOUNT_WALL ||
+        framing->projection->nb_faces > 1)
+        return;
+    if (plane[0]) {
+        const double height = (double)plane[1] / plane[0];
+
+        view->edges   = (RemapEdges){ { -1, -height }, { 1, height } };
+        view->is_used = framing->is_flat && framing->fit;
+        return;
+    }
+    view->is_used = ff_remap_find_rig_view(&view->edges, scene->placed, scene->rig.nb_cameras,
+                                           framing->projection->faces->chart, framing->alpha);
+}
+
 /**
  * A view of all directions gets as many pixels as the source has.
  * Any other gets no more, and as much detail.
@@ -136,6 +160,10 @@ static void choose_size(int size[2], const RemapScene *scene, double strip)
     if (strip)
         aspect = span / (chart == REMAP_CHART_EQUIRECT   ? strip :
                          chart == REMAP_CHART_EQUAL_AREA ? 1 - cos(strip) : M_PI_2);
+    if (scene->rig_view.is_used) {
+        span   = remap_edges_length(&scene->rig_view.edges, 0);
+        aspect = span / remap_edges_length(&scene->rig_view.edges, 1);
+    }
 
     for (int i = 0; i < scene->plan.nb_layers; i++) {
         area      += (double)scene->placed[i].size[0] * scene->placed[i].size[1];
@@ -205,6 +233,12 @@ static int frame_canvas(RemapCanvas *canvas, const RemapScene *scene, const int 
                                 size[0], size[1], ff_remap_projection_name(framing->projection));
     if (has_own_view(scene) && !fov)
         use_own_view(canvas, scene);
+    if (scene->rig_view.is_used && !fov)
+        ff_remap_use_rig_view(canvas, &scene->rig_view);
+    else if (scene->job->has_rig_file && framing->fit)
+        return REMAP_REFUSE(scene->params.logctx, "fit is for a view that frames what the cameras "
+                            "see, and view=%s does not for this rig. It fills the size that it is "
+                            "given.\n", ff_remap_projection_name(framing->projection));
 
     if (framing->mount == REMAP_MOUNT_CEILING) {
         canvas->tilt = M_PI_2;
@@ -230,57 +264,11 @@ int ff_remap_frame_cell(RemapCanvas *canvas, const RemapScene *scene, double fov
     return frame_canvas(canvas, scene, scene->plan.size, fov ? fov : scene->framing.fov);
 }
 
-/** Let a box's picture end, in its cell, where these two edges of the canvas lie. */
-static void limit_box(RemapCutout *box, int axis, double start, double end, int size)
-{
-    start = (start - 0.5 - box->offset[axis]) / box->scale[axis];
-    end   = (end   - 0.5 - box->offset[axis]) / box->scale[axis];
-    if (start < 0 && end > size - 1)
-        return;
-    box->middle[axis] = end > start ? (start + end) / 2 : -size;
-    box->half[axis]   = end > start ? (end - start) / 2 : 0.5;
-}
-
-RemapCutout ff_remap_place_box(const RemapScene *scene, const double numbers[4])
-{
-    const RemapJob *job     = scene->job;
-    const enum RemapFit fit = scene->framing.cells.fit;
-    const int *cell         = scene->plan.size;
-    const double shown[2]   = { numbers[2] * scene->box_scale[0] * scene->picture_aspect,
-                                numbers[3] * scene->box_scale[1] };
-    const double sx = cell[0] / shown[0], sy = cell[1] / shown[1];
-    RemapCutout box = { 0 };
-
-    for (int c = 0; c < 2; c++) {
-        const double length = numbers[2 + c] * scene->box_scale[c];
-        double first = numbers[c] * scene->box_scale[c], last = first + length;
-        double size  = cell[c], start = 0;
-
-        if (fit == REMAP_FIT_CROP) {
-            size  = shown[c] * fmax(sx, sy);
-            start = (cell[c] - size) / 2;
-        } else if (fit == REMAP_FIT_LETTERBOX) {
-            size  = shown[c] * fmin(sx, sy);
-            start = ff_remap_round_letterbox(&size, cell[c],
-                                             1 << remap_out_log2(&scene->geometry, c));
-        }
-        box.scale[c]  = length / size;
-        box.offset[c] = first + (0.5 - start) * box.scale[c] - 0.5;
-
-        /* The edge of such a picture is clamped, so that it does not blend into the fill color. */
-        if (job->type == REMAP_JOB_RESIZE && job->border == REMAP_BORDER_FILL) {
-            first = fmax(first, 0);
-            last  = fmin(last, scene->canvas.size[c]);
-        }
-        limit_box(&box, c, first, last, cell[c]);
-    }
-    return box;
-}
-
 int ff_remap_frame_view(RemapScene *scene)
 {
     int size[2] = { scene->canvas.size[0], scene->canvas.size[1] };
 
+    find_rig_view(scene);
     /* The output keeps its size when the source changes its own. */
     if (!size[0] || scene->framing.is_inverse)
         find_size(size, scene, find_strip(scene));
@@ -296,22 +284,25 @@ static int are_alike(const RemapFraming *a, const RemapFraming *b)
         memcmp(a->cells.numbers, b->cells.numbers, a->cells.count * sizeof(*a->cells.numbers)))
         return 0;
     return a->projection == b->projection && a->fov == b->fov && a->mount == b->mount &&
-           a->fit == b->fit;
+           a->fit == b->fit && a->alpha == b->alpha;
 }
 
 int ff_remap_set_framing(RemapScene *scene, const RemapFraming *framing)
 {
     const RemapFraming before = scene->framing;
     const RemapCanvas canvas  = scene->canvas;
+    const RemapRigView view   = scene->rig_view;
     int ret;
 
     if (are_alike(framing, &before))
         return 0;
     scene->framing = *framing;
+    find_rig_view(scene);
     ret = frame_view(scene, canvas.size);
     if (ret < 0) {
-        scene->framing = before;
-        scene->canvas  = canvas;
+        scene->framing  = before;
+        scene->canvas   = canvas;
+        scene->rig_view = view;
     }
     ff_remap_set_aspect(scene);
     scene->is_reframed |= ret >= 0;

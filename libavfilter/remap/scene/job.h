@@ -62,6 +62,7 @@ typedef struct RemapFraming {
     double fov;             ///< in degrees, or 0 for the usual one
     enum RemapMount mount;
     enum RemapFit fit;
+    double alpha;           ///< that shapes a rig's own view, from 0 to 1
     int has_corners;
     double corners[4][2];   ///< pixels of the source, clockwise from the top left
     int is_inverse;         ///< the source is the view, and the output is the camera's picture
@@ -125,6 +126,7 @@ typedef struct RemapJob {
 
     double feather;                 ///< in degrees
     int match_exposure;
+    int match_color;                ///< as well
     int64_t match_time, max_delay;  ///< in AV_TIME_BASE
 
     int is_exported;                ///< the output is the map, and not the picture

@@ -46,6 +46,16 @@ double ff_remap_camera_resolution(const RemapPlacedCamera *placed)
     return hypot(pixels[1][0] - pixels[0][0], pixels[1][1] - pixels[0][1]) / angle;
 }
 
+float ff_remap_find_depth(double pixel[2], const RemapPlacedCamera *camera, const double rig_ray[3])
+{
+    double ray[3] = { rig_ray[0], rig_ray[1], rig_ray[2] }, from_rig[9];
+
+    remap_matrix_invert(from_rig, camera->lens.rectification);
+    remap_matrix_transform(ray, from_rig);
+    ff_remap_lens_to_pixel(&camera->lens, ray, pixel);
+    return isnan(pixel[0]) ? 0 : remap_outline_depth(&camera->outline, pixel[0], pixel[1]);
+}
+
 static void set_circle(RemapOutline *outline, double x, double y, double radius_x, double radius_y)
 {
     outline->center[0] = x;

@@ -52,6 +52,14 @@ typedef struct RemapPicture {
 int ff_remap_place_camera(RemapPlacedCamera *placed, const RemapRig *rig, int index,
                           const RemapPicture *picture, void *logctx);
 
+/**
+ * Find a ray of the rig in a camera.
+ *
+ * @return its depth in the outline, which is not positive if the camera does not show it
+ */
+float ff_remap_find_depth(double pixel[2], const RemapPlacedCamera *camera,
+                          const double rig_ray[3]);
+
 /** How many pixels of a camera's middle make a radian. */
 double ff_remap_camera_resolution(const RemapPlacedCamera *camera);
 

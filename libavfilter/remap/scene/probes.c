@@ -42,18 +42,14 @@ typedef struct Candidate {
 /** @return the depth of a ray of the rig in a camera, or 0 if it has no useful pixel there */
 static float find_pixel(int found[2], const RemapPlacedCamera *camera, const double rig_ray[3])
 {
-    double ray[3] = { rig_ray[0], rig_ray[1], rig_ray[2] }, from_rig[9], pixel[2];
-    float depth;
+    double pixel[2];
+    const float depth = ff_remap_find_depth(pixel, camera, rig_ray);
 
-    remap_matrix_invert(from_rig, camera->lens.rectification);
-    remap_matrix_transform(ray, from_rig);
-    ff_remap_lens_to_pixel(&camera->lens, ray, pixel);
     for (int c = 0; c < 2; c++) {
         if (!(pixel[c] >= 0 && pixel[c] <= camera->size[c] - 1))
             return 0;
         found[c] = lrint(pixel[c]);
     }
-    depth = remap_outline_depth(&camera->outline, pixel[0], pixel[1]);
     return depth > LEAST_DEPTH * camera->outline.scale ? depth : 0;
 }
 

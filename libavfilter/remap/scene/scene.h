@@ -30,6 +30,7 @@
 
 #include "job.h"
 #include "placement.h"
+#include "rig_view.h"
 #include "shape.h"
 
 typedef struct RemapSceneParams {
@@ -79,6 +80,7 @@ typedef struct RemapScene {
     enum AVChromaLocation sitings[REMAP_MAX_LAYERS];    ///< of each source
     RemapFraming framing;       ///< the job's, until a command or a motion file changes it
     int is_reframed;            ///< it has changed since the view was set
+    RemapRigView rig_view;      ///< what a rig shows in it, unless it has a field of view
     RemapCanvas canvas;         ///< the output, or if the framing is inverse the source
     RemapView view;
     int is_turned;              ///< the view has changed since the plan was made
@@ -86,6 +88,8 @@ typedef struct RemapScene {
     RemapViewfinder viewfinders[REMAP_MAX_LAYERS];
     RemapMeshDSPContext mesh_dsp;
     int is_unframed;            ///< alpha has had no effect on this view
+    /** What alpha does to the view of a rig, and then to that of each cell. */
+    double widenings[1 + REMAP_MAX_CELLS];
     double picture_aspect;      ///< of the canvas's pixels
     double box_scale[2];        ///< from the pixels that boxes are given in, to the canvas's
 } RemapScene;

@@ -24,6 +24,19 @@
 #ifndef AVFILTER_REMAP_SCENE_SHAPE_H
 #define AVFILTER_REMAP_SCENE_SHAPE_H
 
+#include <math.h>
+
+static inline int remap_is_about(double a, double b, double tolerance)
+{
+    return fabs(a / b - 1) <= tolerance;
+}
+
+/** Whether two pictures have one aspect ratio, but for the rounding of their sizes. */
+static inline int remap_is_shaped(double aspect, double other)
+{
+    return remap_is_about(aspect, other, 0.005);
+}
+
 /** Takes x and y, from the middle of a picture, to those in that picture turned or flipped. */
 typedef struct RemapTurn {
     int matrix[2][2];

@@ -68,9 +68,13 @@ static void assume_size(RemapLens *lens, const int size[2], const RemapTurn *tur
     memcpy(lens->size, is_across ? across : size, sizeof(lens->size));
 }
 
-static int is_shaped(double aspect, double other)
+int ff_remap_lens_has_shape(const RemapLens *lens, const int size[2], double pixel_aspect)
 {
-    return fabs(aspect / other - 1) <= 0.005;
+    const double own = (double)lens->size[0] / lens->size[1], stored = (double)size[0] / size[1];
+
+    /* Anamorphic video may have been calibrated as it is stored, or as it is shown. */
+    return remap_is_shaped(stored, own) || remap_is_shaped(stored * pixel_aspect, own) ||
+           remap_is_shaped(stored * lens->stretch, own);
 }
 
 /** Whether a lens is for a picture that lies the other way, portrait against landscape. */
@@ -80,12 +84,11 @@ static int lies_across(const RemapLens *lens, const int size[2], const RemapPict
     const double stored = (double)size[0] / size[1];
     const double shown  = stored * picture->pixel_aspect;
 
-    /* Anamorphic video may have been calibrated as it is stored, or as it is shown. */
-    if (is_shaped(stored, own) || is_shaped(shown, own) || is_shaped(stored * lens->stretch, own))
+    if (ff_remap_lens_has_shape(lens, size, picture->pixel_aspect))
         return 0;
     if (remap_turn_is_quarter(&picture->turn))
         return (own - 1) * (stored - 1) < 0;
-    return is_shaped(1 / stored, own) || is_shaped(1 / shown, own);
+    return remap_is_shaped(1 / stored, own) || remap_is_shaped(1 / shown, own);
 }
 
 /** Make the matrix that turns rays, or with a size, the pixels of a picture of that size. */
@@ -322,9 +325,9 @@ static void scale_camera(RemapCamera *camera, RemapPicture *picture, const Remap
     if (rig->plane[0])
         scale_homography(camera->pose, &s);
     /* A camera that squeezes its picture seldom says so. */
-    if (!is_shaped(squeeze, 1) && camera->given_size[0])
+    if (!remap_is_shaped(squeeze, 1) && camera->given_size[0])
         picture->pixel_aspect = squeeze;
-    else if (!is_shaped(squeeze, 1) && has_pixels)
+    else if (!remap_is_shaped(squeeze, 1) && has_pixels)
         picture->pixel_aspect = squeeze * picture->first.pixel_aspect;
 }
 

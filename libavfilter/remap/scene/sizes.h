@@ -40,6 +40,9 @@ void ff_remap_fit_lenses(RemapCameras *lenses, const RemapPicture *picture);
 /** Whether a lens's principal point is near enough to the middle of a picture. */
 int ff_remap_lens_can_be_for(const RemapLens *lens, const int size[2]);
 
+/** Whether a lens that has a size is for a picture of this one's aspect ratio. */
+int ff_remap_lens_has_shape(const RemapLens *lens, const int size[2], double pixel_aspect);
+
 /** Where a pixel's coordinate lies once the picture has been scaled. */
 static inline double remap_scale_pixel(double coordinate, double scale)
 {

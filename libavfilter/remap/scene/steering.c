@@ -90,8 +90,8 @@ static int check(const RemapSteering *s, const RemapJob *job, void *logctx)
     if (remap_is_leveled(v) && (job->type != REMAP_JOB_CAMERAS || s->framing.has_corners))
         return REMAP_REFUSE(logctx, "source_yaw, source_pitch and source_roll need a calibration, "
                             "a model or a rig, and do not go with corners.\n");
-    if (v->alpha >= 0 && (!s->framing.is_flat || job->is_mixed))
-        return REMAP_REFUSE(logctx, "alpha needs a flat view of one camera.\n");
+    if (v->alpha >= 0 && !job->has_rig_file && (!s->framing.is_flat || job->is_mixed))
+        return REMAP_REFUSE(logctx, "alpha needs a flat view of one camera, or a rig.\n");
     if (s->is_zoomed && (!projection->max_fov || projection->nb_faces > 1))
         return REMAP_REFUSE(logctx, "view=%s shows all directions, and cannot be zoomed.\n",
                             ff_remap_projection_name(projection));
@@ -106,7 +106,8 @@ int ff_remap_steering_set(RemapSteering *steering, const RemapJob *job, const Re
         .view      = *view,
         .framing   = *framing,
         .is_moving = job->motion.nb_rows > 0,
-        .is_zoomed = job->motion.has_zoom || view->zoom != 1,
+        .is_zoomed = job->motion.has_zoom || view->zoom != 1 ||
+                     (job->has_rig_file && view->alpha >= 0),
     };
     int ret = parse_exprs(&other, texts, logctx);
 

@@ -19,8 +19,6 @@ from .lenses import CX, FOCAL, K1, K2, Calibrated
 from .level import coverage, directions, sphere
 
 PREVIEW_WIDTH = 1400
-# What every H.264 encoder takes.
-LARGEST = (4096, 2304)
 
 
 def rounded(values: Array | list[float], digits: int) -> list[float]:
@@ -141,19 +139,14 @@ def command(recordings: list[footage.Recording], graph: str, stem: str, *options
     return shlex.join([*words, *(["-update", "1"] if is_still else options), str(output)])
 
 
-def pixels_per_radian(camera: Camera) -> float:
-    a, b = camera.rays(np.divide(camera.shot.size, 2) + np.array([[0, 0], [1, 0]]))
-    return float(1 / np.linalg.norm(a - b))
-
-
-def cylinder(rig: Rig, seen: Array) -> str:
-    """The options for a cylindrical view that holds what is seen, as sharp as the cameras are."""
-    x, y, z = sphere(seen.shape[1])[seen].T
-    degrees = min(round(2 * np.degrees(abs(np.arctan2(x, z)).max())) + 1, 360)
-    extent = np.array([np.radians(degrees), 2 * (abs(y) / np.hypot(x, z)).max()])
-    scale = min(max(map(pixels_per_radian, rig.values())), *(LARGEST / extent))
-    width, height = (2 * max(round(length * scale / 2), 1) for length in extent)
-    return f"view=cylindrical:view_fov={degrees}:size={width}x{height}"
+def choose_view(rig: Rig) -> str:
+    seen = coverage(rig)
+    # The filter ends a cylinder 60 degrees above and below the horizon.
+    if not seen[:30].any() and not seen[-30:].any():
+        return "cylindrical"
+    # A fisheye of 180 degrees may see a little more than the front half, as it is measured.
+    is_behind = sphere(seen.shape[1])[..., 2] < -0.1
+    return "equirect" if (seen & is_behind).any() else "hequirect"
 
 
 def stitch_command(rig: Rig, path: Path) -> str:
@@ -163,10 +156,8 @@ def stitch_command(rig: Rig, path: Path) -> str:
     if any(shot.track or len(shot.recording.tracks) > 1 for shot in shots):
         numbers = {id(recording): i for i, recording in enumerate(recordings)}
         labels = "".join(f"[{numbers[id(shot.recording)]}:v:{shot.track}]" for shot in shots)
-    # A cylinder grows without end towards the poles.
-    seen = coverage(rig)
-    is_tall = seen[:25].any() or seen[-25:].any()
-    graph = f"{labels}remap=rig={footage.escaped(path)}"
-    graph += ":view=equirect" if is_tall else f":{cylinder(rig, seen)}"
-    graph += ":match_exposure=1" if len(rig) > 1 else ""
-    return command(recordings, graph, "stitched", *(["-strict", "unofficial"] if is_tall else []))
+    view = choose_view(rig)
+    graph = f"{labels}remap=rig={footage.escaped(path)}:view={view}"
+    graph += ":match_color=1" if len(rig) > 1 else ""
+    options = [] if view == "cylindrical" else ["-strict", "unofficial"]
+    return command(recordings, graph, "stitched", *options)
