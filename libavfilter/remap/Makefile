@@ -25,6 +25,7 @@ REMAP_SHARED += remap/compile/mesh.o
 REMAP_SHARED += remap/compile/mesh_tiles.o
 REMAP_SHARED += remap/compile/mesh_shrink.o
 REMAP_SHARED += remap/compile/resize.o
+REMAP_SHARED += remap/compile/mask.o
 REMAP_SHARED += remap/compile/mix.o
 REMAP_SHARED += remap/compile/project.o
 
@@ -92,6 +93,8 @@ OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/render.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize_dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/shrink.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/miniature.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/reduced.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/tile.o
 
 # A kernel that renders is compiled for each format of the source and each method.

@@ -52,9 +52,10 @@ class Contender:
 
 @cache
 def libraries(name: str) -> Path:
-    """Build 'our' libraries or the 'stock' ones, and return their folder."""
+    """Build 'our' libraries, ours with a reader of 'rigs' or the 'stock' ones, in a folder."""
     folder = BUILD / f"bench-{name}"
-    builds.keep_configured(folder, FLAGS, TREE if name == "our" else builds.stock_source())
+    flags = [*FLAGS, "--enable-libyaml"] if name == "rigs" else FLAGS
+    builds.keep_configured(folder, flags, builds.stock_source() if name == "stock" else TREE)
     say(f"Building build/{folder.name}")
     run("make", f"-j{os.cpu_count()}", "-C", folder)
     return folder
@@ -67,7 +68,8 @@ def program(title: str, name: str = "our") -> Path:
     archives = [f"lib{library}/lib{library}.a" for library in ("avfilter", "swscale", "avutil")]
     options = ["-O2", "-Wall", "-Werror", "-I.", "-Isrc", "-o", title]
     source = ROOT / f"tools/bench/{title}.c"
-    run("cc", *options, source, *archives, "-lm", "-lpthread", "-latomic", cwd=folder)
+    others = ["-lm", "-lpthread", "-latomic"] + ["-lyaml"] * (name == "rigs")
+    run("cc", *options, source, *archives, *others, cwd=folder)
     return folder / title
 
 

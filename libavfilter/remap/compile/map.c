@@ -169,10 +169,12 @@ int ff_remap_map_aliases(const RemapMap *map)
     /* This runs whenever the map changes, so it looks at a few hundred tiles only. */
     for (int i = 0; i < nb_tiles; i += nb_tiles / 256 | 1) {
         const RemapTileView view = view_tile(map, grid, i);
+        int slopes[2];
+        const int across = remap_find_scale(slopes, &view, 0);
+        const int down   = remap_find_scale(slopes, &view, 1);
 
         nb_used   += view.tile->type != REMAP_TILE_FILL;
-        nb_shrunk += FFMAX(remap_find_scale(&view, 0), remap_find_scale(&view, 1)) >
-                     (view.tile->type == REMAP_TILE_RAW ? raw_limit : limit);
+        nb_shrunk += FFMAX(across, down) > (view.tile->type == REMAP_TILE_RAW ? raw_limit : limit);
     }
     return nb_shrunk && 10 * nb_shrunk >= nb_used;
 }

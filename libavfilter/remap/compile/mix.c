@@ -21,6 +21,7 @@
 #include "libavutil/common.h"
 #include "libavutil/mem.h"
 
+#include "mask.h"
 #include "mix.h"
 #include "weigh.h"
 
@@ -38,17 +39,74 @@ void ff_remap_mix_lay_out(RemapPlan *plan)
     mix->nb_blended = mix->in_source = 0;
 }
 
-/** @param size of the tile, as far as it lies in the output */
+/**
+ * Do as remap_sample_depth() does, as far as it needs neither a mask nor the scale.
+ *
+ * @param points set as well, unless it is NULL
+ */
+static av_always_inline void find_unmasked(float *restrict depths, RemapMaskPoints *restrict points,
+                                           const RemapMixGrid *g, int layer, const RemapTile *tile,
+                                           const int size[2], int type)
+{
+    const RemapOutline *outline = &g->outlines[layer];
+
+    for (int y = 0; y < size[1]; y++) {
+        for (int x = 0; x < size[0]; x++) {
+            const int i = y * REMAP_TILE_W + x;
+            float pixel[2];
+            int pos[2];
+
+            remap_position(pos, tile, type, g->maps[layer], x, y, g->bits);
+            if (type != REMAP_TILE_SMOOTH && pos[0] == REMAP_OUTSIDE)
+                pixel[0] = pixel[1] = depths[i] = 0;
+            else {
+                remap_outline_pixel(pixel, g, tile, pos);
+                depths[i] = remap_unmasked_depth(outline, pixel[0], pixel[1]);
+            }
+            for (int c = 0; points && c < 2; c++)
+                points->xy[i][c] = pixel[c] + outline->shift[c];
+        }
+    }
+}
+
+/**
+ * Find the depths of a layer's samples, before they are scaled.
+ *
+ * @param size of the tile, as far as it lies in the output
+ */
 static void find_depths(float *restrict depths, const RemapMixGrid *g, int layer, int index,
                         const int size[2])
 {
-    const RemapTile tile       = *remap_layer_tile(g, layer, index);
-    const RemapOutline outline = g->outlines[layer];
-    const uint8_t *map         = g->maps[layer];
+    const RemapTile tile  = *remap_layer_tile(g, layer, index);
+    const RemapMask *mask = g->outlines[layer].mask;
+    RemapMaskPoints points;
 
-    for (int y = 0; y < size[1]; y++)
-        for (int x = 0; x < size[0]; x++)
-            depths[y * REMAP_TILE_W + x] = remap_sample_depth(g, map, &outline, &tile, x, y);
+    if (tile.type == REMAP_TILE_SMOOTH && !mask)
+        find_unmasked(depths, NULL, g, layer, &tile, size, REMAP_TILE_SMOOTH);
+    else if (tile.type == REMAP_TILE_SMOOTH)
+        find_unmasked(depths, &points, g, layer, &tile, size, REMAP_TILE_SMOOTH);
+    else
+        find_unmasked(depths, &points, g, layer, &tile, size, tile.type);
+    if (mask)
+        ff_remap_mask_tile(depths, &points, size, mask);
+}
+
+/** @return as remap_weigh_sample(), for all of a tile */
+static av_always_inline int weigh_samples(uint8_t (*restrict opacities)[REMAP_OPACITY_SIZE],
+                                          float (*restrict depths)[REMAP_OPACITY_SIZE],
+                                          const float *scales, int count, const int size[2],
+                                          float feather)
+{
+    int shown = 0;
+
+    for (int y = 0; y < size[1]; y++) {
+        for (int i = y * REMAP_TILE_W; i < y * REMAP_TILE_W + size[0]; i++) {
+            for (int j = 0; j < count; j++)
+                depths[j][i] *= scales[j];
+            shown |= remap_weigh_sample(opacities, depths, count, i, feather);
+        }
+    }
+    return shown;
 }
 
 /**
@@ -64,16 +122,22 @@ static int weigh_tile(RemapMixTile *tile, uint8_t *data, const RemapMixGrid *g, 
     };
     float depths[REMAP_MAX_LAYERS][REMAP_OPACITY_SIZE];
     uint8_t opacities[REMAP_MAX_LAYERS][REMAP_OPACITY_SIZE];
-    int count = 0, shown = 0, used = 0, kept;
+    float scales[REMAP_MAX_LAYERS];
+    int count = 0, used = 0, shown, kept;
 
-    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
-        if (tile->layers >> i & 1)
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++) {
+        if (tile->layers >> i & 1) {
+            scales[count] = g->outlines[i].scale;
             find_depths(depths[count++], g, i, index, size);
+        }
+    }
 
     memset(opacities, 0, count * sizeof(*opacities));
-    for (int y = 0; y < size[1]; y++)
-        for (int x = 0; x < size[0]; x++)
-            shown |= remap_weigh_sample(opacities, depths, count, y * REMAP_TILE_W + x, g->feather);
+    /* The usual count has a version of its own, in which the loops are unrolled. */
+    if (count == 2)
+        shown = weigh_samples(opacities, depths, scales, 2, size, g->feather);
+    else
+        shown = weigh_samples(opacities, depths, scales, count, size, g->feather);
 
     kept = remap_settle_layers(tile, shown);
     for (int i = 0; i < count; i++) {

@@ -42,16 +42,26 @@ REMAP_INLINE const RemapTile *remap_layer_tile(const RemapMixGrid *g, int layer,
     return (const RemapTile *)g->maps[layer] + g->grid.first_tile + index;
 }
 
-/** @param pos relative to the tile's origin */
+/**
+ * Find where a position is in an outline.
+ *
+ * @param pos relative to the tile's origin
+ */
+REMAP_INLINE void remap_outline_pixel(float pixel[2], const RemapMixGrid *g, const RemapTile *tile,
+                                      const int pos[2])
+{
+    REMAP_UNROLL
+    for (int c = 0; c < 2; c++)
+        pixel[c] = remap_mulf((float)(pos[c] + tile->origin[c] * (1 << g->bits)), g->step[c]) +
+                   g->site[c];
+}
+
 REMAP_INLINE float remap_depth_at(const RemapMixGrid *g, const RemapOutline *outline,
                                   const RemapTile *tile, const int pos[2])
 {
     float pixel[2];
 
-    REMAP_UNROLL
-    for (int c = 0; c < 2; c++)
-        pixel[c] = remap_mulf((float)(pos[c] + tile->origin[c] * (1 << g->bits)), g->step[c]) +
-                   g->site[c];
+    remap_outline_pixel(pixel, g, tile, pos);
     return remap_outline_depth(outline, pixel[0], pixel[1]);
 }
 

@@ -40,6 +40,8 @@ typedef struct CPUEngine {
     RemapScratch *scratch;              ///< one for each job, if tiles may be averaged
     RemapConverter *converters;         ///< likewise, if the output is converted
     RemapResizer *resizer;              ///< if the plan is separable
+    RemapMiniatures miniatures[REMAP_MAX_LAYERS][2];
+    int has_miniatures;                 ///< the plan reads any
     RemapGains gains;
     AVFrame *planar[REMAP_MAX_LAYERS];  ///< each source in planes, if they are packed
     AVFrame *spread[REMAP_MAX_LAYERS];  ///< one field of each, if they are interlaced
@@ -72,8 +74,12 @@ static av_cold int init(void *priv, const RemapPlan *plan, const RemapEnginePara
 
 static int update(void *priv, const RemapPlan *plan)
 {
-    CPUEngine *e = priv;
+    CPUEngine *e  = priv;
+    const int ret = ff_remap_plan_miniatures(e->miniatures, plan);
 
+    if (ret < 0)
+        return ret;
+    e->has_miniatures = ret;
     if (plan->is_separable)
         return ff_remap_resizer_init(&e->resizer, plan, e->nb_jobs);
     /* The maps are read where the plan has them. */
@@ -133,6 +139,22 @@ static void render_slice(void *priv, int jobnr, int nb_jobs)
     }
 }
 
+static void reduce_slice(void *priv, int jobnr, int nb_jobs)
+{
+    const CPUEngine *e    = priv;
+    const RemapPlan *plan = e->frame.plan;
+    RemapPlaneGroup g;
+
+    for (const RemapLayer *layer = plan->layers; layer < plan->layers + plan->nb_layers; layer++) {
+        if (!e->frame.inputs[layer->input])
+            continue;
+        for (int group = 0; group <= plan->format.planes[1].grid; group++) {
+            ff_remap_init_group(&g, &e->frame, layer, group, group);
+            ff_remap_make_miniatures(&g, jobnr, nb_jobs);
+        }
+    }
+}
+
 static void render_picture(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
                            AVFrame *const *sources)
 {
@@ -146,6 +168,9 @@ static void render_picture(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
         .color_dsp = &e->color_dsp,
         .gains     = e->gains.now,
     };
+    e->frame.miniatures = e->miniatures;
+    if (e->has_miniatures)
+        e->threads.run(e->threads.opaque, reduce_slice, e, e->nb_jobs);
     e->threads.run(e->threads.opaque, render_slice, e, e->nb_jobs);
 }
 
@@ -212,6 +237,8 @@ static av_cold void uninit(void *priv)
     av_freep(&e->scratch);
     av_freep(&e->converters);
     ff_remap_resizer_free(&e->resizer);
+    for (int i = 0; i < 2 * REMAP_MAX_LAYERS; i++)
+        ff_remap_miniatures_uninit(&e->miniatures[i / 2][i % 2]);
     for (int i = 0; i < REMAP_MAX_LAYERS; i++)
         av_frame_free(&e->planar[i]);
     for (int i = 0; i < REMAP_MAX_LAYERS; i++)

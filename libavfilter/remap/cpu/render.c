@@ -36,6 +36,8 @@ void ff_remap_init_group(RemapPlaneGroup *g, const RemapCPUFrame *frame, const R
     g->tiles     = (const RemapTile *)layer->map.data + g->grid->first_tile;
     g->dsp       = frame->dsp;
     g->scratch   = plan->may_shrink ? frame->scratch : NULL;
+
+    g->miniatures = &frame->miniatures[layer - plan->layers][group];
     for (int p = 0; p < plan->format.nb_planes; p++)
         if (plan->format.planes[p].grid == group)
             ff_remap_add_plane(g, plan, layer, frame->inputs[layer->input], p);
@@ -47,10 +49,14 @@ void ff_remap_draw_tile(void *opaque, const RemapRectangle *dst, int column, int
     const int index = row * g->grid->tiles_x + column;
     const int later = FFMIN(index + TILES_AHEAD, g->grid->tiles_x * g->grid->tiles_y - 1);
     RemapFootprint footprint;
+    RemapReduction reduction;
     RemapTileView view;
 
     if (remap_tile_shrinks(&view, &footprint, g, column, row)) {
-        ff_remap_shrink_tile(g, dst, &view, &footprint);
+        if (remap_find_reduction(&reduction, &footprint, &view, g->grid, g->map->geometry.border))
+            ff_remap_render_reduced(g, dst, view.tile, &reduction);
+        else
+            ff_remap_shrink_tile(g, dst, &view, &footprint);
         return;
     }
     ff_remap_prefetch_source(g, &g->tiles[later], REMAP_TILE_H, 0);

@@ -24,6 +24,7 @@
 #ifndef AVFILTER_REMAP_CPU_RENDER_H
 #define AVFILTER_REMAP_CPU_RENDER_H
 
+#include "miniature.h"
 #include "tile.h"
 
 /** What one thread renders a frame from. */
@@ -33,6 +34,7 @@ typedef struct RemapCPUFrame {
     AVFrame *out;
     AVFrame *const *inputs;     ///< a frame for each input, or NULL if its layers are not present
     RemapScratch *scratch;      ///< the thread's own, if the plan may shrink
+    RemapMiniatures (*miniatures)[2];   ///< for each layer and group
 
     /* These are only for a plan that is mixed or converted. */
     const struct RemapColorDSPContext *color_dsp;

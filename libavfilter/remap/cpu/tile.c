@@ -160,54 +160,70 @@ static void edge_floats(const RemapCPUPlane *p, uint8_t *dst, const RemapTile *t
 
 /** @return whether the source is large enough to read w x h pixels, and small enough for offsets */
 static int init_window(RemapWindow *window, const RemapCPUPlane *p, const RemapGeometry *geometry,
-                       int w, int h)
+                       int w, int h, int padding)
 {
     *window = (RemapWindow){
-        .last   = { p->size[0] - w, p->size[1] - h },
+        .last   = { p->size[0] + 2 * padding - w, p->size[1] + 2 * padding - h },
         .step   = { p->step, p->linesize },
-        .margin = geometry->margin,
+        .margin = geometry->margin - padding,
         .bits   = geometry->bits,
     };
     return window->last[0] >= 0 && window->last[1] >= 0 &&
-           FFABS((int64_t)p->linesize) * p->size[1] <= INT_MAX;
+           FFABS((int64_t)p->linesize) * (p->size[1] + 2 * padding) <= INT_MAX;
+}
+
+void ff_remap_set_source(RemapCPUPlane *p, const RemapPlaneGroup *g, const uint8_t *src,
+                         ptrdiff_t linesize, int w, int h)
+{
+    const RemapFormat *f          = g->format;
+    const RemapGeometry *geometry = &g->map->geometry;
+    const int size = f->sample_size, n = p->sampling.nb_samples, step = p->step;
+    const int taps = p->sampling.nb_taps, method = av_log2(taps);
+    const int overread = taps > 1 && (step == 1 || n == 3) ? REMAP_OVERREAD : 0;
+    /* Where the rows of a tile are steeper than this, loading each pixel by itself is faster. */
+    const int box_rise = remap_box_run(step) * (taps == 1 ? 3 : taps == 2 ? 6 : 4) / 8;
+
+    p->src         = src;
+    p->linesize    = linesize;
+    p->size[0]     = w;
+    p->size[1]     = h;
+    p->box_size[0] = REMAP_BOX_W / step;
+    p->box_size[1] = FFMIN(taps + box_rise, h);
+    p->sample      = NULL;
+    p->level       = NULL;
+    p->boxed       = NULL;
+
+    if (init_window(&p->window, p, geometry, taps + overread, taps, p->padding))
+        p->sample = f->is_float ? sample_floats : g->dsp->sample[method][size - 1][n - 1];
+    if (taps * size <= 2 && step <= 2 &&
+        init_window(&p->level_window, p, geometry, REMAP_LEVEL_W / step, taps + 1, 0))
+        p->level = g->dsp->level[method][step - 1];
+    if (step <= 4 && !f->is_float && p->sample && w >= p->box_size[0])
+        p->boxed = taps == 1 ? g->dsp->boxed[0][0][step - 1]
+                             : g->dsp->boxed[method][size - 1][n - 1];
 }
 
 void ff_remap_add_plane(RemapPlaneGroup *g, const RemapPlan *plan, const RemapLayer *layer,
                         const AVFrame *in, int index)
 {
-    const RemapFormat *f          = &plan->format;
-    const RemapGeometry *geometry = &layer->map.geometry;
-    const RemapGrid *grid         = &layer->map.grids[f->planes[index].grid];
+    const RemapFormat *f  = &plan->format;
+    const RemapGrid *grid = &layer->map.grids[f->planes[index].grid];
     const int size = f->sample_size, n = f->planes[index].nb_samples, step = size * n;
-    const int method = plan->method, taps = 1 << method;
-    const int overread = taps > 1 && (step == 1 || n == 3) ? REMAP_OVERREAD : 0;
-    /* Where the rows of a tile are steeper than this, loading each pixel by itself is faster. */
-    const int box_rise = remap_box_run(step) * (taps == 1 ? 3 : taps == 2 ? 6 : 4) / 8;
-    RemapCPUPlane *p   = &g->planes[g->nb_planes++];
+    const int method = plan->method;
+    RemapCPUPlane *p = &g->planes[g->nb_planes++];
 
     *p = (RemapCPUPlane){
         .index    = index,
-        .src      = ff_remap_layer_data(plan, layer, in, index),
-        .linesize = in->linesize[index],
-        .size     = { grid->src_w, grid->src_h },
         .step     = step,
         .dst_step = step,
-        .sampling = { layer->map.data, f->depth, f->shift, n, taps },
+        .sampling = { layer->map.data, f->depth, f->shift, n, 1 << method },
         .edge     = f->is_float ? edge_floats : edges[(method * 2 + size - 1) * 4 + n - 1],
-        .box_size = { REMAP_BOX_W / step, FFMIN(taps + box_rise, grid->src_h) },
     };
     p->unblended = f->planes[index].unblended;
     memcpy(p->fill, &f->planes[index].fill, step);
     av_memcpy_backptr(p->fill + step, step, (REMAP_TILE_W - 1) * step);
-
-    if (init_window(&p->window, p, geometry, taps + overread, taps))
-        p->sample = f->is_float ? sample_floats : g->dsp->sample[method][size - 1][n - 1];
-    if (taps * size <= 2 && step <= 2 &&
-        init_window(&p->level_window, p, geometry, REMAP_LEVEL_W / step, taps + 1))
-        p->level = g->dsp->level[method][step - 1];
-    if (step <= 4 && !f->is_float && p->sample && grid->src_w >= p->box_size[0])
-        p->boxed = taps == 1 ? g->dsp->boxed[0][0][step - 1]
-                             : g->dsp->boxed[method][size - 1][n - 1];
+    ff_remap_set_source(p, g, ff_remap_layer_data(plan, layer, in, index), in->linesize[index],
+                        grid->src_w, grid->src_h);
 }
 
 /** Whether the boxed function is likely to render a tile, and to prefetch for the next ones. */
@@ -324,15 +340,16 @@ static void sample_tile(const RemapCPUPlane *p, const RemapMap *map, uint8_t *ds
                         ptrdiff_t linesize, const RemapTile *tile, const RemapTaps *taps, int h)
 {
     const int row_size = REMAP_TILE_MAX_DATA / REMAP_TILE_H;
+    const uint8_t *src = p->src - p->padding * (p->linesize + p->step);
 
     if (tile->type != REMAP_TILE_RAW || tile->offset + 2 * REMAP_TILE_MAX_DATA > map->size) {
-        p->sample(dst, linesize, p->src, p->linesize, taps, &p->sampling, h);
+        p->sample(dst, linesize, src, p->linesize, taps, &p->sampling, h);
         return;
     }
     /* The next tile's data follows. Asked for bit by bit, it arrives while this one is sampled. */
     for (int y = 0; y < h; y++) {
         remap_prefetch(map->data + tile->offset + (REMAP_TILE_H + y) * row_size, row_size);
-        p->sample(dst + y * linesize, linesize, p->src, p->linesize, taps + y, &p->sampling, 1);
+        p->sample(dst + y * linesize, linesize, src, p->linesize, taps + y, &p->sampling, 1);
     }
 }
 

@@ -60,6 +60,7 @@ struct RemapCPUPlane {
     const uint8_t *src;
     ptrdiff_t linesize;
     int size[2];
+    int padding;                ///< pixels on each side of that, which hold what the border shows
     int step, dst_step;         ///< the bytes in a pixel, as it is read and as it is written
     uint8_t fill[REMAP_TILE_W * REMAP_MAX_STEP];    ///< a tile's row, as the source stores it
     int unblended;              ///< as in RemapPlane
@@ -83,6 +84,7 @@ typedef struct RemapPlaneGroup {
     const RemapTile *tiles;     ///< of that grid
     const RemapDSPContext *dsp;
     RemapScratch *scratch;      ///< NULL if no tile is averaged
+    const struct RemapMiniatures *miniatures;
 } RemapPlaneGroup;
 
 /** Where the planes of a group are rendered to. */
@@ -96,6 +98,10 @@ typedef struct RemapRectangle {
 /** @param p the index of a plane of the frame, which becomes the group's next */
 void ff_remap_add_plane(RemapPlaneGroup *g, const RemapPlan *plan, const RemapLayer *layer,
                         const AVFrame *in, int p);
+
+/** Let a plane of a group read another picture of its format. Its padding has been set. */
+void ff_remap_set_source(RemapCPUPlane *plane, const RemapPlaneGroup *g, const uint8_t *src,
+                         ptrdiff_t linesize, int w, int h);
 
 /** @param border an enum RemapBorder, in place of the map's */
 void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,

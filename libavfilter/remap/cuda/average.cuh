@@ -229,6 +229,18 @@ struct Averager {
             .put(widen(value, Sampler<P, Taps>(shared.source).widening));
     }
 
+    /** Take the pixel (x, y) of the tile from a miniature. */
+    REMAP_METHOD void finish_reduced(Staging<F> &staging, int x, int y) const
+    {
+        int pos[2];
+        const Value value = remap_look_up(pos, &shared.view, x, y)
+                          ? Reducer<P, Taps>{ shared.source, shared.reduction }.average(pos)
+                          : find_sampler().get_fill();
+
+        staging.template start<P>(shared.place, Run{ x, y, 1 })
+            .put(widen(value, Sampler<P, Taps>(shared.source).widening));
+    }
+
     template <int Span>
     REMAP_METHOD void finish_span(Staging<F> &staging, const Run &run, int index, int width) const
     {
@@ -393,6 +405,17 @@ REMAP_INLINE void average_plane(Staging<F> &staging, Averaging<F> &shared, const
             i++;
         }
     } while (i < shared.nb_pieces);
+}
+
+/** The same for a plane that is reduced. A thread needs no other. */
+template <int Taps, typename F>
+REMAP_INLINE void reduce_run(Staging<F> &staging, Averaging<F> &shared, const Run &run)
+{
+#pragma unroll 1
+    for (int y = run.y; y < run.y + run.count; y++) {
+        remap_forget_loads();
+        FOR_PLANE(finish_reduced(staging, fresh(run.x), fresh(y)));
+    }
 }
 
 #undef FOR_PLANE

@@ -44,6 +44,8 @@ struct AveragingRenderer {
         prepare_plane<TAPS>(shared, frame, tile, layer, p, is_lowest);
         if (shared.nb_pieces)
             average_plane<TAPS>(staging, shared, tile);
+        else if (shared.is_reduced)
+            reduce_run<TAPS>(staging, shared, tile.run());
         else if (FORMAT::IsUniform || shared.is_first)
             render<FORMAT::First>(tile.run());
         else

@@ -25,6 +25,7 @@
 #define AVFILTER_REMAP_CUDA_PREPARE_CUH
 
 #include "lattice.cuh"
+#include "reduce.cuh"
 
 #define MAX_PIECES (4 * 4)
 
@@ -55,7 +56,9 @@ struct Averaging {
     int is_first;       ///< it is the source's first plane
     int place;          ///< the plane of the staging that is to have the pixels
     int type, is_inside;    ///< of the tile
-    int nb_pieces;      ///< 0 if it does not shrink
+    int nb_pieces;      ///< 0 if it does not shrink, or is reduced
+    int is_reduced;     ///< it is taken from a miniature
+    RemapReduction reduction;
 
     FittedPiece pieces[MAX_PIECES];
     unsigned short across[REMAP_MAX_SPAN];
@@ -150,6 +153,13 @@ REMAP_INLINE void describe_plane(Averaging<F> &shared, const RemapCUDAFrame &fra
     shared.type      = view.tile->type;
     shared.is_inside = view.tile->inside;
     shared.nb_pieces = 0;
+
+    const RemapFootprint &f = shared.footprint;
+    const RemapGrid grid    = { pass.w, pass.h, shared.source.w, shared.source.h };
+
+    shared.is_reduced = f.radius[0] | f.radius[1] &&
+                        remap_find_reduction(&shared.reduction, &f, &view, &grid,
+                                             shared.source.border);
 }
 
 /** All threads of the block call this. @param p,is_lowest as mix_run() gives them */
@@ -161,7 +171,7 @@ REMAP_INLINE void prepare_plane(Averaging<F> &shared, const RemapCUDAFrame &fram
     if (!find_thread())
         describe_plane(shared, frame, tile, layer, p, is_lowest);
     __syncthreads();
-    if (!(shared.footprint.radius[0] | shared.footprint.radius[1]))
+    if (!(shared.footprint.radius[0] | shared.footprint.radius[1]) || shared.is_reduced)
         return;
 
     const int thread = find_thread();

@@ -51,6 +51,7 @@ typedef struct RemapFootprint {
     int density[2];     ///< subsamples from one pixel to the next
     int radius[2];      ///< subsamples with weight on each side of a pixel's own
     int reach[2];       ///< where the weight comes to 0, in 1/256 subsample
+    int extent[2];      ///< how far a pixel spans along the source's own x and y, as the scale
 } RemapFootprint;
 
 /** A tile of the map, with what it takes to read it. */
@@ -142,13 +143,13 @@ REMAP_INLINE int remap_look_up(int pos[2], const RemapTileView *v, int x, int y)
 }
 
 /** Measure the scale of a raw tile at 16 places. Seams do not count, and noise has none. */
-REMAP_INLINE int remap_probe_scale(const RemapTileView *v, int axis)
+REMAP_INLINE int remap_probe_scale(int slopes[2], const RemapTileView *v, int axis)
 {
     const int dx = !axis, dy = axis;
     /* Two steps tell a seam from a slope, but an output of two pixels has only one. */
     const int steps  = (axis ? v->size[1] : v->size[0]) == 2 ? 1 : 2;
     const int room_x = v->size[0] - 1 - steps * dx, room_y = v->size[1] - 1 - steps * dy;
-    int sum = 0, nb_known = 0, nb_steady = 0;
+    int sum = 0, sums[2] = { 0, 0 }, nb_known = 0, nb_steady = 0;
 
     for (int i = 0; i < 16 && room_x >= 0 && room_y >= 0; i++) {
         const int x = i % 4 * room_x / 3, y = i / 4 * room_y / 3;
@@ -161,23 +162,33 @@ REMAP_INLINE int remap_probe_scale(const RemapTileView *v, int axis)
         step = remap_length(c[0] - a[0], c[1] - a[1]) >> (steps - 1);
         if (steps == 1 ||
             remap_length(a[0] - 2 * b[0] + c[0], a[1] - 2 * b[1] + c[1]) <= step / 2) {
-            sum += step;
+            sum     += step;
+            sums[0] += remap_abs(c[0] - a[0]) >> (steps - 1);
+            sums[1] += remap_abs(c[1] - a[1]) >> (steps - 1);
             nb_steady++;
         }
     }
-    return 2 * nb_steady > nb_known ? sum / nb_steady : 0;
+    if (2 * nb_steady <= nb_known)
+        return 0;
+    slopes[0] = sums[0] / nb_steady;
+    slopes[1] = sums[1] / nb_steady;
+    return sum / nb_steady;
 }
 
-/** Find how far apart the source positions of a tile's pixels are, along its x (0) or y (1). */
-REMAP_INLINE int remap_find_scale(const RemapTileView *v, int axis)
+/**
+ * Find how far apart the source positions of a tile's pixels are, along its x (0) or y (1).
+ *
+ * @param slopes set to how far that is along the source's x and y, with any sign
+ */
+REMAP_INLINE int remap_find_scale(int slopes[2], const RemapTileView *v, int axis)
 {
     const unsigned x = v->size[0] / 2, y = v->size[1] / 2;
-    int slopes[2];
 
+    slopes[0] = slopes[1] = 0;
     if (v->tile->type == REMAP_TILE_FILL)
         return 0;
     if (v->tile->type == REMAP_TILE_RAW)
-        return remap_probe_scale(v, axis);
+        return remap_probe_scale(slopes, v, axis);
     for (int c = 0; c < 2; c++) {
         const unsigned *p = v->tile->poly[c];
 
@@ -191,10 +202,12 @@ REMAP_INLINE int remap_find_scale(const RemapTileView *v, int axis)
 /** @return whether the tile shrinks enough to be averaged */
 REMAP_INLINE int remap_find_footprint(RemapFootprint *f, const RemapTileView *v)
 {
+    int slopes[2][2];
+
     REMAP_UNROLL
     for (int axis = 0; axis < 2; axis++) {
         const RemapTileView view = remap_view_for_axis(v, axis);
-        const int scale   = remap_find_scale(&view, axis);
+        const int scale   = remap_find_scale(slopes[axis], &view, axis);
         const int needed  = (scale + REMAP_SPACING - 1) / REMAP_SPACING;
         const int passes  = remap_clip((needed + REMAP_MAX_DENSITY - 1) / REMAP_MAX_DENSITY,
                                        1, REMAP_MAX_PASSES);
@@ -208,6 +221,8 @@ REMAP_INLINE int remap_find_footprint(RemapFootprint *f, const RemapTileView *v)
         f->radius[axis]  = (f->reach[axis] - 1) / 256;
         f->density[axis] = f->radius[axis] ? density : 1;
     }
+    f->extent[0] = remap_length(slopes[0][0], slopes[1][0]);
+    f->extent[1] = remap_length(slopes[0][1], slopes[1][1]);
     return f->radius[0] || f->radius[1];
 }
 

@@ -68,30 +68,51 @@ REMAP_INLINE float remap_box_depth(const RemapBox *box, float x, float y)
                       remap_minf(y - box->min[1], box->max[1] - y));
 }
 
+/**
+ * Find the square of a point's distance from a side.
+ *
+ * @param away       set to the way from the side's nearest point to it
+ * @param reciprocal as in RemapMask
+ */
+REMAP_INLINE float remap_side_square(float away[2], const float from[2], const float end[2],
+                                     float reciprocal, float x, float y)
+{
+    const float side_x = end[0] - from[0], side_y = end[1] - from[1];
+    const float to_x   = x - from[0], to_y = y - from[1];
+    const float ahead  = remap_mulf(to_x, side_x) + remap_mulf(to_y, side_y);
+    const float part   = remap_minf(remap_maxf(remap_mulf(ahead, reciprocal), 0), 1);
+
+    away[0] = to_x - remap_mulf(part, side_x);
+    away[1] = to_y - remap_mulf(part, side_y);
+    return remap_mulf(away[0], away[0]) + remap_mulf(away[1], away[1]);
+}
+
+/** Whether a side lies to the right of a point. Within a polygon, an odd number of them do. */
+REMAP_INLINE int remap_is_right_of(const float from[2], const float end[2], float x, float y)
+{
+    const float side_x = end[0] - from[0], side_y = end[1] - from[1];
+
+    return (from[1] > y) != (end[1] > y) &&
+           (remap_mulf(x - from[0], side_y) < remap_mulf(y - from[1], side_x)) == (side_y > 0);
+}
+
 /** How far a point is from one of a mask's polygons. It is negative within. */
 REMAP_INLINE float remap_polygon_distance(const RemapMask *mask, const RemapPolygon *polygon,
                                           float x, float y)
 {
-    float from_x  = mask->points[polygon->end - 1][0], from_y = mask->points[polygon->end - 1][1];
-    float nearest = REMAP_INFINITY;
+    float from[2] = { mask->points[polygon->end - 1][0], mask->points[polygon->end - 1][1] };
+    float nearest = REMAP_INFINITY, away[2];
     int is_within = 0;
 
     REMAP_ROLLED
     for (int i = polygon->start; i < polygon->end; i++) {
-        const float end_x  = mask->points[i][0], end_y = mask->points[i][1];
-        const float side_x = end_x - from_x, side_y = end_y - from_y;
-        const float to_x   = x - from_x, to_y = y - from_y;
-        const float ahead  = remap_mulf(to_x, side_x) + remap_mulf(to_y, side_y);
-        const float part   = remap_minf(remap_maxf(remap_mulf(ahead, mask->reciprocals[i]), 0), 1);
-        const float dx     = to_x - remap_mulf(part, side_x), dy = to_y - remap_mulf(part, side_y);
-        const int crosses  = (from_y > y) != (end_y > y);
+        const float end[2] = { mask->points[i][0], mask->points[i][1] };
+        const float square = remap_side_square(away, from, end, mask->reciprocals[i], x, y);
 
-        nearest = remap_minf(nearest, remap_mulf(dx, dx) + remap_mulf(dy, dy));
-        /* Count the sides that lie to the right of the point. */
-        if (crosses && (remap_mulf(to_x, side_y) < remap_mulf(to_y, side_x)) == (side_y > 0))
-            is_within = !is_within;
-        from_x = end_x;
-        from_y = end_y;
+        nearest    = remap_minf(nearest, square);
+        is_within ^= remap_is_right_of(from, end, x, y);
+        from[0]    = end[0];
+        from[1]    = end[1];
     }
     return is_within ? -sqrtf(nearest) : sqrtf(nearest);
 }
@@ -106,11 +127,8 @@ REMAP_INLINE float remap_apply_mask(float depth, const RemapMask *mask, float x,
     return depth;
 }
 
-/**
- * Find a point's depth: how far it is within an outline, times the scale. It is negative
- * outside, and changes by at most the scale from one pixel to the next.
- */
-REMAP_INLINE float remap_outline_depth(const RemapOutline *o, float x, float y)
+/** How far a point is within an outline's rectangle and any ellipse. It is negative outside. */
+REMAP_INLINE float remap_unmasked_depth(const RemapOutline *o, float x, float y)
 {
     float depth = remap_box_depth(&o->box, x, y);
 
@@ -121,6 +139,17 @@ REMAP_INLINE float remap_outline_depth(const RemapOutline *o, float x, float y)
 
         depth = remap_minf(depth, remap_mulf(part, remap_minf(o->radius[0], o->radius[1])));
     }
+    return depth;
+}
+
+/**
+ * Find a point's depth: how far it is within an outline, times the scale. It is negative
+ * outside, and changes by at most the scale from one pixel to the next.
+ */
+REMAP_INLINE float remap_outline_depth(const RemapOutline *o, float x, float y)
+{
+    float depth = remap_unmasked_depth(o, x, y);
+
     if (o->mask)
         depth = remap_apply_mask(depth, o->mask, x + o->shift[0], y + o->shift[1]);
     return remap_mulf(depth, o->scale);

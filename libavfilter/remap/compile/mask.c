@@ -1,0 +1,257 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Few of a polygon's sides can be the nearest to any sample of a tile. Find them once, from the
+ * tile's middle. If they are many even so, do the same for each half of the tile.
+ */
+
+#include <stdint.h>
+#include <string.h>
+
+#include "libavutil/common.h"
+
+#include "mask.h"
+
+/* With more sides than this, a block is halved, unless it is as small as the next. */
+#define FEW_SIDES   4
+#define FEW_SAMPLES 32
+
+/* A side is dropped only if that is safe by this part of the lengths that it is judged by. */
+#define SLACK (1.0f / 16384)
+
+/** Some of a polygon's sides, each by the index of the point at which it ends. */
+typedef struct Sides {
+    uint8_t ends[REMAP_MAX_MASK_POINTS];
+    int count;
+} Sides;
+
+typedef struct Masker {
+    float *depths;
+    const RemapMaskPoints *points;
+    const RemapMask *mask;
+    const RemapPolygon *polygon;
+} Masker;
+
+/** A rectangle of a tile. The rest is about those of its samples that have a positive depth. */
+typedef struct Block {
+    int start[2], size[2];
+    RemapBox box;
+    float middle[2], radius;
+    float deepest;
+} Block;
+
+static const float *find_start(const Masker *m, int end)
+{
+    return m->mask->points[(end == m->polygon->start ? m->polygon->end : end) - 1];
+}
+
+static void bound_block(Block *b, const Masker *m)
+{
+    RemapBox box  = { { INFINITY, INFINITY }, { -INFINITY, -INFINITY } };
+    float deepest = 0, half[2];
+
+    for (int y = b->start[1]; y < b->start[1] + b->size[1]; y++) {
+        for (int i = y * REMAP_TILE_W + b->start[0], end = i + b->size[0]; i < end; i++) {
+            if (m->depths[i] <= 0)
+                continue;
+            deepest = remap_maxf(deepest, m->depths[i]);
+            for (int c = 0; c < 2; c++) {
+                box.min[c] = remap_minf(box.min[c], m->points->xy[i][c]);
+                box.max[c] = remap_maxf(box.max[c], m->points->xy[i][c]);
+            }
+        }
+    }
+    b->box     = box;
+    b->deepest = deepest;
+    if (!deepest)
+        return;
+
+    for (int c = 0; c < 2; c++) {
+        b->middle[c] = (box.min[c] + box.max[c]) / 2;
+        half[c]      = remap_maxf(box.max[c] - b->middle[c], b->middle[c] - box.min[c]);
+    }
+    b->radius = sqrtf(half[0] * half[0] + half[1] * half[1]);
+}
+
+static float square_distance(const float a[2], const float b[2])
+{
+    return (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]);
+}
+
+/**
+ * Keep the sides that may lower the depth of any sample of a block.
+ *
+ * @return whether the polygon's outline may pass through the block
+ */
+static int keep_near(Sides *near, const Sides *all, const Block *b, const Masker *m)
+{
+    const RemapBox *box = &m->polygon->box;
+    /* No side is longer than the polygon's box. */
+    const float slack   = SLACK * (b->radius + b->deepest + box->max[0] - box->min[0] +
+                                   box->max[1] - box->min[1] +
+                                   fabsf(b->middle[0]) + fabsf(b->middle[1]));
+    const float radius  = b->radius + slack;
+    float squares[REMAP_MAX_MASK_POINTS], least = INFINITY, nearest[2] = { 0 }, limit, margin;
+
+    for (int i = 0; i < all->count; i++) {
+        const int end = all->ends[i];
+        float away[2];
+
+        squares[i] = remap_side_square(away, find_start(m, end), m->mask->points[end],
+                                       m->mask->reciprocals[end], b->middle[0], b->middle[1]);
+        if (squares[i] < least) {
+            least      = squares[i];
+            nearest[0] = b->middle[0] - away[0];
+            nearest[1] = b->middle[1] - away[1];
+        }
+    }
+    limit  = remap_minf(sqrtf(least) + radius, b->deepest) + radius;
+    margin = 2 * limit * slack;
+
+    near->count = 0;
+    for (int i = 0; i < all->count; i++) {
+        const int end = all->ends[i];
+        float apart;
+
+        if (squares[i] > limit * limit)
+            continue;
+        /* Of the squares of the distances to two points, the difference is linear in the place. */
+        apart = sqrtf(remap_maxf(square_distance(nearest, find_start(m, end)),
+                                 square_distance(nearest, m->mask->points[end])));
+        if (!(squares[i] - least > 2 * radius * apart + margin))
+            near->ends[near->count++] = end;
+    }
+    return !(least > radius * radius);
+}
+
+/** Keep the sides that reach into the rows of the source that a block spans. */
+static void keep_level(Sides *level, const Sides *all, const Block *b, const Masker *m)
+{
+    level->count = 0;
+    for (int i = 0; i < all->count; i++) {
+        const float from = find_start(m, all->ends[i])[1], to = m->mask->points[all->ends[i]][1];
+
+        level->ends[level->count] = all->ends[i];
+        level->count += remap_minf(from, to) <= b->box.max[1] &&
+                        remap_maxf(from, to) >  b->box.min[1];
+    }
+}
+
+/** @param level has all the sides that reach into the point's row */
+static av_always_inline int is_within(const Sides *level, const float point[2], const Masker *m)
+{
+    int parity = 0;
+
+    for (int i = 0; i < level->count; i++)
+        parity ^= remap_is_right_of(find_start(m, level->ends[i]), m->mask->points[level->ends[i]],
+                                    point[0], point[1]);
+    return parity;
+}
+
+/** @param level NULL if no sample is within the polygon */
+static void mask_row(float *restrict depths, const float (*points)[2], int w,
+                     const Sides *near, const Sides *level, const Masker *m)
+{
+    const RemapBox box = m->polygon->box;
+    float squares[REMAP_TILE_W];
+
+    for (int x = 0; x < w; x++)
+        squares[x] = INFINITY;
+    for (int i = 0; i < near->count; i++) {
+        const int end          = near->ends[i];
+        const float *start     = find_start(m, end);
+        const float from[2]    = { start[0], start[1] };
+        const float to[2]      = { m->mask->points[end][0], m->mask->points[end][1] };
+        const float reciprocal = m->mask->reciprocals[end];
+        float away[2];
+
+        for (int x = 0; x < w; x++)
+            squares[x] = remap_minf(squares[x], remap_side_square(away, from, to, reciprocal,
+                                                                  points[x][0], points[x][1]));
+    }
+    for (int x = 0; x < w; x++) {
+        if (-remap_box_depth(&box, points[x][0], points[x][1]) < depths[x])
+            depths[x] = level && is_within(level, points[x], m) ? 0 :
+                        remap_minf(depths[x], sqrtf(squares[x]));
+    }
+}
+
+static void mask_block(const Block *b, const Sides *nears, const Sides *levels, const Masker *m)
+{
+    Sides near, level;
+    int is_crossed, is_hidden;
+
+    if (!b->deepest)
+        return;
+    is_crossed = keep_near(&near, nears, b, m);
+    keep_level(&level, levels, b, m);
+    is_hidden = !is_crossed && is_within(&level, b->middle, m);
+
+    if (!is_hidden && near.count + is_crossed * level.count / 2 > FEW_SIDES &&
+        b->size[0] * b->size[1] > FEW_SAMPLES) {
+        const int axis = b->size[1] > b->size[0], first = b->size[axis] / 2;
+
+        for (int i = 0; i < 2; i++) {
+            Block half = *b;
+
+            half.start[axis] += i * first;
+            half.size[axis]   = i ? b->size[axis] - first : first;
+            bound_block(&half, m);
+            mask_block(&half, &near, &level, m);
+        }
+        return;
+    }
+
+    for (int y = b->start[1]; y < b->start[1] + b->size[1]; y++) {
+        const int first = y * REMAP_TILE_W + b->start[0];
+
+        if (is_hidden)
+            memset(m->depths + first, 0, b->size[0] * sizeof(*m->depths));
+        else if (near.count)
+            mask_row(m->depths + first, m->points->xy + first, b->size[0], &near,
+                     is_crossed ? &level : NULL, m);
+    }
+}
+
+void ff_remap_mask_tile(float *depths, const RemapMaskPoints *points, const int size[2],
+                        const RemapMask *mask)
+{
+    Masker m   = { .depths = depths, .points = points, .mask = mask };
+    Block tile = { .size = { size[0], size[1] } };
+
+    bound_block(&tile, &m);
+    for (int i = 0; tile.deepest && i < mask->nb_polygons; i++) {
+        const RemapBox *box = &mask->polygons[i].box;
+        int is_near         = 1;
+        Sides all;
+
+        for (int c = 0; c < 2; c++)
+            is_near &= box->min[c] - tile.box.max[c] < tile.deepest &&
+                       tile.box.min[c] - box->max[c] < tile.deepest;
+        if (!is_near)
+            continue;
+
+        m.polygon = &mask->polygons[i];
+        all.count = m.polygon->end - m.polygon->start;
+        for (int j = 0; j < all.count; j++)
+            all.ends[j] = m.polygon->start + j;
+        mask_block(&tile, &all, &all, &m);
+    }
+}

@@ -1,0 +1,44 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Apply a mask to all the samples of a tile at once.
+ */
+
+#ifndef AVFILTER_REMAP_COMPILE_MASK_H
+#define AVFILTER_REMAP_COMPILE_MASK_H
+
+#include "libavfilter/remap/plan/outline.h"
+#include "libavfilter/remap/plan/tile.h"
+
+/** Where the samples of a tile are in a mask. */
+typedef struct RemapMaskPoints {
+    float xy[REMAP_TILE_H * REMAP_TILE_W][2];
+} RemapMaskPoints;
+
+/**
+ * Do as remap_apply_mask() does, but for depths that end up as 0 or less, which may differ.
+ *
+ * @param depths one for each point
+ * @param size   of the tile, as far as it lies in the output
+ */
+void ff_remap_mask_tile(float *depths, const RemapMaskPoints *points, const int size[2],
+                        const RemapMask *mask);
+
+#endif /* AVFILTER_REMAP_COMPILE_MASK_H */
