@@ -4,6 +4,12 @@ clean::
 # The output is to be the same on every processor.
 libavfilter/remap/%.o: CFLAGS += $(CFLAGS_NO_FMA)
 
+# These are written for the vectorizer. configure leaves it on only from GCC 13 on.
+REMAP_VECTORIZED = libavfilter/remap/compile/mask.o libavfilter/remap/compile/mix.o
+ifneq ($(ARCH_X86)$(ARCH_AARCH64),)
+$(REMAP_VECTORIZED): CFLAGS := $(filter-out -fno-tree-vectorize,$(CFLAGS)) $(CFLAGS_NO_FMA)
+endif
+
 REMAP_SHARED += remap/plan/mix_grid.o
 REMAP_SHARED += remap/plan/outline.o
 REMAP_SHARED += remap/plan/plan.o

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench import cases, chart, corners, panoramas, tensors, views
+from bench import cases, chart, corners, panoramas, sweep, tensors, views
 from bench.contenders import (
     OPENCV,
     ffmpeg,
@@ -149,7 +149,7 @@ def main(words: list[str]) -> None:
     others = {"stock": against_stock, "scaling": scaling, "compile": compiling}
     others |= {"moving": views.moving, "shrinking": views.shrinking, "panoramas": panoramas.main}
     others |= {"tensors": tensors.main, "resizing": tensors.resizing}
-    others |= {"corners": corners.main}
+    others |= {"corners": corners.main, "sweep": sweep.main}
     rest = [word for word in words if word not in others]
     libraries("our")
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:

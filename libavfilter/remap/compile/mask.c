@@ -30,8 +30,8 @@
 #include "mask.h"
 
 /* With more sides than this, a block is halved, unless it is as small as the next. */
-#define FEW_SIDES   4
-#define FEW_SAMPLES 32
+#define FEW_SIDES   8
+#define FEW_SAMPLES 64
 
 /* A side is dropped only if that is safe by this part of the lengths that it is judged by. */
 #define SLACK (1.0f / 16384)
@@ -44,7 +44,7 @@ typedef struct Sides {
 
 typedef struct Masker {
     float *depths;
-    const RemapMaskPoints *points;
+    const RemapTilePoints *points;
     const RemapMask *mask;
     const RemapPolygon *polygon;
 } Masker;
@@ -62,30 +62,43 @@ static const float *find_start(const Masker *m, int end)
     return m->mask->points[(end == m->polygon->start ? m->polygon->end : end) - 1];
 }
 
-static void bound_block(Block *b, const Masker *m)
+/** Find the least of sign * value, among the samples of a block that have a positive depth. */
+static av_always_inline float find_least(const float *values, float sign, const Block *b,
+                                         const Masker *m)
 {
-    RemapBox box  = { { INFINITY, INFINITY }, { -INFINITY, -INFINITY } };
-    float deepest = 0, half[2];
+    float columns[REMAP_TILE_W], least = INFINITY;
 
+    for (int x = 0; x < b->size[0]; x++)
+        columns[x] = INFINITY;
     for (int y = b->start[1]; y < b->start[1] + b->size[1]; y++) {
-        for (int i = y * REMAP_TILE_W + b->start[0], end = i + b->size[0]; i < end; i++) {
-            if (m->depths[i] <= 0)
-                continue;
-            deepest = remap_maxf(deepest, m->depths[i]);
-            for (int c = 0; c < 2; c++) {
-                box.min[c] = remap_minf(box.min[c], m->points->xy[i][c]);
-                box.max[c] = remap_maxf(box.max[c], m->points->xy[i][c]);
-            }
+        const int first = y * REMAP_TILE_W + b->start[0];
+
+        for (int x = 0; x < b->size[0]; x++) {
+            const float value = sign * values[first + x];
+            const float bound = m->depths[first + x] > 0 ? -INFINITY : INFINITY;
+
+            columns[x] = remap_minf(columns[x], remap_maxf(value, bound));
         }
     }
-    b->box     = box;
-    b->deepest = deepest;
-    if (!deepest)
+    for (int x = 0; x < b->size[0]; x++)
+        least = remap_minf(least, columns[x]);
+    return least;
+}
+
+/** @param known a box that holds the block, or NULL */
+static void bound_block(Block *b, const RemapBox *known, const Masker *m)
+{
+    float half[2];
+
+    b->deepest = remap_maxf(-find_least(m->depths, -1, b, m), 0);
+    if (!b->deepest)
         return;
 
     for (int c = 0; c < 2; c++) {
-        b->middle[c] = (box.min[c] + box.max[c]) / 2;
-        half[c]      = remap_maxf(box.max[c] - b->middle[c], b->middle[c] - box.min[c]);
+        b->box.min[c] = known ? known->min[c] :  find_least(m->points->xy[c],  1, b, m);
+        b->box.max[c] = known ? known->max[c] : -find_least(m->points->xy[c], -1, b, m);
+        b->middle[c]  = (b->box.min[c] + b->box.max[c]) / 2;
+        half[c]       = (b->box.max[c] - b->box.min[c]) / 2;
     }
     b->radius = sqrtf(half[0] * half[0] + half[1] * half[1]);
 }
@@ -111,15 +124,16 @@ static int keep_near(Sides *near, const Sides *all, const Block *b, const Masker
     float squares[REMAP_MAX_MASK_POINTS], least = INFINITY, nearest[2] = { 0 }, limit, margin;
 
     for (int i = 0; i < all->count; i++) {
-        const int end = all->ends[i];
-        float away[2];
+        const int end     = all->ends[i];
+        const float *from = find_start(m, end), *to = m->mask->points[end];
+        const float part  = remap_nearest_part(from, to, m->mask->reciprocals[end],
+                                               b->middle[0], b->middle[1]);
 
-        squares[i] = remap_side_square(away, find_start(m, end), m->mask->points[end],
-                                       m->mask->reciprocals[end], b->middle[0], b->middle[1]);
+        squares[i] = remap_side_square(from, to, part, b->middle[0], b->middle[1]);
         if (squares[i] < least) {
             least      = squares[i];
-            nearest[0] = b->middle[0] - away[0];
-            nearest[1] = b->middle[1] - away[1];
+            nearest[0] = from[0] + part * (to[0] - from[0]);
+            nearest[1] = from[1] + part * (to[1] - from[1]);
         }
     }
     limit  = remap_minf(sqrtf(least) + radius, b->deepest) + radius;
@@ -155,22 +169,25 @@ static void keep_level(Sides *level, const Sides *all, const Block *b, const Mas
 }
 
 /** @param level has all the sides that reach into the point's row */
-static av_always_inline int is_within(const Sides *level, const float point[2], const Masker *m)
+static int is_within(const Sides *level, float x, float y, const Masker *m)
 {
     int parity = 0;
 
-    for (int i = 0; i < level->count; i++)
-        parity ^= remap_is_right_of(find_start(m, level->ends[i]), m->mask->points[level->ends[i]],
-                                    point[0], point[1]);
+    for (int i = 0; i < level->count; i++) {
+        const int end = level->ends[i];
+
+        parity ^= remap_is_right_of(find_start(m, end), m->mask->points[end], x, y);
+    }
     return parity;
 }
 
 /** @param level NULL if no sample is within the polygon */
-static void mask_row(float *restrict depths, const float (*points)[2], int w,
-                     const Sides *near, const Sides *level, const Masker *m)
+static void mask_row(const Masker *m, int first, int w, const Sides *near, const Sides *level)
 {
-    const RemapBox box = m->polygon->box;
-    float squares[REMAP_TILE_W];
+    const RemapBox box     = m->polygon->box;
+    const float *xs        = m->points->xy[0] + first, *ys = m->points->xy[1] + first;
+    float *restrict depths = m->depths + first;
+    float parts[REMAP_TILE_W], squares[REMAP_TILE_W];
 
     for (int x = 0; x < w; x++)
         squares[x] = INFINITY;
@@ -180,16 +197,32 @@ static void mask_row(float *restrict depths, const float (*points)[2], int w,
         const float from[2]    = { start[0], start[1] };
         const float to[2]      = { m->mask->points[end][0], m->mask->points[end][1] };
         const float reciprocal = m->mask->reciprocals[end];
-        float away[2];
+
+        /* As one loop, this would be compiled with a branch for each end of the side. */
+        for (int x = 0; x < w; x++)
+            parts[x] = remap_nearest_part(from, to, reciprocal, xs[x], ys[x]);
+        for (int x = 0; x < w; x++) {
+            const float square = remap_side_square(from, to, parts[x], xs[x], ys[x]);
+
+            squares[x] = remap_minf(squares[x], square);
+        }
+    }
+    for (int i = 0; level && i < level->count; i++) {
+        const int end       = level->ends[i];
+        const float *start  = find_start(m, end);
+        const float from[2] = { start[0], start[1] };
+        const float to[2]   = { m->mask->points[end][0], m->mask->points[end][1] };
 
         for (int x = 0; x < w; x++)
-            squares[x] = remap_minf(squares[x], remap_side_square(away, from, to, reciprocal,
-                                                                  points[x][0], points[x][1]));
+            squares[x] *= 1 - 2 * remap_is_right_of(from, to, xs[x], ys[x]);
     }
+    /* Those within the polygon are negative now. */
+    for (int x = 0; level && x < w; x++)
+        squares[x] = remap_maxf(squares[x], 0);
     for (int x = 0; x < w; x++) {
-        if (-remap_box_depth(&box, points[x][0], points[x][1]) < depths[x])
-            depths[x] = level && is_within(level, points[x], m) ? 0 :
-                        remap_minf(depths[x], sqrtf(squares[x]));
+        const float bound = -remap_box_depth(&box, xs[x], ys[x]) < depths[x] ? 0 : INFINITY;
+
+        depths[x] = remap_minf(depths[x], remap_maxf(sqrtf(squares[x]), bound));
     }
 }
 
@@ -202,7 +235,7 @@ static void mask_block(const Block *b, const Sides *nears, const Sides *levels, 
         return;
     is_crossed = keep_near(&near, nears, b, m);
     keep_level(&level, levels, b, m);
-    is_hidden = !is_crossed && is_within(&level, b->middle, m);
+    is_hidden = !is_crossed && is_within(&level, b->middle[0], b->middle[1], m);
 
     if (!is_hidden && near.count + is_crossed * level.count / 2 > FEW_SIDES &&
         b->size[0] * b->size[1] > FEW_SAMPLES) {
@@ -213,7 +246,7 @@ static void mask_block(const Block *b, const Sides *nears, const Sides *levels, 
 
             half.start[axis] += i * first;
             half.size[axis]   = i ? b->size[axis] - first : first;
-            bound_block(&half, m);
+            bound_block(&half, NULL, m);
             mask_block(&half, &near, &level, m);
         }
         return;
@@ -225,26 +258,25 @@ static void mask_block(const Block *b, const Sides *nears, const Sides *levels, 
         if (is_hidden)
             memset(m->depths + first, 0, b->size[0] * sizeof(*m->depths));
         else if (near.count)
-            mask_row(m->depths + first, m->points->xy + first, b->size[0], &near,
-                     is_crossed ? &level : NULL, m);
+            mask_row(m, first, b->size[0], &near, is_crossed ? &level : NULL);
     }
 }
 
-void ff_remap_mask_tile(float *depths, const RemapMaskPoints *points, const int size[2],
+void ff_remap_mask_tile(float *depths, const RemapTilePoints *points, int h, const RemapBox *box,
                         const RemapMask *mask)
 {
     Masker m   = { .depths = depths, .points = points, .mask = mask };
-    Block tile = { .size = { size[0], size[1] } };
+    Block tile = { .size = { REMAP_TILE_W, h } };
 
-    bound_block(&tile, &m);
+    bound_block(&tile, box, &m);
     for (int i = 0; tile.deepest && i < mask->nb_polygons; i++) {
-        const RemapBox *box = &mask->polygons[i].box;
+        const RemapBox *own = &mask->polygons[i].box;
         int is_near         = 1;
         Sides all;
 
         for (int c = 0; c < 2; c++)
-            is_near &= box->min[c] - tile.box.max[c] < tile.deepest &&
-                       tile.box.min[c] - box->max[c] < tile.deepest;
+            is_near &= own->min[c] - tile.box.max[c] < tile.deepest &&
+                       tile.box.min[c] - own->max[c] < tile.deepest;
         if (!is_near)
             continue;
 

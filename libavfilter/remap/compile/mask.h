@@ -27,18 +27,18 @@
 #include "libavfilter/remap/plan/outline.h"
 #include "libavfilter/remap/plan/tile.h"
 
-/** Where the samples of a tile are in a mask. */
-typedef struct RemapMaskPoints {
-    float xy[REMAP_TILE_H * REMAP_TILE_W][2];
-} RemapMaskPoints;
+/** Where the samples of a tile are in a camera's picture, row by row. */
+typedef struct RemapTilePoints {
+    float xy[2][REMAP_TILE_H * REMAP_TILE_W];
+} RemapTilePoints;
 
 /**
  * Do as remap_apply_mask() does, but for depths that end up as 0 or less, which may differ.
  *
- * @param depths one for each point
- * @param size   of the tile, as far as it lies in the output
+ * @param depths one for each point in the first h rows
+ * @param box    that holds the points, or NULL if none is known
  */
-void ff_remap_mask_tile(float *depths, const RemapMaskPoints *points, const int size[2],
+void ff_remap_mask_tile(float *depths, const RemapTilePoints *points, int h, const RemapBox *box,
                         const RemapMask *mask);
 
 #endif /* AVFILTER_REMAP_COMPILE_MASK_H */

@@ -16,10 +16,13 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <float.h>
 #include <string.h>
 
 #include "libavutil/common.h"
 #include "libavutil/mem.h"
+
+#include "libavfilter/remap/plan/piece.h"
 
 #include "mask.h"
 #include "mix.h"
@@ -39,74 +42,162 @@ void ff_remap_mix_lay_out(RemapPlan *plan)
     mix->nb_blended = mix->in_source = 0;
 }
 
-/**
- * Do as remap_sample_depth() does, as far as it needs neither a mask nor the scale.
- *
- * @param points set as well, unless it is NULL
+/*
+ * What follows gives the same as remap_sample_depth() and remap_weigh_sample(). It goes over whole
+ * rows with no branch, so that the compiler can use vectors.
  */
-static av_always_inline void find_unmasked(float *restrict depths, RemapMaskPoints *restrict points,
-                                           const RemapMixGrid *g, int layer, const RemapTile *tile,
-                                           const int size[2], int type)
+
+/** A sample with no position is this far beyond any outline. */
+#define NOWHERE -1e9f
+
+static void evaluate_poly(int *restrict dst, const unsigned poly[REMAP_NB_TERMS], int h, int bits)
 {
-    const RemapOutline *outline = &g->outlines[layer];
+    const unsigned bend = 2 * poly[REMAP_YY];
+    unsigned values[REMAP_TILE_W], steps[REMAP_TILE_W];
 
-    for (int y = 0; y < size[1]; y++) {
-        for (int x = 0; x < size[0]; x++) {
-            const int i = y * REMAP_TILE_W + x;
-            float pixel[2];
-            int pos[2];
-
-            remap_position(pos, tile, type, g->maps[layer], x, y, g->bits);
-            if (type != REMAP_TILE_SMOOTH && pos[0] == REMAP_OUTSIDE)
-                pixel[0] = pixel[1] = depths[i] = 0;
-            else {
-                remap_outline_pixel(pixel, g, tile, pos);
-                depths[i] = remap_unmasked_depth(outline, pixel[0], pixel[1]);
-            }
-            for (int c = 0; points && c < 2; c++)
-                points->xy[i][c] = pixel[c] + outline->shift[c];
+    for (unsigned x = 0; x < REMAP_TILE_W; x++) {
+        values[x] = (poly[REMAP_XX] * x + poly[REMAP_X]) * x + poly[REMAP_1];
+        steps[x]  = poly[REMAP_XY] * x + poly[REMAP_Y] + poly[REMAP_YY];
+    }
+    for (int y = 0; y < h; y++, dst += REMAP_TILE_W) {
+        for (int x = 0; x < REMAP_TILE_W; x++) {
+            dst[x]     = (int)values[x] >> (REMAP_POLY_BITS - bits);
+            values[x] += steps[x];
+            steps[x]  += bend;
         }
     }
 }
 
+/** Find where the samples in h rows of a layer's tile are in its outline. */
+static void find_points(RemapTilePoints *restrict points, const RemapMixGrid *g, int layer,
+                        const RemapTile *tile, int h)
+{
+    const int n         = h * REMAP_TILE_W;
+    const int8_t *delta = (const int8_t *)g->maps[layer] + tile->offset;
+    const int *raw      = (const int *)delta;
+    int pos[REMAP_OPACITY_SIZE];
+
+    for (int c = 0; c < 2; c++) {
+        const int origin = tile->origin[c] * (1 << g->bits);
+        const float step = g->step[c], site = g->site[c];
+
+        if (tile->type == REMAP_TILE_RAW)
+            for (int i = 0; i < n; i++)
+                pos[i] = raw[2 * i + c];
+        else
+            evaluate_poly(pos, tile->poly[c], h, g->bits);
+        if (tile->type == REMAP_TILE_DELTA)
+            for (int i = 0; i < n; i++)
+                pos[i] += delta[2 * i + c];
+        for (int i = 0; i < n; i++)
+            points->xy[c][i] = (float)(pos[i] + origin) * step + site;
+    }
+
+    if (tile->type == REMAP_TILE_RAW)
+        for (int i = 0; i < n; i++)
+            points->xy[0][i] = raw[2 * i] == REMAP_OUTSIDE ? NOWHERE : points->xy[0][i];
+    if (tile->type == REMAP_TILE_DELTA)
+        for (int i = 0; i < n; i++)
+            points->xy[0][i] = delta[2 * i] == REMAP_DELTA_OUTSIDE ? NOWHERE : points->xy[0][i];
+}
+
+/** Find a box that holds the points of a smooth tile, once they have been shifted for a mask. */
+static RemapBox bound_points(const RemapMixGrid *g, const RemapTile *tile, const float shift[2])
+{
+    RemapBox box;
+
+    for (int c = 0; c < 2; c++) {
+        const float unit = g->step[c] * (1 << g->bits);
+        long long range[2];
+
+        remap_bound_poly(range, tile->poly[c], REMAP_TILE_W, REMAP_TILE_H);
+        box.min[c] = (tile->origin[c] + range[0] - 0.25f) * unit + g->site[c] + shift[c];
+        box.max[c] = (tile->origin[c] + range[1] + 1.25f) * unit + g->site[c] + shift[c];
+    }
+    return box;
+}
+
 /**
- * Find the depths of a layer's samples, before they are scaled.
+ * A depth that is not positive may differ, which has no effect.
  *
  * @param size of the tile, as far as it lies in the output
  */
 static void find_depths(float *restrict depths, const RemapMixGrid *g, int layer, int index,
                         const int size[2])
 {
-    const RemapTile tile  = *remap_layer_tile(g, layer, index);
-    const RemapMask *mask = g->outlines[layer].mask;
-    RemapMaskPoints points;
+    const RemapOutline outline = g->outlines[layer];
+    const RemapTile *tile      = remap_layer_tile(g, layer, index);
+    const int n                = size[1] * REMAP_TILE_W;
+    RemapTilePoints points;
 
-    if (tile.type == REMAP_TILE_SMOOTH && !mask)
-        find_unmasked(depths, NULL, g, layer, &tile, size, REMAP_TILE_SMOOTH);
-    else if (tile.type == REMAP_TILE_SMOOTH)
-        find_unmasked(depths, &points, g, layer, &tile, size, REMAP_TILE_SMOOTH);
-    else
-        find_unmasked(depths, &points, g, layer, &tile, size, tile.type);
-    if (mask)
-        ff_remap_mask_tile(depths, &points, size, mask);
+    find_points(&points, g, layer, tile, size[1]);
+    for (int i = 0; i < n; i++)
+        depths[i] = remap_unmasked_depth(&outline, points.xy[0][i], points.xy[1][i]);
+    for (int y = 0; size[0] < REMAP_TILE_W && y < size[1]; y++)
+        memset(depths + y * REMAP_TILE_W + size[0], 0, (REMAP_TILE_W - size[0]) * sizeof(*depths));
+
+    if (outline.mask) {
+        const RemapBox box = bound_points(g, tile, outline.shift);
+
+        for (int c = 0; c < 2; c++)
+            for (int i = 0; i < n; i++)
+                points.xy[c][i] += outline.shift[c];
+        ff_remap_mask_tile(depths, &points, size[1], tile->type == REMAP_TILE_SMOOTH ? &box : NULL,
+                           outline.mask);
+    }
+    for (int i = 0; i < n; i++)
+        depths[i] *= outline.scale;
 }
 
-/** @return as remap_weigh_sample(), for all of a tile */
-static av_always_inline int weigh_samples(uint8_t (*restrict opacities)[REMAP_OPACITY_SIZE],
-                                          float (*restrict depths)[REMAP_OPACITY_SIZE],
-                                          const float *scales, int count, const int size[2],
-                                          float feather)
+/** @return what remap_weigh_sample() does, ORed over the tile */
+static int weigh_samples(uint8_t (*restrict opacities)[REMAP_OPACITY_SIZE],
+                         float (*restrict depths)[REMAP_OPACITY_SIZE], int count, const int size[2],
+                         float feather)
 {
-    int shown = 0;
+    const int n = size[1] * REMAP_TILE_W;
+    float firsts[REMAP_OPACITY_SIZE], seconds[REMAP_OPACITY_SIZE], starts[REMAP_OPACITY_SIZE];
+    float weights[REMAP_OPACITY_SIZE], sums[REMAP_OPACITY_SIZE];
+    int16_t shown[REMAP_OPACITY_SIZE];
+    int all = 0;
 
-    for (int y = 0; y < size[1]; y++) {
-        for (int i = y * REMAP_TILE_W; i < y * REMAP_TILE_W + size[0]; i++) {
-            for (int j = 0; j < count; j++)
-                depths[j][i] *= scales[j];
-            shown |= remap_weigh_sample(opacities, depths, count, i, feather);
+    for (int i = 0; i < n; i++) {
+        firsts[i] = seconds[i] = sums[i] = 0;
+        shown[i]  = REMAP_FILL_SHOWS;
+    }
+    for (int layer = 0; layer < count; layer++) {
+        for (int i = 0; i < n; i++)
+            seconds[i] = remap_maxf(seconds[i], remap_minf(depths[layer][i], firsts[i]));
+        for (int i = 0; i < n; i++)
+            firsts[i] = remap_maxf(firsts[i], depths[layer][i]);
+    }
+    for (int i = 0; i < n; i++)
+        starts[i] = remap_fade_start(firsts[i], seconds[i], feather);
+
+    for (int layer = 0; layer < count; layer++) {
+        for (int i = 0; i < n; i++) {
+            const float depth = depths[layer][i], excess = depth - starts[i];
+            const int is_tied = (excess <= 0) & (depth == firsts[i]) & (depth > 0) & (sums[i] == 0);
+
+            weights[i] = remap_maxf(excess, is_tied);
+        }
+        for (int i = 0; i < n; i++) {
+            const float sum = sums[i] + weights[i];
+
+            /* FLT_MIN is lost in any sum but 0. */
+            sums[i]             = sum;
+            opacities[layer][i] = (int)(weights[i] / (sum + FLT_MIN) * REMAP_OPAQUE + 0.5f);
+        }
+        for (int i = 0; i < n; i++) {
+            const int opacity = opacities[layer][i];
+
+            shown[i] = (opacity == REMAP_OPAQUE ? 0 : shown[i]) | (opacity ? 1 << layer : 0);
         }
     }
-    return shown;
+
+    for (int y = 0; y < size[1]; y++)
+        for (int x = 0; x < size[0]; x++)
+            all |= shown[y * REMAP_TILE_W + x];
+    return all;
 }
 
 /**
@@ -122,24 +213,15 @@ static int weigh_tile(RemapMixTile *tile, uint8_t *data, const RemapMixGrid *g, 
     };
     float depths[REMAP_MAX_LAYERS][REMAP_OPACITY_SIZE];
     uint8_t opacities[REMAP_MAX_LAYERS][REMAP_OPACITY_SIZE];
-    float scales[REMAP_MAX_LAYERS];
     int count = 0, used = 0, shown, kept;
 
-    for (int i = 0; i < REMAP_MAX_LAYERS; i++) {
-        if (tile->layers >> i & 1) {
-            scales[count] = g->outlines[i].scale;
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
+        if (tile->layers >> i & 1)
             find_depths(depths[count++], g, i, index, size);
-        }
-    }
 
     memset(opacities, 0, count * sizeof(*opacities));
-    /* The usual count has a version of its own, in which the loops are unrolled. */
-    if (count == 2)
-        shown = weigh_samples(opacities, depths, scales, 2, size, g->feather);
-    else
-        shown = weigh_samples(opacities, depths, scales, count, size, g->feather);
-
-    kept = remap_settle_layers(tile, shown);
+    shown = weigh_samples(opacities, depths, count, size, g->feather);
+    kept  = remap_settle_layers(tile, shown);
     for (int i = 0; i < count; i++) {
         if (kept >> i & 1) {
             memcpy(data + used, opacities[i], sizeof(*opacities));

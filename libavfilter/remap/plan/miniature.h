@@ -82,6 +82,16 @@ REMAP_INLINE int remap_is_polar(const RemapFootprint *f, const RemapTileView *v,
     return remap_abs((pos[1] >> REMAP_FRAC_BITS) - grid->src_h / 2) > grid->src_h / 4;
 }
 
+/**
+ * Whether a tile is likely to lie across two copies of a flat source, and needs no blocks. Its
+ * pixels could not share a lattice.
+ */
+REMAP_INLINE int remap_is_creased(const RemapFootprint *f, const RemapTileView *v, int border)
+{
+    return border < REMAP_BORDER_RING && v->tile->type == REMAP_TILE_RAW &&
+           remap_max(f->extent[0], f->extent[1]) <= 2 * REMAP_SPACING;
+}
+
 /** A mirror stands in the middle of the source's last pixel, which is at the end of a block. */
 REMAP_INLINE int remap_miniature_border(int border)
 {
@@ -98,7 +108,7 @@ REMAP_INLINE int remap_find_reduction(RemapReduction *r, const RemapFootprint *f
 {
     if (!remap_border_repeats(border))
         return 0;
-    if (!remap_shows_many_copies(f, grid) &&
+    if (!remap_shows_many_copies(f, grid) && !remap_is_creased(f, v, border) &&
         !(border == REMAP_BORDER_SPHERE && remap_is_polar(f, v, grid)))
         return 0;
 

@@ -69,31 +69,37 @@ REMAP_INLINE float remap_box_depth(const RemapBox *box, float x, float y)
 }
 
 /**
- * Find the square of a point's distance from a side.
+ * Find how far along a side, from 0 to 1, it comes the nearest to a point.
  *
- * @param away       set to the way from the side's nearest point to it
  * @param reciprocal as in RemapMask
  */
-REMAP_INLINE float remap_side_square(float away[2], const float from[2], const float end[2],
-                                     float reciprocal, float x, float y)
+REMAP_INLINE float remap_nearest_part(const float from[2], const float end[2], float reciprocal,
+                                      float x, float y)
 {
-    const float side_x = end[0] - from[0], side_y = end[1] - from[1];
-    const float to_x   = x - from[0], to_y = y - from[1];
-    const float ahead  = remap_mulf(to_x, side_x) + remap_mulf(to_y, side_y);
-    const float part   = remap_minf(remap_maxf(remap_mulf(ahead, reciprocal), 0), 1);
+    const float ahead = remap_mulf(x - from[0], end[0] - from[0]) +
+                        remap_mulf(y - from[1], end[1] - from[1]);
 
-    away[0] = to_x - remap_mulf(part, side_x);
-    away[1] = to_y - remap_mulf(part, side_y);
-    return remap_mulf(away[0], away[0]) + remap_mulf(away[1], away[1]);
+    return remap_minf(remap_maxf(remap_mulf(ahead, reciprocal), 0), 1);
+}
+
+/** The square of the distance from there to the point. */
+REMAP_INLINE float remap_side_square(const float from[2], const float end[2], float part,
+                                     float x, float y)
+{
+    const float dx = x - from[0] - remap_mulf(part, end[0] - from[0]);
+    const float dy = y - from[1] - remap_mulf(part, end[1] - from[1]);
+
+    return remap_mulf(dx, dx) + remap_mulf(dy, dy);
 }
 
 /** Whether a side lies to the right of a point. Within a polygon, an odd number of them do. */
 REMAP_INLINE int remap_is_right_of(const float from[2], const float end[2], float x, float y)
 {
     const float side_x = end[0] - from[0], side_y = end[1] - from[1];
+    const int crosses  = (from[1] > y) != (end[1] > y);
+    const int is_left  = remap_mulf(x - from[0], side_y) < remap_mulf(y - from[1], side_x);
 
-    return (from[1] > y) != (end[1] > y) &&
-           (remap_mulf(x - from[0], side_y) < remap_mulf(y - from[1], side_x)) == (side_y > 0);
+    return crosses & (is_left == (side_y > 0));
 }
 
 /** How far a point is from one of a mask's polygons. It is negative within. */
@@ -101,15 +107,15 @@ REMAP_INLINE float remap_polygon_distance(const RemapMask *mask, const RemapPoly
                                           float x, float y)
 {
     float from[2] = { mask->points[polygon->end - 1][0], mask->points[polygon->end - 1][1] };
-    float nearest = REMAP_INFINITY, away[2];
+    float nearest = REMAP_INFINITY;
     int is_within = 0;
 
     REMAP_ROLLED
     for (int i = polygon->start; i < polygon->end; i++) {
         const float end[2] = { mask->points[i][0], mask->points[i][1] };
-        const float square = remap_side_square(away, from, end, mask->reciprocals[i], x, y);
+        const float part   = remap_nearest_part(from, end, mask->reciprocals[i], x, y);
 
-        nearest    = remap_minf(nearest, square);
+        nearest    = remap_minf(nearest, remap_side_square(from, end, part, x, y));
         is_within ^= remap_is_right_of(from, end, x, y);
         from[0]    = end[0];
         from[1]    = end[1];
