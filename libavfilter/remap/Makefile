@@ -101,6 +101,7 @@ OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize_dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/shrink.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/miniature.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/reduced.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/clamped.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/tile.o
 
 # A kernel that renders is compiled for each format of the source and each method.

@@ -37,10 +37,30 @@ void ff_remap_init_group(RemapPlaneGroup *g, const RemapCPUFrame *frame, const R
     g->dsp       = frame->dsp;
     g->scratch   = plan->may_shrink ? frame->scratch : NULL;
 
-    g->miniatures = &frame->miniatures[layer - plan->layers][group];
+    g->layer      = layer - plan->layers;
+    g->mix        = plan->is_mixed ? plan->mix.data : NULL;
+    g->mix_tiles  = g->mix ? (const RemapMixTile *)g->mix + plan->mix.first_tiles[grid] : NULL;
+    g->miniatures = &frame->miniatures[g->layer][group];
     for (int p = 0; p < plan->format.nb_planes; p++)
         if (plan->format.planes[p].grid == group)
             ff_remap_add_plane(g, plan, layer, frame->inputs[layer->input], p);
+}
+
+/** @param index of a tile in which the group's layer shows */
+static RemapCover find_cover(const RemapPlaneGroup *g, int index)
+{
+    RemapCover cover = { 0 };
+    RemapMixTile tile;
+    int nb_earlier;
+
+    if (!g->mix)
+        return cover;
+    tile           = g->mix_tiles[index];
+    nb_earlier     = av_popcount(tile.layers & ((1 << g->layer) - 1)) - !tile.has_fill;
+    cover.nb_above = av_popcount(tile.layers >> (g->layer + 1));
+    cover.above    = g->mix + tile.offset + (nb_earlier + 1) * REMAP_OPACITY_SIZE;
+    cover.own      = nb_earlier < 0 ? NULL : cover.above - REMAP_OPACITY_SIZE;
+    return cover;
 }
 
 void ff_remap_draw_tile(void *opaque, const RemapRectangle *dst, int column, int row)
@@ -53,10 +73,12 @@ void ff_remap_draw_tile(void *opaque, const RemapRectangle *dst, int column, int
     RemapTileView view;
 
     if (remap_tile_shrinks(&view, &footprint, g, column, row)) {
+        const RemapCover cover = find_cover(g, index);
+
         if (remap_find_reduction(&reduction, &footprint, &view, g->grid, g->map->geometry.border))
             ff_remap_render_reduced(g, dst, view.tile, &reduction);
         else
-            ff_remap_shrink_tile(g, dst, &view, &footprint);
+            ff_remap_shrink_tile(g, dst, &view, &footprint, &cover);
         return;
     }
     ff_remap_prefetch_source(g, &g->tiles[later], REMAP_TILE_H, 0);

@@ -35,6 +35,7 @@ typedef struct ShrinkContext {
     const RemapRectangle *dst;
     const RemapTileView *view;
     const RemapFootprint *footprint;
+    const RemapCover *cover;
     int border;     ///< for subsamples, which never have the fill color
     int spans[2];   ///< how many subsamples have weight in a pixel
     int weights[2][REMAP_MAX_SPAN];
@@ -394,6 +395,16 @@ static av_always_inline int holds_for_row(const ShrinkContext *s, const RemapPie
     return worst < 2 * tolerance;
 }
 
+static int is_covered(const RemapCover *cover, int x, int y)
+{
+    const int index = y * REMAP_TILE_W + x;
+
+    for (int i = 0; i < cover->nb_above; i++)
+        if (cover->above[i * REMAP_OPACITY_SIZE + index] == REMAP_OPAQUE)
+            return 1;
+    return cover->own && !cover->own[index];
+}
+
 /** What a pixel is taken from. */
 enum PixelSource {
     FROM_FILL,
@@ -408,7 +419,8 @@ static av_always_inline enum PixelSource find_source(const ShrinkContext *s,
 {
     const int *size = s->group->planes->size;
 
-    if (!remap_look_up(pos, s->view, x, y))
+    /* Any value will do for a pixel that is covered, and its footprint may be of any size. */
+    if (is_covered(s->cover, x, y) || !remap_look_up(pos, s->view, x, y))
         return FROM_FILL;
     if (!remap_find_coverage(lost, pos, size[0], size[1], s->group->map->geometry.border))
         return FROM_FILL;
@@ -501,9 +513,12 @@ static void finish_piece(const ShrinkContext *s, const RemapPiece *piece, int is
 }
 
 void ff_remap_shrink_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
-                          const RemapTileView *view, const RemapFootprint *footprint)
+                          const RemapTileView *view, const RemapFootprint *footprint,
+                          const RemapCover *cover)
 {
-    ShrinkContext s = { .group = g, .dst = dst, .view = view, .footprint = footprint };
+    ShrinkContext s = {
+        .group = g, .dst = dst, .view = view, .footprint = footprint, .cover = cover,
+    };
     int size[2], nodes[2][REMAP_NB_NODES];
 
     s.border = g->map->geometry.border;

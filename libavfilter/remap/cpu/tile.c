@@ -353,6 +353,19 @@ static void sample_tile(const RemapCPUPlane *p, const RemapMap *map, uint8_t *ds
     }
 }
 
+/** Whether so many samples are at a clamped edge that it pays to copy what they read. */
+static int is_much_clamped(const RemapTile *tile, const RemapTaps *taps, const RemapRectangle *out,
+                           int border)
+{
+    int count = 0;
+
+    if (border != REMAP_BORDER_CLAMP || tile->inside || tile->type == REMAP_TILE_RAW)
+        return 0;
+    for (int y = 0; y < out->h; y++)
+        count += av_popcount(taps[y].moved << (REMAP_TILE_W - out->w));
+    return count > 2 * REMAP_TILE_W;
+}
+
 void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
                           const RemapTile *tile, int border)
 {
@@ -389,7 +402,10 @@ void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
                 located = &p->window;
                 g->dsp->locate[tile->type](taps, tile, p->sampling.map, located, h);
             }
-            if (!tile->inside && find_boxes(&boxes, p, tile))
+            if (is_much_clamped(tile, taps, out, border) &&
+                ff_remap_sample_clamped(p, g->dsp, dst, linesize, tile, taps, h))
+                located = NULL;
+            else if (!tile->inside && find_boxes(&boxes, p, tile))
                 p->boxed(dst, linesize, p->src, tile, &boxes, h);
             else
                 sample_tile(p, g->map, dst, linesize, tile, taps, h);

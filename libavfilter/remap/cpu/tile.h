@@ -85,6 +85,10 @@ typedef struct RemapPlaneGroup {
     const RemapDSPContext *dsp;
     RemapScratch *scratch;      ///< NULL if no tile is averaged
     const struct RemapMiniatures *miniatures;
+
+    int layer;
+    const uint8_t *mix;             ///< its data, or NULL if the plan is not mixed
+    const RemapMixTile *mix_tiles;  ///< of the grid
 } RemapPlaneGroup;
 
 /** Where the planes of a group are rendered to. */
@@ -107,6 +111,16 @@ void ff_remap_set_source(RemapCPUPlane *plane, const RemapPlaneGroup *g, const u
 void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
                           const RemapTile *tile, int border);
 
+/**
+ * Sample h rows of a tile that is not raw, with a clamped border and from a plane with no padding.
+ *
+ * @param taps overwritten; those that are left as moved have no position
+ * @return 0 if it reads too much of the source for this, in which case nothing has been done
+ */
+int ff_remap_sample_clamped(const RemapCPUPlane *plane, const RemapDSPContext *dsp,
+                            uint8_t *dst, ptrdiff_t linesize, const RemapTile *tile,
+                            RemapTaps *taps, int h);
+
 /** Prefetch what h rows of a tile would read, if it were that many tiles to the right. */
 void ff_remap_prefetch_source(const RemapPlaneGroup *g, const RemapTile *tile, int h, int ahead);
 
@@ -117,9 +131,17 @@ void ff_remap_add_pixels(double sums[4][4], uint8_t *const pixels[4], const Rema
 void ff_remap_put_means(uint8_t *const pixels[4], double sums[4][4], int count,
                         const RemapPlaneGroup *g);
 
-/** Average a tile that shrinks. See plan/footprint.h. */
+/** The opacities that tell where in a tile a layer has no effect. */
+typedef struct RemapCover {
+    const uint8_t *own;     ///< NULL if it is opaque
+    const uint8_t *above;   ///< those of the layers that are laid over it
+    int nb_above;
+} RemapCover;
+
+/** Average a tile that shrinks, but maybe not where it is covered. See plan/footprint.h. */
 void ff_remap_shrink_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
-                          const RemapTileView *view, const RemapFootprint *footprint);
+                          const RemapTileView *view, const RemapFootprint *footprint,
+                          const RemapCover *cover);
 
 /** Find the tile of a rectangle that starts at its pixel (x, y). */
 static av_always_inline void remap_crop_tile(RemapRectangle *tile, const RemapRectangle *whole,
