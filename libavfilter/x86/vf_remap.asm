@@ -455,6 +455,57 @@ LEVEL 2, 1
 LEVEL 2, 2
 
 ;------------------------------------------------------------------------------
+; transpose
+;------------------------------------------------------------------------------
+
+%macro TRANSPOSE 2 ; bytes in a pixel, instruction that loads 8 pixels
+cglobal remap_transpose%1, 6, 11, 9, dst, dst_stride, src, src_stride, width, height, \
+                                     dst_stride3, src_stride3, x, out, in
+    lea dst_stride3q, [dst_strideq * 3]
+    lea src_stride3q, [src_strideq * 3]
+.rows:
+    mov         outq, dstq
+    xor           xd, xd
+.square:
+    lea          inq, [srcq + xq * %1]
+    %2            m0, [inq]
+    %2            m1, [inq + src_strideq]
+    %2            m2, [inq + src_strideq * 2]
+    %2            m3, [inq + src_stride3q]
+    lea          inq, [inq + src_strideq * 4]
+    %2            m4, [inq]
+    %2            m5, [inq + src_strideq]
+    %2            m6, [inq + src_strideq * 2]
+    %2            m7, [inq + src_stride3q]
+%if %1 == 1
+    TRANSPOSE_8X8B 0, 1, 2, 3, 4, 5, 6, 7
+%else
+    TRANSPOSE8x8W  0, 1, 2, 3, 4, 5, 6, 7, 8
+%endif
+%rep 2
+    %2 [outq], m0
+    %2 [outq + dst_strideq], m1
+    %2 [outq + dst_strideq * 2], m2
+    %2 [outq + dst_stride3q], m3
+    lea         outq, [outq + dst_strideq * 4]
+    PERMUTE        0, 4, 1, 5, 2, 6, 3, 7
+%endrep
+    add           xd, 8
+    cmp           xd, widthd
+    jl .square
+    lea         srcq, [srcq + src_strideq * 8]
+    add         dstq, 8 * %1
+    sub      heightd, 8
+    jg .rows
+    RET
+%endmacro
+
+INIT_XMM avx2
+TRANSPOSE 1, movq
+TRANSPOSE 2, movu
+INIT_YMM avx2
+
+;------------------------------------------------------------------------------
 ; stream
 ;------------------------------------------------------------------------------
 

@@ -40,6 +40,7 @@ remap_weigh_func ff_remap_weigh8_avx2, ff_remap_weigh16_avx2, ff_remap_weigh32_a
 remap_weigh_bytes_func ff_remap_weigh_bytes_avx2;
 remap_decimate_func ff_remap_decimate1_avx2, ff_remap_decimate2_avx2, ff_remap_decimate4_avx2;
 remap_stream_func ff_remap_stream_avx2;
+remap_transpose_func ff_remap_transpose1_avx2, ff_remap_transpose2_avx2;
 void ff_remap_end_streaming_avx2(void);
 
 remap_boxed_func ff_remap_boxed1_1x1_avx512icl, ff_remap_boxed1_1x2_avx512icl,
@@ -66,6 +67,9 @@ av_cold void ff_remap_dsp_init_x86(RemapDSPContext *dsp)
         dsp->level[0][1] = ff_remap_level1_2_avx2;
         dsp->level[1][0] = ff_remap_level2_1_avx2;
         dsp->level[1][1] = ff_remap_level2_2_avx2;
+
+        dsp->transpose[0] = ff_remap_transpose1_avx2;
+        dsp->transpose[1] = ff_remap_transpose2_avx2;
 
         dsp->weigh[0] = ff_remap_weigh8_avx2;
         dsp->weigh[1] = ff_remap_weigh16_avx2;

@@ -306,6 +306,32 @@ static void check_stream(const RemapDSPContext *dsp)
     bench_new(dst, dst_stride, src, src_stride, REMAP_TILE_W * 4, REMAP_TILE_H);
 }
 
+static void check_transpose(const RemapDSPContext *dsp, int step)
+{
+    BUF_RECT(uint8_t, src,  64, 32);
+    BUF_RECT(uint8_t, dst0, 64, 32);
+    BUF_RECT(uint8_t, dst1, 64, 32);
+
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, ptrdiff_t, int, int);
+
+    if (!check_func(dsp->transpose[step - 1], "transpose%d", step))
+        return;
+
+    for (int y = 0; y < 32; y++)
+        randomize(src + y * src_stride, 64, 0);
+    for (int w = REMAP_TRANSPOSE_STEP; w <= 32; w += REMAP_TRANSPOSE_STEP) {
+        const int h = 32 + REMAP_TRANSPOSE_STEP - w;
+
+        CLEAR_BUF_RECT(dst0);
+        CLEAR_BUF_RECT(dst1);
+        call_ref(dst0, dst0_stride, src, src_stride, w, h);
+        call_new(dst1, dst1_stride, src, src_stride, w, h);
+        checkasm_check_padded(uint8_t, dst0, dst0_stride, dst1, dst1_stride, h * step, w,
+                              "dst", 1, 1, 8);
+    }
+    bench_new(dst1, dst1_stride, src, src_stride, 24, 32);
+}
+
 static void check_weigh(const RemapDSPContext *dsp, int log2_size)
 {
     static uint32_t src[12 * 80], dst[2][64 + 8];
@@ -482,6 +508,10 @@ void checkasm_check_vf_remap(void)
                                      dsp.sample[interp][size - 1][n - 1],
                                      (SampleKind){ interp, size, n });
     report("boxed");
+
+    for (int step = 1; step <= 2; step++)
+        check_transpose(&dsp, step);
+    report("transpose");
 
     check_stream(&dsp);
     report("stream");

@@ -36,6 +36,8 @@
 
 /* In pixels. The tiles may use up the rest of REMAP_TOLERANCE. */
 #define POSITION_TOLERANCE (1.0 / 512)
+/* A scrap's error comes on top of all of that. */
+#define SCRAP_TOLERANCE    (1.0 / 2048)
 /* Of the cosine that tells where the lens model is valid. */
 #define COSINE_TOLERANCE   2e-6
 /* Rounding to floats loses this part of a polynomial's range. */
@@ -329,15 +331,58 @@ static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
     return fit_positions(f, patch, &nodes, half, type);
 }
 
+/** Fit a square of count by count scraps as one or, if that fails, each of its quarters. */
+static void fit_scraps(RemapScraps *s, const Fitter *f, int column, int row, int count)
+{
+    const int side   = count * s->side, half = count / 2;
+    RemapPatch patch = {
+        .start = { s->start[0] + column * s->side, s->start[1] + row * s->side },
+        .size  = { side, side },
+        .type  = REMAP_PATCH_LISTED,
+    };
+
+    if (patch.start[0] >= f->mapper.size[0] || patch.start[1] >= f->mapper.size[1])
+        return;
+    for (int c = 0; c < 2; c++)
+        patch.center[c] = patch.start[c] + side / 2 - 0.5;
+    /* All of them together are the patch that has failed. */
+    if (count < REMAP_NB_SCRAPS)
+        patch.type = fit_patch(f, &patch, side / 2);
+    if (patch.type == REMAP_PATCH_EDGED ||
+        (patch.type == REMAP_PATCH_WHOLE &&
+         FFMAX(patch.surfaces[0].error, patch.surfaces[1].error) > SCRAP_TOLERANCE))
+        patch.type = REMAP_PATCH_LISTED;
+
+    if (patch.type == REMAP_PATCH_LISTED && half) {
+        for (int i = 0; i < 4; i++)
+            fit_scraps(s, f, column + i % 2 * half, row + i / 2 * half, half);
+        return;
+    }
+    for (int i = 0; i < count * count; i++)
+        s->patches[row + i / count][column + i % count] = patch;
+}
+
 static int list_tiles(Fitter *f, RemapPatch *patch)
 {
-    RemapMesh *mesh = f->mesh;
+    RemapMesh *mesh    = f->mesh;
+    RemapMapper mapper = f->mapper;
+    RemapScraps scraps = {
+        .viewfinder = f->viewfinder,
+        .start      = { patch->start[0], patch->start[1] },
+        .side       = f->min_size / REMAP_NB_SCRAPS,
+    };
     uint8_t *lists;
     int ret = ff_remap_map_lay_out_part(&f->part, patch->size, f->geometry);
 
     if (ret < 0)
         return ret;
-    ret = ff_remap_map_fit(&f->part, &f->mapper, patch->start[0], patch->start[1], f->dsp);
+    /* With nearest sampling, the least error would decide a tie between two pixels. */
+    if (f->geometry->bits) {
+        fit_scraps(&scraps, f, 0, 0, REMAP_NB_SCRAPS);
+        mapper.get_row = ff_remap_scraps_row;
+        mapper.opaque  = &scraps;
+    }
+    ret = ff_remap_map_fit(&f->part, &mapper, patch->start[0], patch->start[1], f->dsp);
     if (ret < 0)
         return ret;
 

@@ -65,6 +65,19 @@ void ff_remap_mesh_dsp_init_x86(RemapMeshDSPContext *dsp);
 void ff_remap_project_row(const RemapMapper *mapper, float *xs, float *ys, int x0, int y,
                           int count);
 
+/** A listed patch is cut into this many scraps along each axis. */
+#define REMAP_NB_SCRAPS 4
+
+/** Smaller patches within one that is listed. Where they fit, no pixel has to be projected. */
+typedef struct RemapScraps {
+    const RemapViewfinder *viewfinder;
+    int start[2], side;     ///< of the first
+    RemapPatch patches[REMAP_NB_SCRAPS][REMAP_NB_SCRAPS];   ///< row by row
+} RemapScraps;
+
+/** The get_row() of a mapper whose opaque is a RemapScraps. */
+void ff_remap_scraps_row(const RemapMapper *mapper, float *xs, float *ys, int x0, int y, int count);
+
 /** Several views of one lens that share a map. See RemapPlan.cells. */
 typedef struct RemapMeshCells {
     int count, pitch;   ///< each has that many of the map's rows, and any that are left are blind

@@ -92,6 +92,20 @@ static int wrap_points(RemapPoint *points, const float *xs, const float *ys, int
     return 1;
 }
 
+/** Whether remap_to_chroma() clips no point of a range. If so, it only shifts them. */
+static int is_unclipped(const RemapRange *range, const int sum[2], const RemapSiting *s)
+{
+    for (int c = 0; c < 2; c++) {
+        const int offset = (sum[c] >> 2) - s->site[c];
+
+        if (range->min[c] < s->luma.min[c] || range->max[c] > s->luma.max[c] ||
+            (range->min[c] + offset) >> s->log2_chroma[c] < s->chroma.min[c] ||
+            (range->max[c] + offset) >> s->log2_chroma[c] > s->chroma.max[c])
+            return 0;
+    }
+    return 1;
+}
+
 /**
  * Find the points of a tile all at once, with the same result as remap_find_point().
  *
@@ -107,7 +121,7 @@ static int evaluate_points(RemapPoint *points, const RemapDetail *detail, const 
     float positions[2][REMAP_TILE_H * REMAP_TILE_W], past[2];
     RemapBounds bounds;
     RemapEvaluation at;
-    int sum[2];
+    int sum[2], is_plain;
 
     if (patch->type != REMAP_PATCH_WHOLE ||
         remap_site(grid, 0, first[0] + REMAP_TILE_W - 1) >= grid->size[0] ||
@@ -136,10 +150,18 @@ static int evaluate_points(RemapPoint *points, const RemapDetail *detail, const 
     dsp->map.bounds(&bounds, points, h);
     if (bounds.count < h * REMAP_TILE_W && !wrap_points(points, positions[0], positions[1], h, g))
         return 0;
+    if (!grid->is_chroma)
+        return 1;
 
-    for (int y = 0; grid->is_chroma && y < h; y++, points += REMAP_POINT_STRIDE)
-        for (int x = 0; x < REMAP_TILE_W; x++)
+    is_plain = bounds.count == h * REMAP_TILE_W && is_unclipped(&bounds.range, sum, &siting);
+    for (int y = 0; y < h; y++, points += REMAP_POINT_STRIDE) {
+        for (int x = 0; is_plain && x < REMAP_TILE_W; x++)
+            for (int c = 0; c < 2; c++)
+                points[x].pos[c] = (points[x].pos[c] + (sum[c] >> 2) - siting.site[c]) >>
+                                   siting.log2_chroma[c];
+        for (int x = 0; !is_plain && x < REMAP_TILE_W; x++)
             points[x] = remap_to_chroma(&points[x], sum, &siting);
+    }
     return 1;
 }
 

@@ -23,6 +23,8 @@
 
 #include <math.h>
 
+#include "libavutil/macros.h"
+
 #include "mesh.h"
 
 /** Of the steps to a pixel's two neighbors, find the shorter. The other may cross a seam. */
@@ -61,5 +63,56 @@ void ff_remap_project_row(const RemapMapper *mapper, float *xs, float *ys, int x
         }
         xs[i] = pos[0];
         ys[i] = pos[1];
+    }
+}
+
+/** @param c x (0) or y (1) in the source */
+static void evaluate_row(float *dst, const RemapPatch *patch, int c, int x0, int y, int count)
+{
+    const RemapSurface *surface = &patch->surfaces[c];
+    const double down           = y - patch->center[1];
+    double terms[REMAP_PATCH_DEGREE + 1];
+
+    for (int i = 0; i <= REMAP_PATCH_DEGREE; i++) {
+        terms[i] = 0;
+        for (int j = REMAP_PATCH_DEGREE - i; j >= 0; j--)
+            terms[i] = terms[i] * down + surface->terms[i][j];
+    }
+    terms[0] += patch->origin[c];
+
+    for (int x = 0; x < count; x++) {
+        const double across = x0 + x - patch->center[0];
+        double sum          = terms[REMAP_PATCH_DEGREE];
+
+        for (int i = REMAP_PATCH_DEGREE - 1; i >= 0; i--)
+            sum = sum * across + terms[i];
+        dst[x] = sum;
+    }
+}
+
+void ff_remap_scraps_row(const RemapMapper *mapper, float *xs, float *ys, int x0, int y, int count)
+{
+    const RemapScraps *s    = mapper->opaque;
+    const RemapMapper exact = { .opaque = s->viewfinder };
+
+    /* Chroma may ask for a pixel to the left of the patch, or above it. */
+    if (x0 < s->start[0] || y < s->start[1]) {
+        ff_remap_project_row(&exact, xs, ys, x0, y, count);
+        return;
+    }
+    for (int i = 0, n; i < count; i += n) {
+        const int x             = x0 + i - s->start[0];
+        const RemapPatch *patch = &s->patches[(y - s->start[1]) / s->side][x / s->side];
+
+        n = FFMIN(count - i, s->side - x % s->side);
+        if (patch->type == REMAP_PATCH_WHOLE) {
+            evaluate_row(xs + i, patch, 0, x0 + i, y, n);
+            evaluate_row(ys + i, patch, 1, x0 + i, y, n);
+        } else if (patch->type == REMAP_PATCH_BLIND) {
+            for (int j = i; j < i + n; j++)
+                xs[j] = ys[j] = NAN;
+        } else {
+            ff_remap_project_row(&exact, xs + i, ys + i, x0 + i, y, n);
+        }
     }
 }

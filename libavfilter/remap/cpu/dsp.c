@@ -115,6 +115,46 @@ DEFINE_LEVEL(1, 2)
 DEFINE_LEVEL(2, 1)
 DEFINE_LEVEL(2, 2)
 
+/** Transpose a square of pixels whose rows have 8 bytes, by swapping ever smaller corners. */
+static av_always_inline void transpose_square(uint8_t *dst, ptrdiff_t dst_linesize,
+                                              const uint8_t *src, ptrdiff_t src_linesize, int side)
+{
+    uint64_t rows[8];
+
+    for (int y = 0; y < side; y++)
+        rows[y] = AV_RL64(src + y * src_linesize);
+    REMAP_UNROLL
+    for (int half = side / 2; half; half /= 2) {
+        const int bits      = 64 / side * half;
+        const uint64_t left = UINT64_MAX / ((1ULL << bits) + 1);
+
+        REMAP_UNROLL
+        for (int y = 0; y < side; y++) {
+            if (!(y & half)) {
+                const uint64_t change = (rows[y] >> bits ^ rows[y + half]) & left;
+
+                rows[y]        ^= change << bits;
+                rows[y + half] ^= change;
+            }
+        }
+    }
+    for (int y = 0; y < side; y++)
+        AV_WL64(dst + y * dst_linesize, rows[y]);
+}
+
+#define DEFINE_TRANSPOSE(step)                                                                  \
+static void transpose##step##_c(uint8_t *restrict dst, ptrdiff_t dst_linesize,                  \
+                                const uint8_t *src, ptrdiff_t src_linesize, int w, int h)       \
+{                                                                                               \
+    for (int y = 0; y < h; y += 8 / step)                                                       \
+        for (int x = 0; x < w; x += 8 / step)                                                   \
+            transpose_square(dst + x * dst_linesize + y * step, dst_linesize,                   \
+                             src + y * src_linesize + x * step, src_linesize, 8 / step);        \
+}
+
+DEFINE_TRANSPOSE(1)
+DEFINE_TRANSPOSE(2)
+
 #define DEFINE_WEIGH(bits)                                                                      \
 static void weigh##bits##_c(uint32_t *restrict dst, const uint8_t *src, ptrdiff_t stride,       \
                             const int *weights, int count, int n)                               \
@@ -170,6 +210,7 @@ av_cold void ff_remap_dsp_init(RemapDSPContext *dsp)
     *dsp = (RemapDSPContext){
         .locate      = { NULL, locate_smooth_c, locate_delta_c, locate_raw_c },
         .level       = { { level1_1_c, level1_2_c }, { level2_1_c, level2_2_c } },
+        .transpose   = { transpose1_c, transpose2_c },
         .weigh       = { weigh8_c, weigh16_c, weigh32_c },
         .weigh_bytes = weigh_bytes_c,
         .decimate    = { decimate1_c, decimate2_c, decimate4_c },

@@ -43,6 +43,8 @@
 
 #define REMAP_WEIGH_STEP 16
 
+#define REMAP_TRANSPOSE_STEP 8
+
 /** The highest density across that RemapDSPContext.average takes. */
 #define REMAP_AVERAGE_DENSITY 3
 
@@ -129,6 +131,10 @@ typedef void remap_level_func(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_
 typedef void remap_boxed_func(uint8_t *dst, ptrdiff_t dst_linesize, const uint8_t *src,
                               const RemapTile *tile, const RemapBoxes *boxes, int h);
 
+/** @param w,h of the source, in pixels; positive multiples of REMAP_TRANSPOSE_STEP */
+typedef void remap_transpose_func(uint8_t *dst, ptrdiff_t dst_linesize,
+                                  const uint8_t *src, ptrdiff_t src_linesize, int w, int h);
+
 /**
  * Copy h rows past the cache. The addresses, linesizes and size are multiples of 32. Other
  * threads see the result after end_streaming().
@@ -170,6 +176,7 @@ typedef struct RemapDSPContext {
     /** For each RemapInterp, bytes in a sample less one, and samples in a pixel less one. */
     remap_sample_func *sample[4][2][4];
     remap_level_func *level[2][2];      ///< nearest and linear, for pixels of one and two bytes
+    remap_transpose_func *transpose[2]; ///< likewise for one and two
     remap_weigh_func *weigh[3];         ///< for samples of one, two and four bytes
     remap_weigh_bytes_func *weigh_bytes;
     remap_decimate_func *decimate[3];   ///< for pixels of one, two and four samples

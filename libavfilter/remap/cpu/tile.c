@@ -33,6 +33,10 @@
 /* How far ahead a boxed function prefetches. */
 #define BOXES_AHEAD 2
 
+/* The size of a transposed copy, in pixels. */
+#define TURNED_W 64
+#define TURNED_H 32
+
 static av_always_inline void get_weights(float *weights, const uint8_t *map, int position, int taps)
 {
     if (taps == 2) {
@@ -325,6 +329,58 @@ static int find_level(RemapWindow *window, const RemapCPUPlane *p, const RemapTi
            find_range(&window->dip[1], tile->poly[1], run) <= 1 << REMAP_POLY_BITS;
 }
 
+/**
+ * Render a tile whose rows run along the source's columns, from a transposed copy of what it
+ * reads. The level and boxed functions can take that, and linear sampling treats x and y alike.
+ *
+ * @return 0 if it cannot be done this way
+ */
+static int render_turned(const RemapCPUPlane *p, const RemapPlaneGroup *g, uint8_t *dst,
+                         ptrdiff_t linesize, const RemapTile *tile, int h)
+{
+    LOCAL_ALIGNED_32(uint8_t, copy, [TURNED_H * TURNED_W * 2]);
+    RemapTile turned = *tile;
+    RemapCPUPlane plane;
+    RemapWindow window;
+    RemapBoxes boxes;
+    int first[2], size[2], is_boxed;
+
+    if (!p->level || tile->type != REMAP_TILE_SMOOTH || !tile->inside ||
+        FFABS((int)tile->poly[1][REMAP_X]) <= FFABS((int)tile->poly[0][REMAP_X]))
+        return 0;
+
+    for (int c = 0; c < 2; c++) {
+        long long range[2];
+
+        remap_bound_poly(range, tile->poly[c], REMAP_TILE_W, h);
+        size[c]  = FFALIGN(range[1] - range[0] + p->sampling.nb_taps, REMAP_TRANSPOSE_STEP);
+        if (size[c] > FFMIN(c ? TURNED_W : TURNED_H, p->size[c]))
+            return 0;
+        first[c] = av_clip(tile->origin[c] + range[0], 0, p->size[c] - size[c]);
+
+        turned.origin[!c] = 0;
+        memcpy(turned.poly[!c], tile->poly[c], sizeof(tile->poly[c]));
+        turned.poly[!c][REMAP_1] += (unsigned)(tile->origin[c] - first[c]) << REMAP_POLY_BITS;
+    }
+
+    plane.step     = p->step;
+    plane.sampling = p->sampling;
+    plane.padding  = 0;
+    ff_remap_set_source(&plane, g, copy, TURNED_W * p->step, TURNED_W, TURNED_H);
+    is_boxed = find_boxes(&boxes, &plane, &turned);
+    if (!is_boxed && !find_level(&window, &plane, &turned))
+        return 0;
+
+    g->dsp->transpose[p->step - 1](copy, plane.linesize,
+                                   p->src + first[1] * p->linesize + first[0] * p->step,
+                                   p->linesize, size[0], size[1]);
+    if (is_boxed)
+        plane.boxed(dst, linesize, copy, &turned, &boxes, h);
+    else
+        plane.level(dst, linesize, copy, &turned, &window, h);
+    return 1;
+}
+
 /** Whether all samples are from one position at the edge, as beyond a corner that is clamped. */
 static int is_one_point(const RemapTile *tile)
 {
@@ -397,6 +453,8 @@ void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
             p->boxed(dst, linesize, p->src, tile, &boxes, h);
         } else if (w == REMAP_TILE_W && find_level(&window, p, tile)) {
             p->level(dst, linesize, p->src, tile, &window, h);
+        } else if (w == REMAP_TILE_W && render_turned(p, g, dst, linesize, tile, h)) {
+            /* That has done it. */
         } else if (p->sample) {
             if (!located || memcmp(located, &p->window, sizeof(*located))) {
                 located = &p->window;
