@@ -30,6 +30,8 @@ decimate_bias: times 8 dd 257 * 32768
 ; Put the words of each sample of a pixel together.
 by_sample_2:   db 0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15
 by_sample_4:   db 0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15
+; The same for two pixels of two samples, with two words each
+by_pixel_2:    db 0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15
 
 SECTION .text
 
@@ -113,6 +115,16 @@ cglobal remap_weigh_bytes, 6, 8, 5, dst, src, stride, weights, count, n, run, j
     paddd         %1, m5
 %endmacro
 
+%macro STORE_AVERAGES 0
+    paddd         m0, m6
+    psrld         m0, 16
+    vextracti128 xm1, m0, 1
+    packssdw     xm0, xm1
+    packuswb     xm0, xm0
+    movq      [dstq], xm0
+    add         dstq, 8
+%endmacro
+
 %macro DECIMATE 1 ; samples in a pixel
 cglobal remap_decimate%1, 6, 10, 8, dst, src, stride, weights, count, n, low, high, j, stride3
     mova          m6, [decimate_bias]
@@ -121,6 +133,14 @@ cglobal remap_decimate%1, 6, 10, 8, dst, src, stride, weights, count, n, low, hi
 %else
     vbroadcasti128 m7, [by_sample_%1]
 %endif
+    cmp       countd, 3
+    jg .pixels
+    cmp      strideq, 4 * %1
+    je .halved
+    cmp      strideq, 2 * %1
+    jne .pixels
+    cmp       countd, 1
+    je .same
 .pixels:
     pxor          m0, m0
 %if %1 <= 2
@@ -162,16 +182,42 @@ cglobal remap_decimate%1, 6, 10, 8, dst, src, stride, weights, count, n, low, hi
     phaddd        m2, m3
     phaddd        m0, m2
 %endif
-    paddd         m0, m6
-    psrld         m0, 16
-    vextracti128 xm1, m0, 1
-    packssdw     xm0, xm1
-    packuswb     xm0, xm0
-    movq      [dstq], xm0
-    add         dstq, 8
+    STORE_AVERAGES
     lea         srcq, [srcq + strideq * (8 / %1)]
     sub           nd, 8
     jg .pixels
+    RET
+
+    ; At the two commonest densities, the taps of neighboring pixels follow each other.
+.same:
+    pmovsxwd      m0, [srcq]
+    pslld         m0, 8
+    STORE_AVERAGES
+    add         srcq, 16
+    sub           nd, 8
+    jg .same
+    RET
+
+.halved:
+    vpbroadcastd  m2, [weightsq]
+    vpbroadcastd  m3, [weightsq + 4]
+%if %1 == 2
+    vbroadcasti128 m7, [by_pixel_2]
+%endif
+.pairs:
+    movu          m0, [srcq]
+    movu          m1, [srcq + 4 * %1]
+%if %1 > 1
+    pshufb        m0, m7
+    pshufb        m1, m7
+%endif
+    pmaddwd       m0, m2
+    pmaddwd       m1, m3
+    paddd         m0, m1
+    STORE_AVERAGES
+    add         srcq, 32
+    sub           nd, 8
+    jg .pairs
     RET
 %endmacro
 

@@ -401,8 +401,11 @@ static void check_decimate(const RemapDSPContext *dsp, int log2_samples)
     if (!check_func(dsp->decimate[log2_samples], "decimate%d", 1 << log2_samples))
         return;
 
-    for (int count = 1; count <= 24; count++) {
-        const int n = between(1, 4) * 8, stride = between(1, 8) * sizeof(*src) << log2_samples;
+    for (int round = 0; round < 30; round++) {
+        /* Few weights at a low density may have code of their own. */
+        const int count   = round < 6 ? round / 2 + 1 : round - 5;
+        const int density = round < 6 ? round % 2 + 1 : between(1, 8);
+        const int n = between(1, 4) * 8, stride = density * sizeof(*src) << log2_samples;
         int16_t short_weights[24] = { 0 };
         int weights[24];
 

@@ -1,4 +1,4 @@
-"""cvtColor, remap, resize and normalising, as a contender. It answers as time_filter.c does.
+"""cvtColor, remap, resize and dnn's blob, as a contender. It answers as time_filter.c does.
 
 usage: opencv_tensor.py PICTURE fixed OUTPUT
 """
@@ -21,19 +21,20 @@ def main(name: str, _: str, output: str) -> None:
     rows = round(SIDE * picture.height / picture.width)
     top = (SIDE - rows) // 2
     rgb, straight = (np.empty((picture.height, picture.width, 3), np.uint8) for _ in range(2))
-    # In FFmpeg's order of planes. The bars are filled once.
-    tensor, order = np.empty((3, SIDE, SIDE), np.float32), (1, 2, 0)
-    tables = [((np.arange(256) / 255 - MEAN[c]) / STD[c]).astype(np.float32) for c in order]
-    for plane, table in zip(tensor, tables):
-        plane[:] = table[0]
+    # The bars are filled once.
+    boxed = np.zeros((SIDE, SIDE, 3), np.uint8)
+    # blobFromImage() takes one scale for all channels, and this takes one for each.
+    params = cv2.dnn.Image2BlobParams()
+    params.mean = [255 * mean for mean in MEAN]
+    params.scalefactor = [1 / (255 * std) for std in STD]
 
     def convert(frame: list[Array]) -> list[Array]:
         cv2.cvtColorTwoPlane(frame[0], frame[1], cv2.COLOR_YUV2RGB_NV12, rgb)
         cv2.remap(rgb, *maps, cv2.INTER_LINEAR, dst=straight)
-        channels = cv2.split(cv2.resize(straight, (SIDE, rows), interpolation=cv2.INTER_AREA))
-        for plane, table, c in zip(tensor, tables, order):
-            cv2.LUT(channels[c], table, plane[top : top + rows])
-        return [tensor]
+        cv2.resize(straight, (SIDE, rows), boxed[top : top + rows], interpolation=cv2.INTER_AREA)
+        red, green, blue = cv2.dnn.blobFromImageWithParams(boxed, params)[0]
+        # In FFmpeg's order of planes
+        return [green, blue, red]
 
     serve(picture, convert, output)
 

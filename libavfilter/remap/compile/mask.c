@@ -121,36 +121,37 @@ static int keep_near(Sides *near, const Sides *all, const Block *b, const Masker
                                    box->max[1] - box->min[1] +
                                    fabsf(b->middle[0]) + fabsf(b->middle[1]));
     const float radius  = b->radius + slack;
-    float squares[REMAP_MAX_MASK_POINTS], least = INFINITY, nearest[2] = { 0 }, limit, margin;
+    float squares[REMAP_MAX_MASK_POINTS], feet[REMAP_MAX_MASK_POINTS][2];
+    float least = INFINITY, limit;
+    int nearest = 0;
 
+    /* A side's foot is its point that is the nearest to the block's middle. */
     for (int i = 0; i < all->count; i++) {
         const int end     = all->ends[i];
         const float *from = find_start(m, end), *to = m->mask->points[end];
         const float part  = remap_nearest_part(from, to, m->mask->reciprocals[end],
                                                b->middle[0], b->middle[1]);
 
-        squares[i] = remap_side_square(from, to, part, b->middle[0], b->middle[1]);
+        for (int c = 0; c < 2; c++)
+            feet[i][c] = from[c] + part * (to[c] - from[c]);
+        squares[i] = square_distance(feet[i], b->middle);
         if (squares[i] < least) {
-            least      = squares[i];
-            nearest[0] = from[0] + part * (to[0] - from[0]);
-            nearest[1] = from[1] + part * (to[1] - from[1]);
+            least   = squares[i];
+            nearest = i;
         }
     }
-    limit  = remap_minf(sqrtf(least) + radius, b->deepest) + radius;
-    margin = 2 * limit * slack;
+    limit = remap_minf(sqrtf(least) + radius, b->deepest) + radius;
 
     near->count = 0;
     for (int i = 0; i < all->count; i++) {
-        const int end = all->ends[i];
         float apart;
 
         if (squares[i] > limit * limit)
             continue;
-        /* Of the squares of the distances to two points, the difference is linear in the place. */
-        apart = sqrtf(remap_maxf(square_distance(nearest, find_start(m, end)),
-                                 square_distance(nearest, m->mask->points[end])));
-        if (!(squares[i] - least > 2 * radius * apart + margin))
-            near->ends[near->count++] = end;
+        /* Within the radius, a side gains at most this much on the nearest foot, in squares. */
+        apart = sqrtf(square_distance(feet[i], feet[nearest]));
+        if (!(squares[i] - least > (2 * apart + radius) * radius + 2 * limit * slack))
+            near->ends[near->count++] = all->ends[i];
     }
     return !(least > radius * radius);
 }
@@ -207,18 +208,9 @@ static void mask_row(const Masker *m, int first, int w, const Sides *near, const
             squares[x] = remap_minf(squares[x], square);
         }
     }
-    for (int i = 0; level && i < level->count; i++) {
-        const int end       = level->ends[i];
-        const float *start  = find_start(m, end);
-        const float from[2] = { start[0], start[1] };
-        const float to[2]   = { m->mask->points[end][0], m->mask->points[end][1] };
-
-        for (int x = 0; x < w; x++)
-            squares[x] *= 1 - 2 * remap_is_right_of(from, to, xs[x], ys[x]);
-    }
-    /* Those within the polygon are negative now. */
     for (int x = 0; level && x < w; x++)
-        squares[x] = remap_maxf(squares[x], 0);
+        if (is_within(level, xs[x], ys[x], m))
+            squares[x] = 0;
     for (int x = 0; x < w; x++) {
         const float bound = -remap_box_depth(&box, xs[x], ys[x]) < depths[x] ? 0 : INFINITY;
 

@@ -345,7 +345,7 @@ static int render_turned(const RemapCPUPlane *p, const RemapPlaneGroup *g, uint8
     RemapBoxes boxes;
     int first[2], size[2], is_boxed;
 
-    if (!p->level || tile->type != REMAP_TILE_SMOOTH || !tile->inside ||
+    if (!p->level || tile->type != REMAP_TILE_SMOOTH || !tile->inside || h < REMAP_TILE_H / 2 ||
         FFABS((int)tile->poly[1][REMAP_X]) <= FFABS((int)tile->poly[0][REMAP_X]))
         return 0;
 

@@ -97,9 +97,9 @@ REMAP_INLINE int remap_is_right_of(const float from[2], const float end[2], floa
 {
     const float side_x = end[0] - from[0], side_y = end[1] - from[1];
     const int crosses  = (from[1] > y) != (end[1] > y);
-    const int is_left  = remap_mulf(x - from[0], side_y) < remap_mulf(y - from[1], side_x);
 
-    return crosses & (is_left == (side_y > 0));
+    return crosses &&
+           (remap_mulf(x - from[0], side_y) < remap_mulf(y - from[1], side_x)) == (side_y > 0);
 }
 
 /** How far a point is from one of a mask's polygons. It is negative within. */
