@@ -75,6 +75,10 @@ static int want_rows(RemapMiniatures *m, const RemapTileView *view, const RemapR
     const int h      = remap_reduce_size(grid->src_h, r->log2[1]);
     int range[2], first, last;
 
+    bound_rows(range, view);
+    if (range[0] > range[1])
+        return 0;
+
     if (!set->is_wanted) {
         av_fast_malloc(&set->wanted, &set->wanted_allocated, h * sizeof(*set->wanted));
         if (!set->wanted)
@@ -86,7 +90,6 @@ static int want_rows(RemapMiniatures *m, const RemapTileView *view, const RemapR
     if (!set->data[index])
         return AVERROR(ENOMEM);
 
-    bound_rows(range, view);
     first = (remap_reduce_position(range[0], r->log2[1]) - r->spread[1]) >> REMAP_FRAC_BITS;
     last  = (remap_reduce_position(range[1], r->log2[1]) + r->spread[1]) >> REMAP_FRAC_BITS;
     for (int y = first - margin; y <= last + 1 + margin; y++)
