@@ -65,6 +65,7 @@ def corners(folder: Path) -> list[Corner]:
     bare, masked = (rig(folder, [-35, 35], n).plus(f"size=1920x1080:{SWAY}") for n in (0, 100))
     flat = Job(Picture("yuv420p", 1280, 720), "model=flat:fov=90:size=1280x720")
     reflect, wrap = flat.plus("border=reflect:yaw=60"), flat.plus("border=wrap:zoom=0.01")
+    plain_reflect, plain_wrap = (job.plus("antialias=0") for job in (reflect, wrap))
     stitch = Job(cases.DUAL, cases.STITCH)
     mild = Job(cases.DUAL, cases.calibration(cases.DUAL, "lens"))
     return [
@@ -74,8 +75,8 @@ def corners(folder: Path) -> list[Corner]:
         Corner("`p010` with `cubic`", deep, "`nv12`", cubic, 2),
         Corner("a moving view of a seam", seam.plus(SWAY), "a still one", seam, 2),
         Corner("a moving rig with masks", masked, "no masks", bare, 2),
-        Corner("`border=reflect:yaw=60`", reflect, "`antialias=0`", reflect.plus("antialias=0"), 10),
-        Corner("`border=wrap:zoom=0.01`", wrap, "`antialias=0`", wrap.plus("antialias=0"), 10),
+        Corner("`border=reflect:yaw=60`", reflect, "`antialias=0`", plain_reflect, 10),
+        Corner("`border=wrap:zoom=0.01`", wrap, "`antialias=0`", plain_wrap, 10),
         Corner("a dual fisheye, stitched", stitch, "one mild lens", mild, 2),
     ]
 
