@@ -125,6 +125,10 @@ static int keep_near(Sides *near, const Sides *all, const Block *b, const Masker
     float least = INFINITY, limit;
     int nearest = 0;
 
+    near->count = 0;
+    if (all->count <= 0)
+        return 0;
+
     /* A side's foot is its point that is the nearest to the block's middle. */
     for (int i = 0; i < all->count; i++) {
         const int end     = all->ends[i];
@@ -142,7 +146,6 @@ static int keep_near(Sides *near, const Sides *all, const Block *b, const Masker
     }
     limit = remap_minf(sqrtf(least) + radius, b->deepest) + radius;
 
-    near->count = 0;
     for (int i = 0; i < all->count; i++) {
         float apart;
 

@@ -160,6 +160,9 @@ REMAP_INLINE void describe_plane(Averaging<F> &shared, const RemapCUDAFrame &fra
     shared.is_reduced = f.radius[0] | f.radius[1] &&
                         remap_find_reduction(&shared.reduction, &f, &view, &grid,
                                              shared.source.border);
+    /* It has no lattice. Saying so spares every thread a second test. */
+    if (shared.is_reduced)
+        shared.footprint.radius[0] = shared.footprint.radius[1] = 0;
 }
 
 /** All threads of the block call this. @param p,is_lowest as mix_run() gives them */
@@ -171,7 +174,7 @@ REMAP_INLINE void prepare_plane(Averaging<F> &shared, const RemapCUDAFrame &fram
     if (!find_thread())
         describe_plane(shared, frame, tile, layer, p, is_lowest);
     __syncthreads();
-    if (!(shared.footprint.radius[0] | shared.footprint.radius[1]) || shared.is_reduced)
+    if (!(shared.footprint.radius[0] | shared.footprint.radius[1]))
         return;
 
     const int thread = find_thread();
