@@ -4,6 +4,12 @@ clean::
 # The output is to be the same on every processor.
 libavfilter/remap/%.o: CFLAGS += $(CFLAGS_NO_FMA)
 
+# These are written for the vectorizer. configure leaves it on only from GCC 13 on.
+REMAP_VECTORIZED = libavfilter/remap/compile/mask.o libavfilter/remap/compile/mix.o
+ifneq ($(ARCH_X86)$(ARCH_AARCH64),)
+$(REMAP_VECTORIZED): CFLAGS := $(filter-out -fno-tree-vectorize,$(CFLAGS)) $(CFLAGS_NO_FMA)
+endif
+
 REMAP_SHARED += remap/plan/mix_grid.o
 REMAP_SHARED += remap/plan/outline.o
 REMAP_SHARED += remap/plan/plan.o
@@ -25,6 +31,7 @@ REMAP_SHARED += remap/compile/mesh.o
 REMAP_SHARED += remap/compile/mesh_tiles.o
 REMAP_SHARED += remap/compile/mesh_shrink.o
 REMAP_SHARED += remap/compile/resize.o
+REMAP_SHARED += remap/compile/mask.o
 REMAP_SHARED += remap/compile/mix.o
 REMAP_SHARED += remap/compile/project.o
 
@@ -98,6 +105,9 @@ OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/band.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/resize_dsp.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/shrink.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/miniature.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/reduced.o
+OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/clamped.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/tile.o
 OBJS-$(CONFIG_REMAP_FILTER) += remap/cpu/tint.o
 

@@ -306,6 +306,32 @@ static void check_stream(const RemapDSPContext *dsp)
     bench_new(dst, dst_stride, src, src_stride, REMAP_TILE_W * 4, REMAP_TILE_H);
 }
 
+static void check_transpose(const RemapDSPContext *dsp, int step)
+{
+    BUF_RECT(uint8_t, src,  64, 32);
+    BUF_RECT(uint8_t, dst0, 64, 32);
+    BUF_RECT(uint8_t, dst1, 64, 32);
+
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, ptrdiff_t, int, int);
+
+    if (!check_func(dsp->transpose[step - 1], "transpose%d", step))
+        return;
+
+    for (int y = 0; y < 32; y++)
+        randomize(src + y * src_stride, 64, 0);
+    for (int w = REMAP_TRANSPOSE_STEP; w <= 32; w += REMAP_TRANSPOSE_STEP) {
+        const int h = 32 + REMAP_TRANSPOSE_STEP - w;
+
+        CLEAR_BUF_RECT(dst0);
+        CLEAR_BUF_RECT(dst1);
+        call_ref(dst0, dst0_stride, src, src_stride, w, h);
+        call_new(dst1, dst1_stride, src, src_stride, w, h);
+        checkasm_check_padded(uint8_t, dst0, dst0_stride, dst1, dst1_stride, h * step, w,
+                              "dst", 1, 1, 8);
+    }
+    bench_new(dst1, dst1_stride, src, src_stride, 24, 32);
+}
+
 static void check_weigh(const RemapDSPContext *dsp, int log2_size)
 {
     static uint32_t src[12 * 80], dst[2][64 + 8];
@@ -375,8 +401,11 @@ static void check_decimate(const RemapDSPContext *dsp, int log2_samples)
     if (!check_func(dsp->decimate[log2_samples], "decimate%d", 1 << log2_samples))
         return;
 
-    for (int count = 1; count <= 24; count++) {
-        const int n = between(1, 4) * 8, stride = between(1, 8) * sizeof(*src) << log2_samples;
+    for (int round = 0; round < 30; round++) {
+        /* Few weights at a low density may have code of their own. */
+        const int count   = round < 6 ? round / 2 + 1 : round - 5;
+        const int density = round < 6 ? round % 2 + 1 : between(1, 8);
+        const int n = between(1, 4) * 8, stride = density * sizeof(*src) << log2_samples;
         int16_t short_weights[24] = { 0 };
         int weights[24];
 
@@ -482,6 +511,10 @@ void checkasm_check_vf_remap(void)
                                      dsp.sample[interp][size - 1][n - 1],
                                      (SampleKind){ interp, size, n });
     report("boxed");
+
+    for (int step = 1; step <= 2; step++)
+        check_transpose(&dsp, step);
+    report("transpose");
 
     check_stream(&dsp);
     report("stream");
