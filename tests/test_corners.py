@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from harness import ffmpeg
+from harness import counts, ffmpeg
 from pictures import raw_input
 from test_antialias import remap
 from test_rigs import rig_file
@@ -125,6 +125,28 @@ def test_the_gpu_has_the_same(tmp_path, pixels, options):
     assert_same_on_both(tmp_path, pixels, options)
 
 
+def test_the_gpus_work_for_a_pixel_is_bounded(tmp_path):
+    """A launch that runs for seconds would cost the application its context."""
+
+    def instructions(zoom):
+        graph = f"hwupload,remap_cuda=model=flat:fov=90:size=4x4:border=wrap:zoom={zoom}"
+        source = raw_input(tmp_path / "in", "gray", texture(256, 256))
+        stats = tmp_path / "stats"
+        ffmpeg("-init_hw_device cuda", source, ["-vf", graph], "-f null -", CUDASIM_STATS=stats)
+        return counts(stats)["instructions"] / 16
+
+    assert 4 * 16384 < instructions(0.2) < 16 * 16384
+
+
+def test_miniatures_are_made_of_the_matched_colors(tmp_path):
+    cameras = [
+        {"input": 0, "model": "equirect", "mask": [[60, -1], [140, -1], [140, 99], [60, 99]]},
+        {"input": 0, "model": "fisheye", "fov": 170, "region": [0, 0, 100, 100], "gain": 1.5},
+    ]
+    options = f"{rig_file(tmp_path, cameras)}:view=flat:view_fov=100:size=64x48:pitch=-85"
+    assert_same_on_both(tmp_path, "nv12", f"{options}:match_color=1", "200x100")
+
+
 def star(dice, count, roughness):
     angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
     radii = dice.uniform(15, 50) * (1 - roughness * dice.random(count))
@@ -132,14 +154,14 @@ def star(dice, count, roughness):
 
 
 @pytest.mark.parametrize(
-    "counts, roughness", [([256], 0), ([120], 0.9), ([3, 4, 40, 100], 0.3), ([30], 2.5)]
+    "sides, roughness", [([256], 0), ([120], 0.9), ([3, 4, 40, 100], 0.3), ([30], 2.5)]
 )
-def test_a_mask_has_the_same_effect_as_if_every_side_were_measured(tmp_path, counts, roughness):
+def test_a_mask_has_the_same_effect_as_if_every_side_were_measured(tmp_path, sides, roughness):
     """The GPU does that, for a view that moves. The roughest polygon crosses itself."""
     dice = np.random.default_rng(5)
     cameras = [
         {"input": 0, "model": "fisheye", "fov": 150, "yaw": yaw}
-        | {"mask": [star(dice, count, roughness) for count in counts]}
+        | {"mask": [star(dice, count, roughness) for count in sides]}
         for yaw in (-30, 0, 40)
     ]
     options = f"{rig_file(tmp_path, cameras)}:size=200x90:view_fov=120:feather=20:yaw_expr=7*n"

@@ -255,23 +255,6 @@ static void init_wide(RemapPlaneGroup *wide, const RemapPlaneGroup *g, const Rem
     }
 }
 
-/** Let a layer's group read its chroma from the frame that it has been tinted into. */
-static void use_tinted(RemapPlaneGroup *g, const RemapCPUFrame *frame, int layer)
-{
-    const RemapPlan *plan = frame->plan;
-    const RemapLayer *own = &plan->layers[layer];
-    const int count       = g->nb_planes;
-
-    g->nb_planes = 0;
-    for (int p = 0; p < count; p++) {
-        const int index     = g->planes[p].index;
-        const int is_chroma = index == 1 || index == 2;
-
-        ff_remap_add_plane(g, plan, own,
-                           is_chroma ? frame->tinted[layer] : frame->inputs[own->input], index);
-    }
-}
-
 void ff_remap_blend_init(RemapBlendContext *b, const RemapCPUFrame *frame, int group, int grid)
 {
     const RemapPlan *plan = frame->plan;
@@ -289,8 +272,6 @@ void ff_remap_blend_init(RemapBlendContext *b, const RemapCPUFrame *frame, int g
         for (int c = 0; c < 3; c++)
             b->amplified |= !remap_is_neutral(b->match->tones[i][c]) << i;
         ff_remap_init_group(&b->layers[i], frame, &plan->layers[i], group, grid);
-        if (frame->tinted)
-            use_tinted(&b->layers[i], frame, i);
         if (plan->is_widened)
             init_wide(&b->wide[i], &b->layers[i], b);
     }

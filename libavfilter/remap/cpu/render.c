@@ -41,9 +41,13 @@ void ff_remap_init_group(RemapPlaneGroup *g, const RemapCPUFrame *frame, const R
     g->mix        = plan->is_mixed ? plan->mix.data : NULL;
     g->mix_tiles  = g->mix ? (const RemapMixTile *)g->mix + plan->mix.first_tiles[grid] : NULL;
     g->miniatures = &frame->miniatures[g->layer][group];
-    for (int p = 0; p < plan->format.nb_planes; p++)
+    for (int p = 0; p < plan->format.nb_planes; p++) {
+        const int is_tinted = frame->tinted && (p == 1 || p == 2);
+        const AVFrame *in   = is_tinted ? frame->tinted[g->layer] : frame->inputs[layer->input];
+
         if (plan->format.planes[p].grid == group)
-            ff_remap_add_plane(g, plan, layer, frame->inputs[layer->input], p);
+            ff_remap_add_plane(g, plan, layer, in, p);
+    }
 }
 
 /** @param index of a tile in which the group's layer shows */

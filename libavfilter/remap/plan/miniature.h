@@ -26,7 +26,7 @@
  *
  * A miniature is a plane of the source, reduced by a power of two along each axis. Each of its
  * pixels is the mean of a block of the source; the last ones may be cut short. A pixel of the
- * output is the mean of up to four ordinary samples of it, whatever the scale.
+ * output is the mean of up to four ordinary samples of it.
  */
 
 #ifndef AVFILTER_REMAP_PLAN_MINIATURE_H
@@ -34,8 +34,9 @@
 
 #include "footprint.h"
 
-/** The sum of a block of 16-bit samples has to fit into 32 bits. */
+/** Of a block's side, and of its area. CUDA sums a block for each tap, so that bounds its work. */
 #define REMAP_MAX_LOG2_BLOCK 8
+#define REMAP_MAX_LOG2_AREA  10
 /** A tile has no lattice if an output that shrank like it would show more copies of the source. */
 #define REMAP_MAX_COPIES     4
 
@@ -106,6 +107,8 @@ REMAP_INLINE int remap_miniature_border(int border)
 REMAP_INLINE int remap_find_reduction(RemapReduction *r, const RemapFootprint *f,
                                       const RemapTileView *v, const RemapGrid *grid, int border)
 {
+    int wanted[2] = { 0, 0 };
+
     if (!remap_border_repeats(border))
         return 0;
     if (!remap_shows_many_copies(f, grid) && !remap_is_creased(f, v, border) &&
@@ -114,11 +117,17 @@ REMAP_INLINE int remap_find_reduction(RemapReduction *r, const RemapFootprint *f
 
     REMAP_UNROLL
     for (int c = 0; c < 2; c++) {
-        int extent = f->extent[c], log2 = 0;
-
         REMAP_ROLLED
-        for (; extent > 2 * REMAP_SPACING && log2 < REMAP_MAX_LOG2_BLOCK; log2++)
-            extent >>= 1;
+        while (f->extent[c] >> wanted[c] > 2 * REMAP_SPACING && wanted[c] < REMAP_MAX_LOG2_BLOCK)
+            wanted[c]++;
+    }
+
+    REMAP_UNROLL
+    for (int c = 0; c < 2; c++) {
+        const int room   = REMAP_MAX_LOG2_AREA - remap_min(wanted[!c], REMAP_MAX_LOG2_AREA / 2);
+        const int log2   = remap_min(wanted[c], room);
+        const int extent = f->extent[c] >> log2;
+
         r->log2[c] = log2;
         /* The samples part gradually, until each is in the middle of its half of the extent. */
         r->spread[c] = remap_clip(remap_min((extent - REMAP_ONSET) * 2 / 3, extent / 4),
