@@ -1,10 +1,12 @@
 """The short cuts for jobs that would be slow: miniatures, masks, clamped edges and turned tiles."""
 
+import re
+
 import cv2
 import numpy as np
 import pytest
 
-from harness import counts, ffmpeg
+from harness import ffmpeg
 from pictures import raw_input
 from test_antialias import remap
 from test_rigs import rig_file
@@ -127,15 +129,12 @@ def test_the_gpu_has_the_same(tmp_path, pixels, options):
 
 def test_the_gpus_work_for_a_pixel_is_bounded(tmp_path):
     """A launch that runs for seconds would cost the application its context."""
-
-    def instructions(zoom):
-        graph = f"hwupload,remap_cuda=model=flat:fov=90:size=4x4:border=wrap:zoom={zoom}"
-        source = raw_input(tmp_path / "in", "gray", texture(256, 256))
-        stats = tmp_path / "stats"
-        ffmpeg("-init_hw_device cuda", source, ["-vf", graph], "-f null -", CUDASIM_STATS=stats)
-        return counts(stats)["instructions"] / 16
-
-    assert 4 * 16384 < instructions(0.2) < 16 * 16384
+    graph = "hwupload,remap_cuda=model=flat:fov=90:size=4x4:border=wrap:zoom=0.2"
+    source, log = raw_input(tmp_path / "in", "gray", texture(256, 256)), tmp_path / "launches"
+    ffmpeg("-init_hw_device cuda", source, ["-vf", graph], "-f null -", CUDASIM_LAUNCHES=log)
+    instructions = sum(map(int, re.findall(r"instructions=(\d+)", log.read_text())))
+    # Each of the 16 pixels has 16 taps, and each of those a block of at most 32x32.
+    assert 1 < instructions / (16 * 16 * 32 * 32) < 16
 
 
 def test_miniatures_are_made_of_the_matched_colors(tmp_path):
