@@ -129,21 +129,34 @@ def test_the_gpu_has_the_same(tmp_path, pixels, options):
 
 def test_the_gpus_work_for_a_pixel_is_bounded(tmp_path):
     """A launch that runs for seconds would cost the application its context."""
-    graph = "hwupload,remap_cuda=model=flat:fov=90:size=4x4:border=wrap:zoom=0.2"
-    source, log = raw_input(tmp_path / "in", "gray", texture(256, 256)), tmp_path / "launches"
+    graph = "hwupload,remap_cuda=model=flat:fov=90:size=16x16:border=wrap:zoom=0.45"
+    source, log = raw_input(tmp_path / "in", "gray", texture(1024, 1024)), tmp_path / "launches"
     ffmpeg("-init_hw_device cuda", source, ["-vf", graph], "-f null -", CUDASIM_LAUNCHES=log)
     instructions = sum(map(int, re.findall(r"instructions=(\d+)", log.read_text())))
-    # Each of the 16 pixels has 16 taps, and each of those a block of at most 32x32.
-    assert 1 < instructions / (16 * 16 * 32 * 32) < 16
+    # Each of the 256 pixels has 16 taps, and each of those a block of at most 32x32.
+    assert 1 < instructions / (256 * 16 * 32 * 32) < 20
 
 
 def test_miniatures_are_made_of_the_matched_colors(tmp_path):
+    """A bluer camera shows through a hole in a panorama, whose pole is in view."""
+    hole = [[160, 60], [240, 60], [240, 140], [160, 140]]
     cameras = [
-        {"input": 0, "model": "equirect", "mask": [[60, -1], [140, -1], [140, 99], [60, 99]]},
-        {"input": 0, "model": "fisheye", "fov": 170, "region": [0, 0, 100, 100], "gain": 1.5},
+        {"input": 0, "model": "equirect", "region": [0, 0, 400, 200], "mask": hole},
+        {"input": 0, "model": "fisheye", "fov": 120, "region": [400, 0, 200, 200]},
     ]
-    options = f"{rig_file(tmp_path, cameras)}:view=flat:view_fov=100:size=64x48:pitch=-85"
-    assert_same_on_both(tmp_path, "nv12", f"{options}:match_color=1", "200x100")
+    chroma = np.full((100, 300, 2), 128, np.uint8)
+    chroma[:, :200, 0], chroma[:, 200:, 0] = 118, 138
+    source = raw_input(tmp_path / "in", "nv12", np.full((200, 600), 120, np.uint8), chroma)
+    options = f"{rig_file(tmp_path, cameras)}:view=flat:view_fov=140:size=64x48:pitch=-60"
+    plain, cpu, gpu = (
+        ffmpeg("-init_hw_device cuda", source, ["-vf", graph], "-f rawvideo -").stdout
+        for graph in (
+            f"remap={options}",
+            f"remap={options}:match_color=1",
+            f"hwupload,remap_cuda={options}:match_color=1,hwdownload,format=nv12",
+        )
+    )
+    assert gpu == cpu != plain
 
 
 def star(dice, count, roughness):
