@@ -170,7 +170,9 @@ static void run(Capture *capture, const char *input)
     EXPECT_OK(pipeline_open(&p));
     while (next_frame(&p, capture)) {
         EXPECT(app_current() == current);
-        if (second_ctx && capture->nb_frames % 8 == 0)
+        /* The driver may run all callbacks on one thread, which block() then holds. */
+        if (second_ctx && capture->nb_frames % 8 == 0 &&
+            !(number("block") && capture->nb_frames > WARM_UP))
             app_stall(second_ctx, second_stream);
         if (capture->nb_frames != WARM_UP)
             continue;

@@ -141,7 +141,7 @@ int remapper_run(void)
 
 int remapper_command(const char *name, const char *value)
 {
-    return avfilter_graph_send_command(r.graph, "all", name, value, NULL, 0, 0);
+    return avfilter_graph_send_command(r.graph, "all", name, value, NULL, 0, AVFILTER_CMD_FLAG_ONE);
 }
 
 const char *remapper_output(int *w, int *h)

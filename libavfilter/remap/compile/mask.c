@@ -113,7 +113,7 @@ static float square_distance(const float a[2], const float b[2])
  *
  * @return whether the polygon's outline may pass through the block
  */
-static int keep_near(Sides *near, const Sides *all, const Block *b, const Masker *m)
+static int keep_near(Sides *nearby, const Sides *all, const Block *b, const Masker *m)
 {
     const RemapBox *box = &m->polygon->box;
     /* No side is longer than the polygon's box. */
@@ -125,7 +125,7 @@ static int keep_near(Sides *near, const Sides *all, const Block *b, const Masker
     float least = INFINITY, limit;
     int nearest = 0;
 
-    near->count = 0;
+    nearby->count = 0;
     if (all->count <= 0)
         return 0;
 
@@ -154,7 +154,7 @@ static int keep_near(Sides *near, const Sides *all, const Block *b, const Masker
         /* Within the radius, a side gains at most this much on the nearest foot, in squares. */
         apart = sqrtf(square_distance(feet[i], feet[nearest]));
         if (!(squares[i] - least > (2 * apart + radius) * radius + 2 * limit * slack))
-            near->ends[near->count++] = all->ends[i];
+            nearby->ends[nearby->count++] = all->ends[i];
     }
     return !(least > radius * radius);
 }
@@ -186,7 +186,7 @@ static int is_within(const Sides *level, float x, float y, const Masker *m)
 }
 
 /** @param level NULL if no sample is within the polygon */
-static void mask_row(const Masker *m, int first, int w, const Sides *near, const Sides *level)
+static void mask_row(const Masker *m, int first, int w, const Sides *nearby, const Sides *level)
 {
     const RemapBox box     = m->polygon->box;
     const float *xs        = m->points->xy[0] + first, *ys = m->points->xy[1] + first;
@@ -195,8 +195,8 @@ static void mask_row(const Masker *m, int first, int w, const Sides *near, const
 
     for (int x = 0; x < w; x++)
         squares[x] = INFINITY;
-    for (int i = 0; i < near->count; i++) {
-        const int end          = near->ends[i];
+    for (int i = 0; i < nearby->count; i++) {
+        const int end          = nearby->ends[i];
         const float *start     = find_start(m, end);
         const float from[2]    = { start[0], start[1] };
         const float to[2]      = { m->mask->points[end][0], m->mask->points[end][1] };
@@ -223,16 +223,16 @@ static void mask_row(const Masker *m, int first, int w, const Sides *near, const
 
 static void mask_block(const Block *b, const Sides *nears, const Sides *levels, const Masker *m)
 {
-    Sides near, level;
+    Sides nearby, level;
     int is_crossed, is_hidden;
 
     if (!b->deepest)
         return;
-    is_crossed = keep_near(&near, nears, b, m);
+    is_crossed = keep_near(&nearby, nears, b, m);
     keep_level(&level, levels, b, m);
     is_hidden = !is_crossed && is_within(&level, b->middle[0], b->middle[1], m);
 
-    if (!is_hidden && near.count + is_crossed * level.count / 2 > FEW_SIDES &&
+    if (!is_hidden && nearby.count + is_crossed * level.count / 2 > FEW_SIDES &&
         b->size[0] * b->size[1] > FEW_SAMPLES) {
         const int axis = b->size[1] > b->size[0], first = b->size[axis] / 2;
 
@@ -242,7 +242,7 @@ static void mask_block(const Block *b, const Sides *nears, const Sides *levels, 
             half.start[axis] += i * first;
             half.size[axis]   = i ? b->size[axis] - first : first;
             bound_block(&half, NULL, m);
-            mask_block(&half, &near, &level, m);
+            mask_block(&half, &nearby, &level, m);
         }
         return;
     }
@@ -252,8 +252,8 @@ static void mask_block(const Block *b, const Sides *nears, const Sides *levels, 
 
         if (is_hidden)
             memset(m->depths + first, 0, b->size[0] * sizeof(*m->depths));
-        else if (near.count)
-            mask_row(m, first, b->size[0], &near, is_crossed ? &level : NULL);
+        else if (nearby.count)
+            mask_row(m, first, b->size[0], &nearby, is_crossed ? &level : NULL);
     }
 }
 

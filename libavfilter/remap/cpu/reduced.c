@@ -140,23 +140,23 @@ static void sample_miniature(Samples *s, uint32_t *unknown, const RemapPlaneGrou
     const RemapTile reduced = {
         .origin = { ORIGIN, ORIGIN }, .offset = offsetof(RawMap, positions), .type = REMAP_TILE_RAW,
     };
-    RemapPlaneGroup small = *g;
+    RemapPlaneGroup copy = *g;
     RawMap raw;
     const RemapMap map = { .data = (uint8_t *)&raw, .geometry = g->map->geometry };
     int moved[2]       = { 0, 0 };
 
-    small.map = &map;
+    copy.map = &map;
     if (map.geometry.margin)
         memcpy(raw.weights, g->map->data, sizeof(raw.weights));
     for (int p = 0; p < g->nb_planes; p++) {
-        RemapCPUPlane *plane = &small.planes[p];
+        RemapCPUPlane *plane = &copy.planes[p];
 
         plane->sampling.map = map.data;
         if (remap_has_blocks(r)) {
             const RemapMiniature m = ff_remap_find_miniature(g, r->log2[0], r->log2[1], p);
 
             plane->padding = REMAP_MINIATURE_PADDING;
-            ff_remap_set_source(plane, &small, m.data, m.linesize, m.w, m.h);
+            ff_remap_set_source(plane, &copy, m.data, m.linesize, m.w, m.h);
         }
     }
 
@@ -174,7 +174,7 @@ static void sample_miniature(Samples *s, uint32_t *unknown, const RemapPlaneGrou
             continue;
         move_positions(&raw, dst->h, to[0] - moved[0], to[1] - moved[1]);
         memcpy(moved, to, sizeof(moved));
-        ff_remap_render_tile(&small, add_sample(s, g, dst), &reduced, r->border);
+        ff_remap_render_tile(&copy, add_sample(s, g, dst), &reduced, r->border);
     }
 }
 
