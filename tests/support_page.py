@@ -13,21 +13,14 @@ WORDS = {"direct": "in place", "copied": "copied", "refused": "no"}
 TEXT = """\
 # What is supported
 
-`make support` writes this page from the libraries' own tables, by running every cell and
-checking its picture. `make check` does the same, and fails if the page is out of date.
+`make support` writes this page, by running every case in it and checking the picture.
 CUDA is the [simulator](simulator.md), not a GPU. EGL and GL are Mesa's.
 
 ## Pictures
 
 {sampling}
 
-Any `border` goes with any cell: {borders}.
-Each format is run with each method, with the first border and one of the others in turn.
-The picture is compared with float64 arithmetic (subsampled chroma only away from the
-source's edges), and between the two filters, byte for byte.
-
-A picture leaves in the format that it came in, with [three exceptions](remap.md#formats). FFmpeg
-converts other formats for `remap`.
+Any `border` goes with any of them: {borders}. FFmpeg converts other formats for `remap`.
 
 ## Maps
 
@@ -38,7 +31,7 @@ planar or 4:4:4 YUV that is tagged as full range. Any other format is refused by
 
 ## dma-bufs
 
-By the [route](interop.md#routes) that imports them. Each cell is read and written, as a linear
+By the [route](interop.md#routes) that imports them. Each is read and written as a linear
 buffer. For an EGL image, a driver gives CUDA addresses, arrays or nothing. "In place" takes
 `AV_HWFRAME_MAP_DIRECT`, or a buffer that is aligned for textures. Only `copy` uses the CPU.
 
@@ -48,7 +41,7 @@ DRM formats are given by their four characters; `+` joins the layers of one fram
 
 ## EGL images
 
-By what the driver gives CUDA. Each cell is read and written. "No" is an error from
+By what the driver gives CUDA. Each is read and written. "No" is an error from
 `av_cuda_image_from_egl()` that says why. Other formats are not tested.
 
 {images}

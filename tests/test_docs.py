@@ -12,6 +12,7 @@ from harness import CHECK, ffmpeg, run
 from project import ROOT
 
 PAGES = manual.PAGES
+MAX_WORDS = 24000
 # The start of each command that no test runs, and why.
 NOT_RUN = {
     "make check": "it is what runs these tests",
@@ -44,7 +45,13 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manual_is_short():
+    """Words are counted as by wc -w."""
+    words = {page.name: len(page.read_text().split()) for page in PAGES}
+    assert sum(words.values()) <= MAX_WORDS, words
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page

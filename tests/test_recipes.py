@@ -104,6 +104,7 @@ LENS = fisheye(256, 256, 200)
 SOURCES = {
     "ceiling": [turned(fisheye(256, 256, 186), 0, -90)],
     "360": [equirect(512, 256)],
+    "tilted": [turned(equirect(512, 256), 0, 10, 5)],
     "dual": [np.concatenate([turned(LENS, 180), LENS], 2)],
     "tracks": [LENS, turned(LENS, 180)],
     "left": [turned(flat(320, 240, 90), -35)],
@@ -123,18 +124,18 @@ RESULTS = {
     "aimed.mp4": straight(8, -5, 10, zoom=2),
     "swaying.mp4": straight(30 * np.sin(TIME), zoom=1 + TIME / 20),
     "steered.mp4": straight(16 * TIME, -4 * TIME, zoom=1 + TIME / 5),
-    "later.mp4": straight(16 * (TIME + 0.5), -4 * (TIME + 0.5), zoom=1 + (TIME + 0.5) / 5),
     "displaced.mp4": lambda width, height: distorted(shift=SHIFT * FRAMES),
     "rectified.mp4": straight(*RECTIFYING),
     "bent.mp4": bent,
     "tensor.raw": distorted,
-    "imagenet.raw": straight(),
+    "imagenet.raw": lambda width, height: distorted(455, 256)[:, 16:240, 116:340],
     "view.mp4": lambda width, height: turned(flat(width, height, 90), 90),
     "sdr.mp4": lambda width, height: flat(width, height, 90),
     "cut.mp4": lambda width, height: turned(flat(width, height, 90), 40),
     "pan.mp4": lambda width, height: turned(flat(width, height, 100), 10),
     "eye.mp4": lambda width, height: flat(width, height, 80),
     "level.mp4": level,
+    "upright.mp4": equirect,
     "cube.mp4": lambda width, height: spheres.cube(width // 3),
     "quad.mp4": quad,
     "strip.mp4": strip,
@@ -145,10 +146,10 @@ RESULTS = {
         flat(width, height, np.degrees(2 * np.arctan(2))), 0, -90
     ),
 }
-# The mean and the standard deviation, in G, B, R order.
+# The mean and the standard deviation in G, B, R order, the side, and the height of each bar.
 TENSORS = {
-    "tensor.raw": (0.45, 0.25),
-    "imagenet.raw": ([0.456, 0.406, 0.485], [0.224, 0.225, 0.229]),
+    "tensor.raw": (0.45, 0.25, 640, 140),
+    "imagenet.raw": ([0.456, 0.406, 0.485], [0.224, 0.225, 0.229], 224, 0),
 }
 
 
@@ -238,10 +239,11 @@ def shell(folder, command):
 def last_frame(path):
     """As G, B and R from 0 to 1."""
     if path.name in TENSORS:
-        mean, std = (np.reshape(values, (-1, 1, 1)) for values in TENSORS[path.name])
-        frame = np.fromfile(path, "<f4").reshape(FRAMES, 3, 640, 640)[-1] * std + mean
-        assert abs(frame[:, :140]).max() < 0.01 and abs(frame[:, 500:]).max() < 0.01
-        return frame[:, 140:500]
+        mean, std, side, bar = TENSORS[path.name]
+        frame = np.fromfile(path, "<f4").reshape(FRAMES, 3, side, side)[-1]
+        frame = frame * np.reshape(std, (-1, 1, 1)) + np.reshape(mean, (-1, 1, 1))
+        assert (abs(frame[:, :bar]) < 0.01).all() and (abs(frame[:, side - bar :]) < 0.01).all()
+        return frame[:, bar : side - bar]
     raw = f"-f rawvideo -pix_fmt nv12 -s {WIDTH}x{HEIGHT}" if path.suffix == ".nv12" else ""
     ffmpeg(raw, "-i", path, "-update 1", path.with_name("last.png"), build=PLAIN)
     return np.moveaxis(cv2.imread(str(path.with_name("last.png")))[..., [1, 0, 2]], 2, 0) / 255
