@@ -9,7 +9,7 @@ def test_a_new_user_gets_running(outside):
     clone = steps.fresh_clone("clone")
     steps.slow("tools/packages.sh build", cwd=clone)
     # The manual installs under $HOME, where ccache may also have its settings.
-    commands = manual.block("./configure --prefix=").replace("$HOME", str(outside))
+    commands = manual.block("cuda_decode_remap doc/examples/").replace("$HOME", str(outside))
     steps.slow("sh -ec", [commands], cwd=clone)
     steps.slow(manual.command("make demo"), cwd=clone)
     steps.slow(manual.command("make examples"), cwd=clone)
