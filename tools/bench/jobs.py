@@ -35,7 +35,8 @@ class Job:
     boxes: int = 0
     """Each frame has that many, as from a detector. The output is then that of one."""
     counted_at: int = 2
-    """To be counted, the width and the height are divided by this."""
+    """To be counted, the width and the height are divided by this. A job that averages few tiles
+    is counted whole, since with fewer still each would get more threads."""
     budget: float | None = None
     """The most PTX instructions for an output pixel."""
     beside: str | None = None
@@ -83,6 +84,7 @@ JOBS = {
             output=Picture("nv12", 1920, 1080),
             options="antialias=1",
             shrink=2,
+            counted_at=1,
             budget=280,
         ),
         Job(
@@ -92,6 +94,7 @@ JOBS = {
             output=Picture("gbrpf32le", 1280, 720),
             options="antialias=1",
             shrink=3,
+            counted_at=1,
             budget=650,
             copies=2,
         ),

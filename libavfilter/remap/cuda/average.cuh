@@ -282,22 +282,49 @@ struct Averager {
         Averager<F, typename F::Others, Taps>{ shared }.call;       \
 } while (0)
 
-/** @param first the first row of the band, in the piece */
-template <int Taps, typename F>
-REMAP_INLINE void do_task(Averaging<F> &shared, const FittedPiece &piece, int first, int task)
+/** The columns that are left over are cut into parts of this many rows, to fill one warp. */
+#define LEFT_OVER_ROWS (MAX_LEFT_OVER * REMAP_TILE_H / REMAP_TILE_W)
+
+/** How often a count can be doubled within a limit, which is a power of two. */
+REMAP_INLINE int count_doublings(unsigned count, unsigned limit)
 {
-    int x = task, y = 0, count = remap_min(piece.size[1] - first, piece.band);
+    return remap_max(find_highest_bit(limit) - find_highest_bit(2 * count - 1), 0);
+}
 
-    if (task >= piece.nb_whole) {
-        const unsigned beyond = task - piece.nb_whole;
+/**
+ * Weigh all columns of a band down. A task is one group of them, or all that are left over, and
+ * a warp does one at a time. If there are warps to spare, a group is cut into parts by rows.
+ *
+ * @param i     the index of the piece
+ * @param first the first row of the band, in the piece
+ */
+template <int Taps, typename F>
+REMAP_INLINE void weigh_band(Averaging<F> &shared, int i, int first)
+{
+#pragma unroll 1
+    for (unsigned task = threadIdx.y; ; task += blockDim.y) {
+        remap_forget_loads();
 
-        x     = piece.nb_whole + beyond / REMAP_TILE_H;
-        y     = beyond % REMAP_TILE_H;
-        count = y < count;
-        if (!count)
+        const FittedPiece &piece = shared.pieces[fresh(i)];
+        const unsigned lane      = fresh(threadIdx.x), nb_groups = piece.nb_groups;
+        const int log2_parts     = count_doublings(nb_groups, blockDim.y);
+        const int height         = remap_min(piece.size[1] - first, piece.band);
+        int x, y, rows;
+
+        if (task < nb_groups << log2_parts) {
+            rows = ((height - 1) >> log2_parts | 1) + 1;
+            x    = (task >> log2_parts) * REMAP_TILE_W + lane;
+            y    = (task & ((1 << log2_parts) - 1)) * rows;
+        } else if (task == nb_groups << log2_parts && piece.nb_left_over) {
+            rows = LEFT_OVER_ROWS;
+            x    = nb_groups * REMAP_TILE_W + lane / (REMAP_TILE_H / LEFT_OVER_ROWS);
+            y    = lane % (REMAP_TILE_H / LEFT_OVER_ROWS) * rows;
+        } else {
             return;
+        }
+        if (x < piece.width && y < height)
+            FOR_PLANE(weigh_down(piece, first, x, y, remap_min(height - y, rows)));
     }
-    FOR_PLANE(weigh_down(piece, first, x, y, count));
 }
 
 /** @param x,y of a pixel of the piece, in the tile */
@@ -346,7 +373,7 @@ REMAP_INLINE bool holds_for_run(const Averaging<F> &shared, const FittedPiece &p
     return worst < 2U * tolerance;
 }
 
-/** Finish those pixels of a run that lie in a band. @param first as for do_task() */
+/** Finish those pixels of a run that lie in a band. @param first as for weigh_band() */
 template <int Taps, typename F>
 REMAP_INLINE void finish_band(Staging<F> &staging, Averaging<F> &shared, int i, int first, Run run)
 {
@@ -387,12 +414,7 @@ REMAP_INLINE void average_plane(Staging<F> &staging, Averaging<F> &shared, const
 
 #pragma unroll 1
     do {
-#pragma unroll 1
-        for (int task = find_thread(); task < shared.pieces[fresh(i)].nb_tasks;
-             task += blockDim.y * REMAP_TILE_W) {
-            remap_forget_loads();
-            do_task<Taps>(shared, shared.pieces[fresh(i)], first, task);
-        }
+        weigh_band<Taps>(shared, i, first);
         __syncthreads();
         finish_band<Taps>(staging, shared, i, first, tile.run());
         __syncthreads();

@@ -127,7 +127,7 @@ static void add_plane(RemapCUDAPass *pass, const RemapPlan *plan, int index, int
     plane->grid            = grid;
     plane->first_tile      = tiles->first_tile;
     plane->first_mix_tile  = plan->mix.first_tiles[grid];
-    plane->first_footprint = tiles->first_tile - plan->layers->map.grids[0].first_tile;
+    plane->first_findings  = tiles->first_tile - plan->layers->map.grids[0].first_tile;
 
     for (int i = 0; i < (is_pair ? 2 : planes[index].nb_samples); i++) {
         const int from = is_pair ? index + i : index, sample = is_pair ? 0 : i;

@@ -64,7 +64,7 @@ typedef struct CUDAEngine {
     FFCUDAUpload maps[REMAP_MAX_LAYERS], mix;
     FFCUDAUpload exposure;
 
-    CUdeviceptr survey_data;    ///< a RemapCUDASurvey's, and the footprints
+    CUdeviceptr survey_data;    ///< a RemapCUDASurvey's, and the findings
     int is_surveyed;            ///< it is of the present maps
 } CUDAEngine;
 
@@ -79,7 +79,7 @@ static void *to_pointer(CUdeviceptr address)
 }
 
 /**
- * Lay out the survey's memory: the footprints, the list, its count and the flags.
+ * Lay out the survey's memory: the findings, the list, its count and the flags.
  *
  * @param frame is pointed to those
  * @return its size
@@ -92,12 +92,13 @@ static size_t lay_out_survey(RemapCUDAFrame *frame, CUdeviceptr data, const Rema
     size_t size = 0;
 
     for (int i = 0; i < plan->nb_layers; i++) {
-        frame->layers[i].footprints = to_pointer(data + size);
-        size += nb_tiles * FF_ARRAY_ELEMS(plan->layers->map.grids) * sizeof(RemapFootprint);
+        frame->layers[i].findings = to_pointer(data + size);
+        size += nb_tiles * FF_ARRAY_ELEMS(plan->layers->map.grids) * sizeof(RemapCUDAFindings);
     }
-    frame->survey.list  = to_pointer(data + size);
+    frame->survey.margin = plan->layers->map.geometry.margin;
+    frame->survey.list   = to_pointer(data + size);
     size += nb_tiles * plan->output.nb_planes * sizeof(*frame->survey.list);
-    frame->survey.count = to_pointer(data + size);
+    frame->survey.count  = to_pointer(data + size);
     size += sizeof(*frame->survey.count);
     for (int i = 0; i < plan->output.nb_planes; i++) {
         frame->passes[i].flags = data + size;
@@ -256,16 +257,13 @@ static int survey(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame, i
 
 static int average(CUDAEngine *e, const RemapPlan *plan, RemapCUDAFrame *frame, int nb_passes)
 {
-    const RemapGrid *grid = &plan->layers->map.grids[0];
-    const int64_t shrinks = (int64_t)grid->src_w * grid->src_h / ((int64_t)grid->w * grid->h);
-    RemapCUDAShape shape  = { .blocks = { 1, 1, 1 }, .threads = { REMAP_TILE_W } };
+    RemapCUDAShape shape = { .blocks = { 1, 1, 1 }, .threads = { REMAP_TILE_W } };
     int nb_tiles = 0, nb_warps = REMAP_MIN_AVERAGE_WARPS;
 
     for (int i = 0; i < nb_passes; i++)
         nb_tiles += frame->passes[i].cell_tiles * remap_count_cells(plan);
-    /* A small output of a large source has few tiles, with work for many threads in each. */
-    while (nb_warps < REMAP_MAX_AVERAGE_WARPS && nb_warps * nb_tiles < ENOUGH_WARPS &&
-           shrinks > 4 * nb_warps)
+    /* With few tiles, the slowest of them decides how long the kernel takes. */
+    while (nb_warps < REMAP_MAX_AVERAGE_WARPS && nb_warps * nb_tiles < ENOUGH_WARPS)
         nb_warps *= 2;
 
     shape.blocks[0]  = FFMIN(nb_tiles, ENOUGH_WARPS);

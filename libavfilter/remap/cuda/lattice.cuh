@@ -102,8 +102,15 @@ struct LatticeColumn {
     REMAP_METHOD void weigh(typename ColumnSum<P>::Stored *sums, int stride, int count,
                             const DownWeights *weights, int density, int span)
     {
-        if (IsInside && Taps == 2 && density == 2) {
-            weigh_halved(sums, stride, count, weights[0].own, weights[1].own);
+        /* Pairs of words would not fit in registers. */
+        const int batch = P::Size == 2 && P::Samples == 2 ? 1 : 2;
+
+        if (IsInside && Taps == 2 && density == 2 && !(count & (batch - 1))) {
+            weigh_steadily<2, batch>(sums, stride, count, weights);
+            return;
+        }
+        if (IsInside && Taps == 2 && density == 3) {
+            weigh_steadily<3, 1>(sums, stride, count, weights);
             return;
         }
 #pragma unroll 1
@@ -113,23 +120,42 @@ struct LatticeColumn {
         } while (--count);
     }
 
-    /** The same for the commonest density, which has a span of 3. */
-    REMAP_METHOD void weigh_halved(typename ColumnSum<P>::Stored *sums, int stride, int count,
-                                   unsigned side, unsigned middle)
+    /**
+     * The same for the commonest densities, whose span is 2 * Density - 1. Most of the time goes
+     * in waiting for the source, so all taps of a batch of pixels are loaded at once.
+     *
+     * @param count a multiple of Batch
+     */
+    template <int Density, int Batch>
+    REMAP_METHOD void weigh_steadily(typename ColumnSum<P>::Stored *sums, int stride, int count,
+                                     const DownWeights *weights)
     {
-        begun.add(take(), side);
+        unsigned rising[Density];
+
+#pragma unroll
+        for (int i = 0; i < Density; i++)
+            rising[i] = weights[i].own;
+#pragma unroll
+        for (int i = 0; i < Density - 1; i++)
+            begun.add(take(), rising[i]);
 #pragma unroll 1
         do {
-            const typename P::Value own = take(), last = take();
-            ColumnSum<P> sum = begun;
+#pragma unroll
+            for (int pixel = 0; pixel < Batch; pixel++, sums += stride) {
+                ColumnSum<P> sum = begun;
 
-            sum.add(own, middle);
-            sum.add(last, side);
-            sum.store(sums);
-            begun = {};
-            begun.add(last, side);
-            sums += stride;
-        } while (fresh(--count));
+                begun = {};
+#pragma unroll
+                for (int i = 0; i < Density; i++) {
+                    const typename P::Value value = take();
+
+                    sum.add(value, rising[Density - 1 - i]);
+                    if (i)
+                        begun.add(value, rising[i - 1]);
+                }
+                sum.store(sums);
+            }
+        } while (fresh(count -= Batch));
     }
 };
 

@@ -59,9 +59,14 @@ typedef struct RemapCUDASource {
     int size[2];
 } RemapCUDASource;
 
+/** Room for what the survey finds out about a tile. See findings.cuh. */
+typedef struct RemapCUDAFindings {
+    int words[56];
+} RemapCUDAFindings;
+
 typedef struct RemapCUDALayer {
     const unsigned char *map;
-    RemapFootprint *footprints;     ///< from the survey, for each tile that shows
+    RemapCUDAFindings *findings;    ///< for each tile that shows
     RemapCUDASource planes[4];
     int border;     ///< enum RemapBorder
     int gain;       ///< from remap_round_gain(), for when there is no meter
@@ -73,7 +78,7 @@ typedef struct RemapCUDAPlane {
     int grid;               ///< of the maps
     int first_tile;         ///< in each layer's map
     int first_mix_tile;
-    int first_footprint;
+    int first_findings;
     unsigned fill;          ///< one pixel, as the source stores it
     unsigned unblended;     ///< the bits in that of the samples that RemapPlane calls so
     unsigned short staged_fill[4];  ///< its samples, as they are staged
@@ -132,6 +137,7 @@ typedef struct RemapCUDAListedTile {
 typedef struct RemapCUDASurvey {
     RemapCUDAListedTile *list;
     unsigned *count;        ///< of the list
+    int margin;             ///< as in RemapGeometry
 } RemapCUDASurvey;
 
 /** A RemapResizeAxis. Its tables are indexed by the pixels of the output. */

@@ -123,12 +123,18 @@ REMAP_INLINE unsigned pick_bytes(unsigned long long value, unsigned selector)
 }
 
 /** @param bits not 0 */
-REMAP_INLINE int find_lowest_bit(unsigned bits)
+REMAP_INLINE int find_highest_bit(unsigned bits)
 {
     int index;
 
-    asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits & -bits));
+    asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits));
     return index;
+}
+
+/** @param bits not 0 */
+REMAP_INLINE int find_lowest_bit(unsigned bits)
+{
+    return find_highest_bit(bits & -bits);
 }
 
 /** @return a * b + c, which the compiler would otherwise rearrange into more instructions */

@@ -21,10 +21,40 @@
  * Find the tiles that are averaged, whenever the maps have changed. A thread has one tile.
  */
 
-#include "params.h"
+#include "findings.cuh"
+
+/** A thread's room to work in. It would not fit in registers. */
+struct Desk {
+    Findings<1> found;
+    RemapTileView view;
+    int nodes[2][REMAP_NB_NODES];
+};
 
 /**
- * Find a tile's footprint in each layer that shows in it.
+ * Survey the tile whose view is on the desk, and leave the findings there.
+ *
+ * @param grid   its w, h, src_w and src_h are used
+ * @param margin as in RemapGeometry
+ */
+REMAP_INLINE void survey_tile(Desk &desk, const RemapGrid &grid, int border, int margin)
+{
+    Findings<1> &found = desk.found;
+
+    found           = {};
+    found.type      = desk.view.tile->type;
+    found.is_inside = desk.view.tile->inside;
+    if (!remap_find_footprint(&found.footprint, &desk.view))
+        return;
+    remap_forget_loads();
+    found.is_reduced = remap_find_reduction(&found.reduction, &found.footprint, &desk.view, &grid,
+                                            border);
+    if (!found.is_reduced)
+        found.nb_pieces = fit_piece(found.pieces[0], desk.nodes, desk.view, found.footprint, 0,
+                                    grid.src_w, grid.src_h, margin);
+}
+
+/**
+ * Survey a tile in each layer that shows in it.
  *
  * @param p the index of a plane in the pass
  * @return whether it shrinks in any
@@ -40,21 +70,25 @@ REMAP_INLINE bool survey_plane(const RemapCUDAFrame &frame, int p, const RemapCU
     bool shrinks    = false;
 
 #pragma unroll 1
-    for (int i = 0; layers; i++, layers >>= 1) {
-        const unsigned char *map = frame.layers[i].map;
-        const RemapTile *tiles   = (const RemapTile *)map + plane.first_tile + first;
-        const RemapTileView view = remap_view_tile(map, tiles, pass.w, pass.h,
-                                                   tile.column, tile.row);
-        RemapFootprint *footprint = &frame.layers[i].footprints[plane.first_footprint + index];
+    for (; layers; layers &= layers - 1) {
+        __shared__ Desk desks[REMAP_SURVEY_THREADS];
+        Desk &desk = desks[threadIdx.x];
+        const RemapCUDALayer &layer   = frame.layers[find_lowest_bit(layers)];
+        const RemapCUDASource &source = layer.planes[plane.index];
+        const RemapTile *tiles        = (const RemapTile *)layer.map + plane.first_tile + first;
 
-        if (layers & 1)
-            shrinks |= remap_find_footprint(footprint, &view);
+        desk.view = remap_view_tile(layer.map, tiles, pass.w, pass.h, tile.column, tile.row);
+        survey_tile(desk, { pass.w, pass.h, source.size[0], source.size[1] }, layer.border,
+                    frame.survey.margin);
+        (Findings<1> &)layer.findings[plane.first_findings + index] = desk.found;
+        shrinks |= desk.found.nb_pieces || desk.found.is_reduced;
     }
     return shrinks;
 }
 
 /** The survey's count must be 0 at the start. */
-extern "C" __global__ void remap_survey(RemapCUDAFrame frame)
+extern "C" __global__ void REMAP_LAUNCH_BOUNDS(REMAP_SURVEY_THREADS, 16)
+remap_survey(RemapCUDAFrame frame)
 {
     RemapCUDAListedTile tile;
     bool shrinks = false;
