@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from bench.accuracy import plate
 from harness import ffmpeg
 from pictures import float_maps, positions, raw_input
 from test_calibration import SIZE, D, K, by_options, opencv
@@ -23,11 +24,6 @@ def scaled(width, height, scale_x, scale_y):
 
 
 def test_a_zone_plate(tmp_path):
-    def plate(x, y):
-        """And its frequency, in cycles a pixel of the output."""
-        radius = np.hypot(x - 959.5, y - 539.5)
-        return 100 * np.cos(np.pi * radius**2 / 2400), 6 * radius / 2400
-
     source = np.rint(128 + plate(*np.indices((1080, 1920))[::-1])[0]).astype(np.uint8)
     x, y = scaled(320, 180, 6, 6)
     wanted, frequency = plate(x, y)

@@ -29,9 +29,8 @@ def remap(engine, source, maps, pixels, options="", **more):
 def test_linear_is_within_58_db_of_float64(tmp_path):
     picture = tmp_path / "picture.pgm"
     ffmpeg("-f lavfi -i testsrc2=s=640x480 -frames:v 1 -pix_fmt gray", picture)
-    lens = Lens(536, 536, 342, 236, -0.27, -0.04, 0.002, -0.0003, 0.24)
-    assert accuracy.psnr(PLAIN / "ffmpeg", picture, lens) >= 58
-    assert accuracy.psnr(PLAIN / "ffmpeg", picture, lens, "interp=near") < 40
+    assert accuracy.psnr(PLAIN / "ffmpeg", picture, accuracy.LENS) >= 58
+    assert accuracy.psnr(PLAIN / "ffmpeg", picture, accuracy.LENS, "interp=near") < 40
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -122,10 +122,10 @@ def test_the_rehearsal(unpacked, simulated):
     for job in jobs.JOBS.values():
         assert table[job.title][:3] == ["ok"] * 3, "a copy, ours and the texture kernel"
     assert table["4k-p010 fisheye cubic"] == ["ok", "ok", "ok", "-", "-"]
-    assert table["remap_cuda, ours, borrowed context"] == ["ok"] * 3
+    assert table["`remap_cuda`"] == ["ours", "borrowed", "ok", "ok", "ok"]
     assert table["gl, cache off"] == ["ok"] * 2 and "FAILED" not in text
-    # No timings. The figure after Ours/copy is a target.
-    cells = [cell for row in table.values() for cell in row[:4] + row[5:]]
+    # No timings
+    cells = [cell for row in table.values() for cell in row]
     assert [cell for cell in cells if re.fullmatch(r"[\d.]+", cell)] == []
 
 
@@ -204,16 +204,13 @@ def test_it_says_when_there_is_no_gpu(unpacked, simulated):
 def test_the_counts():
     printed = steps.slow("make bench BENCH=counts CASES=lens", cwd=ROOT).stdout.decode()
     frames, starts, launches = map(rows, re.split(r"\n\n(?=\w)", printed))
-    _, instructions, budget, *_ = frames["the lens alone"]
+    instructions, budget, _ = frames["`lens`: the lens alone"]
     assert 10 < float(instructions) <= float(budget)
     assert 16 <= int(starts["the lens alone"][0]) <= 64 and len(launches) > 2
 
 
 def test_driver_calls():
-    table = rows(steps.slow("make bench BENCH=pipeline", cwd=ROOT).stdout.decode())
-    assert table["no filter, stock, borrowed context"][2] == "8"
-    assert table["remap_cuda, ours, borrowed context"][2:5] == ["0", "0", "0"]
-    assert (table["dma-buf by egl, cache on"][5], table["dma-buf by egl, cache off"][5]) == (
-        "0",
-        "2",
-    )
+    printed = steps.slow("make bench BENCH=pipeline", cwd=ROOT).stdout.decode()
+    assert re.search(r"no filter +\| stock 9.0.2 \| borrowed \|( +\d+ \|){2} +8 \|", printed)
+    table = rows(printed)
+    assert table["`remap_cuda`"][4:] == ["0", "0", "0"] and table["`egl`"][1] == "0/2"

@@ -85,7 +85,7 @@ def count(case: Case, folder: Path) -> tuple[float, float]:
 
     counts = []
     for flags in ("0", "armv8+neon"):
-        command = [str(program()), graph, "1", str(folder / flags), *inputs]
+        command = [str(program()), graph, str(folder / flags), *inputs]
         one, two = (instructions(command, frames, flags) for frames in (1, 2))
         counts.append((two - one) / (WIDTH * HEIGHT))
     if (folder / "0").read_bytes() != (folder / "armv8+neon").read_bytes():

@@ -40,6 +40,8 @@ LENSES = {"lens": ("pinhole", 0.78125, -0.25, 0.05), "fisheye": ("fisheye", 0.31
 PAN = "yaw_expr=5*sin(n/8)"
 DUAL = Picture("yuv420p", 5760, 2880)
 STITCH = "model=dfisheye:fov=200:view=equirect"
+PANORAMA = Picture("yuv420p", 3840, 1920)
+LEVEL = "model=equirect:view_fov=90:size=1920x1080"
 SIDE = 640
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 """Of a neural network's input."""

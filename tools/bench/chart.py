@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from bench.table import figure
+
 COLOURS = ("#1a7f37", "#8c959f", "#0969da")
 BAR, LEFT, WIDTH = 13, 190, 420
 
@@ -17,7 +19,7 @@ def draw(title: str, names: Sequence[str], groups: Mapping[str, Sequence[float]]
         for name, colour, time in zip(names, COLOURS, times):
             end = LEFT + round(WIDTH * time / max(times))
             parts.append(f'<path d="M{LEFT} {y}H{end}v{BAR - 2}H{LEFT}" fill="{colour}"/>')
-            parts.append(f'<text x="{end + 5}" y="{y + BAR - 3}">{time:.1f} {name}</text>')
+            parts.append(f'<text x="{end + 5}" y="{y + BAR - 3}">{figure(time)} {name}</text>')
             y += BAR
         y += 8
     size = f'width="{LEFT + WIDTH + 130}" height="{y}"'

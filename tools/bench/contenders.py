@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import os
-import platform
-import re
-import statistics
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -33,28 +30,17 @@ class Contender:
     command: Sequence[str | Path]
     output: Path
     variables: dict[str, str] = field(default_factory=dict)
-    is_steady: bool = True
-    """Every frame takes the same work."""
     first: float = 0
     """The first frame's milliseconds, which include any set-up."""
-    times: list[float] = field(default_factory=list)
-    megabytes: float = 0
-
-    @property
-    def median(self) -> float:
-        return statistics.median(self.times)
-
-    @property
-    def time(self) -> float:
-        """The least is the one that other programs have disturbed the least."""
-        return min(self.times) if self.is_steady else self.median
+    time: float = np.inf
+    """Those of the fastest later frame, which other programs have disturbed the least."""
 
 
 @cache
 def libraries(name: str) -> Path:
-    """Build 'our' libraries, ours with a reader of 'rigs' or the 'stock' ones, in a folder."""
+    """Build 'ours' or the 'stock' ones, and return their folder."""
     folder = BUILD / f"bench-{name}"
-    flags = [*FLAGS, "--enable-libyaml"] if name == "rigs" else FLAGS
+    flags = [*FLAGS, "--enable-libyaml"] if name == "ours" else FLAGS
     builds.keep_configured(folder, flags, builds.stock_source() if name == "stock" else TREE)
     say(f"Building build/{folder.name}")
     run("make", f"-j{os.cpu_count()}", "-C", folder)
@@ -62,13 +48,13 @@ def libraries(name: str) -> Path:
 
 
 @cache
-def program(title: str, name: str = "our") -> Path:
+def program(title: str, name: str = "ours") -> Path:
     """Build one of the programs here on those libraries."""
     folder = libraries(name)
     archives = [f"lib{library}/lib{library}.a" for library in ("avfilter", "swscale", "avutil")]
     options = ["-O2", "-Wall", "-Werror", "-I.", "-Isrc", "-o", title]
     source = ROOT / f"tools/bench/{title}.c"
-    others = ["-lm", "-lpthread", "-latomic"] + ["-lyaml"] * (name == "rigs")
+    others = ["-lm", "-lpthread", "-latomic"] + ["-lyaml"] * (name == "ours")
     run("cc", *options, source, *archives, *others, cwd=folder)
     return folder / title
 
@@ -78,8 +64,10 @@ def raw_input(path: Path, picture: cases.Picture, frames: Sequence[Sequence[case
     return f"{picture.format}:{picture.width}x{picture.height}:{len(frames)}:{path}"
 
 
+@cache
 def source_input(folder: Path, picture: cases.Picture) -> str:
-    return raw_input(folder / "source", picture, [cases.planes(picture)] * cases.RING)
+    path = folder / f"{picture.format}-{picture.size}"
+    return raw_input(path, picture, [cases.planes(picture)] * cases.RING)
 
 
 def map_inputs(folder: Path, *frames: Sequence[cases.Array]) -> list[str]:
@@ -92,18 +80,9 @@ def map_inputs(folder: Path, *frames: Sequence[cases.Array]) -> list[str]:
     ]
 
 
-def ffmpeg(name: str, graph: str, inputs: list[str], output: Path, threads: int = 1) -> Contender:
+def ffmpeg(graph: str, inputs: list[str], output: Path, build: str = "ours") -> Contender:
     pads = "".join(f"[{i}]" for i in range(len(inputs)))
-    timer = program("time_filter", name)
-    command: list[str | Path] = [timer, pads + graph, str(threads), output, *inputs]
-    return Contender(command, output, is_steady="expr" not in graph)
-
-
-def without_avx512(graph: str, inputs: list[str], output: Path) -> Contender:
-    contender = ffmpeg("our", graph, inputs, output)
-    if platform.machine() == "x86_64":
-        contender.variables["BENCH_CPUFLAGS"] = "-avx512icl"
-    return contender
+    return Contender([program("time_filter", build), pads + graph, output, *inputs], output)
 
 
 def opencv(
@@ -141,22 +120,19 @@ def race(contenders: Sequence[Contender], rounds: int = 12) -> None:
                 turn = [one_frame(process)]
                 while sum(turn) < SECONDS_A_TURN * 1000:
                     turn.append(one_frame(process))
-                contender.times += turn
-        for contender, process in zip(contenders, processes):
-            peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-            contender.megabytes = int(peak[0]) / 1024
+                contender.time = min(contender.time, *turn)
     finally:
         for process in processes:
             process.communicate()
 
 
-def require_agreement(picture: cases.Picture, ours: Contender, peer: Contender, db: float) -> None:
+def require_agreement(layout: str, ours: Contender, peer: Contender, db: float) -> None:
     """Within that PSNR, leaving out the worst hundredth: borders are not handled alike."""
-    kind = np.uint16 if picture.format == "p010le" else np.uint8
+    kind, white = {"p010le": ("u2", 65535), "gbrpf32le": ("f4", 1)}.get(layout, ("u1", 255))
     a, b = (np.fromfile(contender.output, kind) for contender in (ours, peer))
     if a.size != b.size:
         raise Error(f"{peer.output.name} gives a picture of another size")
-    squares = np.sort(((a[::7].astype(float) - b[::7]) / np.iinfo(kind).max) ** 2)
+    squares = np.sort(((a[::7].astype(float) - b[::7]) / white) ** 2)
     error = squares[: squares.size * 99 // 100].mean()
-    if error > 10 ** (-db / 10):
+    if not error <= 10 ** (-db / 10):
         raise Error(f"{peer.output.name} differs from ours, by {-10 * np.log10(error):.1f} dB")

@@ -10,10 +10,10 @@ import numpy as np
 
 from bench import cases
 from bench.cases import Picture
-from bench.contenders import Contender, ffmpeg, race, raw_input
-from bench.table import Table
+from bench.contenders import Contender, ffmpeg, map_inputs, race, source_input
+from bench.table import Table, at_most, figure
 
-HD = cases.PICTURES["1080p-nv12"]
+HD, UHD = cases.PICTURES["1080p-nv12"], cases.PICTURES["4k-nv12"]
 # Each frame has a new view, and all of them take about the same work.
 SWAY = "yaw_expr=sin(n)"
 
@@ -27,11 +27,7 @@ class Job:
         return replace(self, options=f"{self.options}:{options}")
 
     def contender(self, folder: Path, name: str) -> Contender:
-        frames = [cases.planes(self.picture)] * cases.RING
-        source = raw_input(folder / f"{name}.source", self.picture, frames)
-        contender = ffmpeg("rigs", f"remap={self.options}", [source], folder / name)
-        contender.is_steady = True
-        return contender
+        return ffmpeg(f"remap={self.options}", [source_input(folder, self.picture)], folder / name)
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Corner:
     job: Job
     against: str
     plain: Job
-    target: float
+    target: float | None = None
     """How many times as long as the plain job it may take."""
 
 
@@ -56,7 +52,7 @@ def rig(folder: Path, yaws: list[float], nb_points: int) -> Job:
 
 
 def corners(folder: Path) -> list[Corner]:
-    level = Job(Picture("yuv420p", 3840, 1920), "model=equirect:view_fov=90:size=1920x1080")
+    level = Job(cases.PANORAMA, cases.LEVEL)
     pole = level.plus("pitch=90")
     lens = Job(HD, cases.calibration(HD, "lens"))
     cubic = lens.plus("interp=cubic")
@@ -69,34 +65,55 @@ def corners(folder: Path) -> list[Corner]:
     stitch = Job(cases.DUAL, cases.STITCH)
     mild = Job(cases.DUAL, cases.calibration(cases.DUAL, "lens"))
     return [
-        Corner("a panorama's pole", pole, "a level view", level, 6),
+        Corner("a 1080p view of a 4K panorama's pole", pole, "a level view", level, 6),
         Corner("the same, moving", pole.plus(SWAY), "a level, still view", level, 12),
-        Corner("a lens with `roll=90`", lens.plus("roll=90"), "no roll", lens, 1.5),
-        Corner("`p010` with `cubic`", deep, "`nv12`", cubic, 2),
-        Corner("a moving view of a seam", seam.plus(SWAY), "a still one", seam, 2),
-        Corner("a moving rig with masks", masked, "no masks", bare, 2),
-        Corner("`border=reflect:yaw=60`", reflect, "`antialias=0`", plain_reflect, 10),
-        Corner("`border=wrap:zoom=0.01`", wrap, "`antialias=0`", plain_wrap, 10),
-        Corner("a dual fisheye, stitched", stitch, "one mild lens", mild, 2),
+        Corner("a 1080p lens with `roll=90`", lens.plus("roll=90"), "no roll", lens, 1.5),
+        Corner("that lens, `p010` with `cubic`", deep, "`nv12`", cubic, 2),
+        Corner("that lens, moving", lens.plus(SWAY), "still", lens),
+        Corner("a moving view of a dual fisheye's seam", seam.plus(SWAY), "still", seam, 2),
+        Corner("a moving rig, with masks of 100 points", masked, "no masks", bare, 2),
+        Corner("720p, `border=reflect:yaw=60`", reflect, "`antialias=0`", plain_reflect, 10),
+        Corner("720p, `border=wrap:zoom=0.01`", wrap, "`antialias=0`", plain_wrap, 10),
+        Corner("a 5760x2880 dual fisheye, stitched", stitch, "one lens", mild, 2),
+        Corner("with `match_exposure=1`", stitch.plus("match_exposure=1"), "without", stitch),
+        Corner("with `match_color=1`", stitch.plus("match_color=1"), "without", stitch),
     ]
 
 
-def masked_panorama(folder: Path) -> Job:
-    """As many cameras and points as a rig can have."""
-    return rig(folder, [45.0 * i for i in range(8)], 256).plus("view=equirect:size=3840x1920")
+def main(folder: Path) -> Table:
+    headings = ["Case", "ms", "Against".ljust(20), "Ratio", "Target"]
+    table = Table("Hard jobs, on one thread", headings, 40)
+    chosen = corners(folder)
+    # A job that several rows have is timed once, so that they agree.
+    jobs = dict.fromkeys(job for corner in chosen for job in (corner.job, corner.plain))
+    timed = {job: job.contender(folder, str(i)) for i, job in enumerate(jobs)}
+    race(list(timed.values()), rounds=25)
+    for corner in chosen:
+        time, plain = timed[corner.job].time, timed[corner.plain].time
+        ratio = at_most(time / plain, corner.target)
+        table.row([corner.name, figure(time), corner.against, *ratio])
+    return table
 
 
-def main(folder: Path) -> None:
-    headings = ["Case", "Time", "Against".ljust(20), "Its time", "Ratio", "Target"]
-    table = Table("Milliseconds a frame for hard jobs, on one thread", headings)
-    for corner in corners(folder):
-        hard, plain = corner.job.contender(folder, "hard"), corner.plain.contender(folder, "plain")
-        race([hard, plain], rounds=25)
-        figures = (f"{plain.time:.2f}", f"{hard.time / plain.time:.1f}", corner.target)
-        table.row([corner.name, f"{hard.time:.2f}", corner.against, *figures])
-
-    firsts = [masked_panorama(folder).contender(folder, "first") for _ in range(3)]
-    for contender in firsts:
+def first_frame(contender: Contender) -> float:
+    times = []
+    for _ in range(3):
         race([contender], rounds=0)
-    least = min(contender.first for contender in firsts)
-    print(f"\nThe first frame of a 4K panorama from 8 masked cameras takes {least:.0f} ms.")
+        times.append(contender.first)
+    return min(times)
+
+
+def starts(folder: Path) -> Table:
+    table = Table("The first frame, which compiles the map", ["At 4K", "ms", "Target"], 40)
+    lens = Job(UHD, cases.calibration(UHD, "lens"))
+    table.row(["the lens", figure(first_frame(lens.contender(folder, "first"))), ""])
+    for kind in ("lens", "random"):
+        inputs = [source_input(folder, UHD), *map_inputs(folder, cases.maps(UHD, kind))]
+        time = first_frame(ffmpeg("remap", inputs, folder / "first"))
+        table.row([f"{kind} maps", figure(time), ""])
+
+    # As many cameras and points as a rig can have
+    panorama = rig(folder, [45.0 * i for i in range(8)], 256).plus("view=equirect:size=3840x1920")
+    time = first_frame(panorama.contender(folder, "first"))
+    table.row(["8 cameras, with masks of 256 points", *at_most(time, 1000)])
+    return table

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from bench import commands, jobs, programs, ptxas
+from bench import commands, jobs, page, programs, ptxas
 from bench.jobs import Job
-from bench.table import Table
+from bench.table import Table, bold_if
 from project import BUILD, ROOT, Error, run
 
 PROGRAMS = commands.Programs(BUILD / "check/ffmpeg", programs.SIMULATOR / "repeat")
@@ -105,25 +106,17 @@ def assemble(module: bytes) -> ptxas.Assembly:
         return ptxas.assemble(Path(file.name))
 
 
-def show_frames(chosen: list[Job]) -> None:
-    headings = ["Job", "Output", "Instructions", "At most", "Issued", "Doubles", "Local"]
-    headings += ["Accesses", "Sectors", "Launches"]
-    table = Table("A frame of remap_cuda, for each output pixel", headings, 32)
+def show_frames(chosen: list[Job]) -> Table:
+    headings = ["Job", "Instructions", "At most", "Launches"]
+    table = Table("A frame of remap_cuda, for each output pixel", headings, 50)
     for job in chosen:
         cost = count(job)
         instructions, budget = f"{cost.per_pixel('instructions'):.1f}", f"{job.budget or '-'}"
         if job.beside:
             instructions, budget = f"{instructions} (+{spent(job):.1f}x)", f"+{budget}x"
-        table.row(
-            [
-                *(job.title, job.reduced(job.counted_at).output.size, instructions, budget),
-                f"{32 * cost.per_pixel('issued'):.1f}",
-                *(f"{cost.per_pixel(counter):.3g}" for counter in ("doubles", "locals")),
-                f"{32 * cost.per_pixel('accesses'):.1f}",
-                f"{cost.per_pixel('sectors'):.2f}",
-                len(cost.frame),
-            ]
-        )
+        instructions = bold_if(job.budget and spent(job) > job.budget, instructions)
+        table.row([f"`{job.name}`: {job.title}", instructions, budget, len(cost.frame)])
+    return table
 
 
 def show_starts(chosen: list[Job]) -> None:
@@ -151,19 +144,27 @@ def show_starts(chosen: list[Job]) -> None:
 
 
 def show_launches(job: Job) -> None:
-    counters = ("instructions", "doubles", "locals")
-    table = Table(f"Each launch for {job.title}", ["Kernel", *map(str.title, counters)], 40)
+    # A warp's counts are multiplied by its threads, so that idle ones count.
+    scales = {"instructions": 1, "issued": 32, "doubles": 1, "locals": 1}
+    scales |= {"accesses": 32, "sectors": 1}
+    table = Table(f"Each launch for {job.title}", ["Kernel", *map(str.title, scales)], 40)
     cost = count(job)
     for launches, note in ((cost.start, ", once"), (cost.frame, "")):
         for launch in launches:
-            cells = (f"{cost.per_pixel(counter, [launch]):.2f}" for counter in counters)
+            cells = (f"{n * cost.per_pixel(name, [launch]):.2f}" for name, n in scales.items())
             table.row([f"`{launch.kernel}`{note}", *cells])
 
 
 def main(words: list[str]) -> None:
     chosen = jobs.chosen(words)
     programs.make("-C", ROOT, "simulator")
-    show_frames(chosen)
-    show_starts(chosen)
-    for job in chosen if words else []:
-        show_launches(job)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(count, chosen))
+    table = show_frames(chosen)
+    if words:
+        show_starts(chosen)
+        for job in chosen:
+            show_launches(job)
+    else:
+        clang = run("clang", "-dumpversion").decode().strip()
+        page.write({"counts": f"The PTX is from clang {clang}.\n\n{table}"})

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from bench import programs
+from bench import page, programs
 from bench.driver import Gpu
 from bench.programs import PROGRAMS, STOCK
 from bench.table import Table
@@ -32,19 +32,25 @@ SETUPS = [
     for build, context in (("stock", "own"), ("stock", "borrowed"), ("ours", "borrowed"))
     if (name, build) != ("remap_cuda", "stock")
 ]
-IMPORTS = [(route, cache) for route in ("external", "egl", "gl", "copy") for cache in (32, 0)]
+ROUTES, CACHES = ("external", "egl", "gl", "copy"), (32, 0)
+IMPORTS = [(route, cache) for route in ROUTES for cache in CACHES]
+SETUP_HEADINGS = ["Pipeline", "Build".ljust(11), "Context"]
 # Columns, and the simulator's counters that each adds up.
 CALLS = {
     "Calls": ["calls"],
     "Thread state": ["cuCtxGetCurrent", "cuThreadExchangeStreamCaptureMode"],
-    "Push, pop": ["cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2"],
-    "Host waits": ["host_waits"],
+    "Pushes, pops": ["cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2"],
     "Default stream": ["default_stream"],
+    "Waits": ["host_waits"],
+}
+IMPORT_CALLS = {
+    "Calls": ["calls"],
     "Imports": [
         "cuImportExternalMemory",
         "cuGraphicsEGLRegisterImage",
         "cuGraphicsGLRegisterImage",
     ],
+    "Waits": ["host_waits"],
 }
 
 
@@ -77,9 +83,16 @@ def describe(setup: tuple[str, str, str]) -> str:
     return "{}, {}, {} context".format(*setup)
 
 
+def setup_cells(setup: tuple[str, str, str]) -> list[str]:
+    name, build, context = setup
+    filter = name if FILTERS[name] == "null" else f"`{name}`"
+    return [filter, build.replace("stock", "stock 9.0.2"), context]
+
+
 def calls_a_frame(
-    program: Callable[[int, Mapping[str, str]], Result], length: int, variables: Mapping[str, str]
-) -> list[str]:
+    program: Callable[[int, Mapping[str, str]], Result], length: int,
+    columns: Mapping[str, list[str]], variables: Mapping[str, str],
+) -> list[str]:  # fmt: skip
     """From two runs of different lengths, so that starting and ending do not count."""
     runs = []
     for each in (length, 3 * length):
@@ -87,22 +100,30 @@ def calls_a_frame(
             frames = program(each, {**variables, "CUDASIM_STATS": stats.name})["frames"]
             runs.append({key: int(n) for key, n in map(str.split, stats)} | {"frames": frames})
     more = {key: value - runs[0].get(key, 0) for key, value in runs[1].items()}
-    return [f"{sum(more.get(k, 0) for k in keys) / more['frames']:.3g}" for keys in CALLS.values()]
+    sums = (sum(more.get(key, 0) for key in keys) for keys in columns.values())
+    return [f"{total / more['frames']:.3g}" for total in sums]
 
 
-def count_calls(variables: Mapping[str, str]) -> None:
-    table = Table("Driver calls a frame, on the simulator", ["Pipeline", *CALLS], 34)
+def count_calls(variables: Mapping[str, str]) -> Table:
+    table = Table("Driver calls a frame, on the simulator", [*SETUP_HEADINGS, *CALLS], 12)
     for setup in SETUPS:
         program = partial(feeds, setup, "small", 1, "idle")
-        table.row([describe(setup), *calls_a_frame(program, 2, variables)])
-    for route, cache in IMPORTS:
-        counts = calls_a_frame(partial(interop, route, cache, "256x144"), 50, variables)
-        table.row([f"dma-buf by {route}, cache {'on' if cache else 'off'}", *counts])
+        table.row([*setup_cells(setup), *calls_a_frame(program, 2, CALLS, variables)])
+    return table
 
 
-def time_feeds(count: int, clip: str, simulated: bool, tally: Tally) -> None:
+def count_imports(variables: Mapping[str, str]) -> Table:
+    table = Table("For a dma-buf, with the cache on/off", ["Route", *IMPORT_CALLS], 12)
+    for route in ROUTES:
+        runs = (partial(interop, route, cache, "256x144") for cache in CACHES)
+        on, off = (calls_a_frame(program, 50, IMPORT_CALLS, variables) for program in runs)
+        table.row([f"`{route}`", *map("{}/{}".format, on, off)])
+    return table
+
+
+def time_feeds(count: int, clip: str, simulated: bool, tally: Tally) -> Table:
     title = f"{count} feeds of {clip}, with the application keeping the GPU busy"
-    table = Table(title, ["Pipeline", "Frames/s", "Host CPU us", "GPU us"], 34)
+    table = Table(title, [*SETUP_HEADINGS, "Frames a second", "Host, µs", "GPU lost, µs"], 12)
     # Stock FFmpeg only keeps the simulator's rules if work is done at once.
     rehearsal = ("small", min(count, 3), "busy", 1, {"CUDASIM_SEED": "1"})
     checksums: dict[str, float] = {}
@@ -110,9 +131,10 @@ def time_feeds(count: int, clip: str, simulated: bool, tally: Tally) -> None:
         with tally.check(describe(setup)):
             result = feeds(setup, *(rehearsal if simulated else (clip, count, "busy", 4, {})))
             figures = (1e6 / result["wall"], result["host"], result["device"])
-            table.row([describe(setup), *("ok" if simulated else f"{n:.0f}" for n in figures)])
+            table.row([*setup_cells(setup), *("ok" if simulated else f"{n:.0f}" for n in figures)])
             if checksums.setdefault(setup[0], result["checksum"]) != result["checksum"]:
                 raise Error("its picture is not that of the first row for its filter")
+    return table
 
 
 def time_imports(simulated: bool, tally: Tally) -> None:
@@ -138,11 +160,12 @@ def time_imports(simulated: bool, tally: Tally) -> None:
 def measure(_: list[str]) -> None:
     with Gpu() as device:
         simulated = device.simulated
-    tally = Tally()
+    tally, blocks = Tally(), {}
     if reason := gpu.lacks_nvdec():
         tally.skip("the feeds", f"this machine has {reason}", 2 * len(SETUPS))
     else:
-        time_feeds(8, "1080p", simulated, tally)
+        table = time_feeds(8, "1080p", simulated, tally)
+        blocks["feeds"] = f"On {device.name}:\n\n{table}"
         time_feeds(2, "4k", simulated, tally)
     # The simulator takes memfds as well.
     if not simulated and (reason := gpu.lacks_udmabuf()):
@@ -150,6 +173,8 @@ def measure(_: list[str]) -> None:
     else:
         time_imports(simulated, tally)
     tally.conclude()
+    if not simulated:
+        page.write(blocks)
 
 
 def main(words: list[str]) -> None:
@@ -158,7 +183,8 @@ def main(words: list[str]) -> None:
     variables = programs.simulator() | {"CUDASIM_SEED": "1"}
     with tempfile.NamedTemporaryFile() as index:
         run(programs.SIMULATOR / "cudasim-index", PROGRAMS / "small.h264", index.name)
-        count_calls(variables | {"CUDASIM_VIDEO": index.name})
+        calls = count_calls(variables | {"CUDASIM_VIDEO": index.name})
+    page.write({"calls": calls, "imports": count_imports(variables)})
     if reason := gpu.missing():
         print(f"\nNo times: {reason}.")
     else:

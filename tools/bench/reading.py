@@ -6,8 +6,8 @@ import json
 import os
 import shutil
 
-from bench import programs, reading_jobs
-from bench.table import Table
+from bench import machine, page, programs, reading_jobs
+from bench.table import Table, at_least
 from building import gpu
 from project import BUILD, ROOT, run, say
 
@@ -16,6 +16,8 @@ PYTHON = FOLDER / "python/bin/python"
 CLIP = FOLDER / "1080p.mp4"
 # This torchcodec is conda-forge's newest. The later ones, on PyPI, need a PyTorch with CUDA.
 PEERS = {"torchcodec": "0.10.0", "PyAV": "19.1.0"}
+# For each job, how many times as long as ours the faster peer is to take
+TARGETS = (1.5, 1, 1, 1.3)
 
 
 def install() -> None:
@@ -28,15 +30,18 @@ def install() -> None:
     run(PYTHON, "-m", "pip", "install", "-q", "--no-deps", f"av=={PEERS['PyAV']}")
 
 
-def report(env: dict[str, str]) -> None:
-    headings = ["Job", "Ours", *(f"{name} {v}" for name, v in PEERS.items())]
+def report(env: dict[str, str]) -> Table:
+    peers = [f"{name} {version}" for name, version in PEERS.items()]
+    headings = ["Job", "`ffmpeg_guest`", *peers, "Best / ours", "Target"]
     table = Table("Milliseconds of CPU time from 1080p H.264 to 224x224 floats", headings)
-    for line in run(PYTHON, "-B", "-m", "bench.reading_jobs", CLIP, env=env).splitlines():
-        title, times = json.loads(line)
-        cells = [f"{1000 * times[name]:.0f} ({times[name] / times['ours']:.1f})" for name in PEERS]
-        table.row([title, f"{1000 * times['ours']:.0f}", *cells])
+    lines = run(PYTHON, "-B", "-m", "bench.reading_jobs", CLIP, env=env).splitlines()
+    for (title, times), target in zip(map(json.loads, lines), TARGETS):
+        cells = (f"{1000 * times[name]:.0f}" for name in ("ours", *PEERS))
+        ratio = min(times[name] for name in PEERS) / times["ours"]
+        table.row([title, *cells, *at_least(ratio, target)])
         if "decoding" in times:
-            table.row(["only decoding those", f"{1000 * times['decoding']:.0f}", "-", "-"])
+            table.row(["only decoding those", f"{1000 * times['decoding']:.0f}", *[""] * 4])
+    return table
 
 
 def main(_: list[str]) -> None:
@@ -53,4 +58,5 @@ def main(_: list[str]) -> None:
         )
         CLIP.with_suffix(".part").rename(CLIP)
     modules = os.pathsep.join(map(str, [ROOT / "tools", programs.PACKAGE.parent]))
-    report(os.environ | {"PYTHONPATH": modules})
+    table = report(os.environ | {"PYTHONPATH": modules})
+    page.write({"reading": f"Measured on {machine.processor()}.\n\n{table}"})

@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Optional
 
-RATE, GOP, LENGTH, SIDE, ROUNDS = 30, 250, 1800, 224, 7
+RATE, GOP, LENGTH, SIDE, ROUNDS = 30, 250, 1800, 224, 5
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 FILTERS = f"remap=size={SIDE}x{SIDE}:out_format=gbrpf32:mean=%g|%g|%g:std=%g|%g|%g" % (*MEAN, *STD)
 IN_ORDER = 150

@@ -10,7 +10,7 @@ from pathlib import Path
 from bench import cases
 from bench.cases import Picture
 from bench.contenders import ffmpeg, raw_input
-from bench.table import Table
+from bench.table import Table, figure
 
 NB_JOBS, NB_LISTED, NB_FRAMES = 300, 15, 3
 FORMATS = ("nv12", "yuv420p", "yuv444p", "p010le", "rgba")
@@ -46,7 +46,7 @@ def choose_options(dice: random.Random) -> str:
 
 def time(options: str, source: str, folder: Path) -> list[float]:
     """The milliseconds of each frame, or none if the options do not go together."""
-    command = ffmpeg("our", f"remap={options}", [source], folder / "ours").command
+    command = ffmpeg(f"remap={options}", [source], folder / "ours").command
     done = subprocess.run(command, input=b"\n" * NB_FRAMES, capture_output=True)
     if b"cannot set up the graph" in done.stderr:
         return []
@@ -54,7 +54,7 @@ def time(options: str, source: str, folder: Path) -> list[float]:
     return [float(word) for word in done.stdout.split()]
 
 
-def main(folder: Path) -> None:
+def main(folder: Path) -> Table:
     seed = int(os.environ.get("SEED", "1"))
     dice = random.Random(seed)
     pictures = [Picture(name, *SOURCE) for name in FORMATS]
@@ -69,9 +69,11 @@ def main(folder: Path) -> None:
             results.append((min(times[1:]) * unit, times[0] * unit, f"{name} {options}"))
 
     results.sort(reverse=True)
-    title = f"Nanoseconds for each pixel of the source and the output, with SEED={seed}"
-    table = Table(title, ["Job", "A frame", "The first"], 130)
+    title = "Nanoseconds for each pixel of the source and the output"
+    slowest = Table(title, ["Job", "A frame", "The first"], 130)
     for later, first, job in results[:NB_LISTED]:
-        table.row([job, f"{later:.1f}", f"{first:.1f}"])
-    median = results[len(results) // 2][0]
-    print(f"\nOf the {len(results)} jobs that the filter takes, the median is {median:.1f}.")
+        slowest.row([job, figure(later), figure(first)])
+
+    table = Table(title, ["`SEED`", "Jobs", "Median", "Slowest"], 8)
+    table.row([seed, len(results), figure(results[len(results) // 2][0]), figure(results[0][0])])
+    return table

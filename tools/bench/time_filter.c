@@ -1,12 +1,12 @@
 /*
  * Time a filter graph on frames that are already in memory.
  *
- * usage: time_filter GRAPH THREADS OUTPUT INPUT...
+ * usage: time_filter GRAPH OUTPUT INPUT...
  *
  * Each INPUT is FORMAT:WxH:FRAMES:FILE, of raw frames, and feeds the graph's pad
  * [0], [1]... in a ring. For each line on standard input, one frame is filtered and
- * the milliseconds are printed. An input of one frame ends after it. BENCH_CPUFLAGS in the
- * environment is what -cpuflags is to ffmpeg.
+ * the milliseconds of the thread's CPU time are printed. An input of one frame ends after it.
+ * BENCH_CPUFLAGS in the environment is what -cpuflags is to ffmpeg.
  */
 
 #include <stdio.h>
@@ -98,11 +98,11 @@ static void limit_cpu(const char *names)
     av_force_cpu_flags(flags);
 }
 
-static double now(clockid_t clock)
+static double now(void)
 {
     struct timespec time;
 
-    clock_gettime(clock, &time);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
 
@@ -112,17 +112,17 @@ int main(int argc, char **argv)
     AVFrame *out = av_frame_alloc();
     AVFilterContext *sink;
     Input inputs[MAX_INPUTS];
-    const int nb_inputs = argc - 4;
+    const int nb_inputs = argc - 3;
     AVBPrint text;
 
     require(graph && out && nb_inputs > 0 && nb_inputs <= MAX_INPUTS, "understand the arguments");
     limit_cpu(getenv("BENCH_CPUFLAGS"));
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
     for (int i = 0; i < nb_inputs; i++)
-        load(&inputs[i], i, argv[4 + i], &text);
+        load(&inputs[i], i, argv[3 + i], &text);
     av_bprintf(&text, "%s,buffersink@out", argv[1]);
 
-    graph->nb_threads = atoi(argv[2]);
+    graph->nb_threads = 1;
     require(avfilter_graph_parse_ptr(graph, text.str, NULL, NULL, NULL) >= 0 &&
             avfilter_graph_config(graph, NULL) >= 0, "set up the graph");
     sink = avfilter_graph_get_filter(graph, "buffersink@out");
@@ -136,17 +136,15 @@ int main(int argc, char **argv)
     }
 
     for (int64_t pts = 1; getchar() != EOF; pts++) {
-        /* With one thread, the time that other programs take from it is left out. */
-        const clockid_t clock = graph->nb_threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
-        double time = now(clock);
+        double time = now();
 
         for (int i = 0; i < nb_inputs; i++)
             feed(&inputs[i], pts);
         require(av_buffersink_get_frame(sink, out) >= 0, "get a frame");
-        time = now(clock) - time;
+        time = now() - time;
 
         if (pts == 1) {
-            FILE *file = fopen(argv[3], "wb");
+            FILE *file = fopen(argv[2], "wb");
 
             require(!!file, "create the output");
             transfer(out, file, 1);

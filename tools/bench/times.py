@@ -13,14 +13,15 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from bench import cases, jobs, programs, steps
+from bench import cases, jobs, page, programs, steps
 from bench.cases import Array, Picture
-from bench.contest import LEAD, Contest, ratio, show
+from bench.contest import LEAD, Contest, show
 from bench.driver import Gpu
 from bench.gpu import time_copy
 from bench.jobs import DUAL, FISHEYE, LENS, Job
 from bench.remapper import Maps, Remapper, on_the_cpu, require_same
 from bench.table import Table
+from building.gpu import missing
 from project import run
 from tally import Tally
 
@@ -132,18 +133,21 @@ def verdict(job: Job, times: Times, best: float | None) -> str:
     return ", ".join(f"MISSED {name}" for name, is_missed in missed.items() if is_missed) or "met"
 
 
-def compare(job: Job, contest: Contest) -> list[object]:
-    """Return a row of the table."""
+def rounded(time: float | None, unit: int = 1) -> str:
+    return show(time) if time is None else f"{time / unit:.0f}"
+
+
+def compare(job: Job, contest: Contest) -> tuple[list[str], str]:
+    """Return a row of the table, and the verdict."""
     times = time_apart(job)
     asked = steps.of_job(job, expected_of(job)) if job.name in jobs.JOBS else []
     cells, best = contest.run(job.title, asked, "linear")
-    return [
-        *(job.title, show(times.copy), show(times.gpu), *cells),
-        *(ratio(times.gpu, times.copy), job.copies or "-", ratio(best, times.gpu)),
-        show(times.host),
-        *(show(start and start / 1000) for start in (times.first_start, times.second_start)),
-        verdict(job, times, best),
+    row = [
+        *(job.title, show(times.copy), show(times.gpu)),
+        *("" if cell == "-" else cell for cell in cells),
+        *(rounded(times.host), rounded(times.first_start, 1000), rounded(times.second_start, 1000)),
     ]
+    return row, verdict(job, times, best)
 
 
 def measure(words: list[str]) -> None:
@@ -151,20 +155,28 @@ def measure(words: list[str]) -> None:
         if words[:1] == ["--one"]:
             print(json.dumps(asdict(time_job(gpu, sized(TIMED[words[1]], gpu.simulated)))))
             return
-    chosen, tally = jobs.chosen(words, TIMED), Tally()
+    chosen, tally, verdicts = jobs.chosen(words, TIMED), Tally(), {}
     print(f"\nOn {gpu.name}" + ", which checks small pictures and has no times" * gpu.simulated)
     with tempfile.TemporaryDirectory() as folder, Contest(Path(folder), tally) as contest:
-        headings = ["Job", "Copy", "Ours", *contest.names, "Ours/copy", "At most", "Best/ours"]
-        headings += ["Host", "Cold start, ms", "Warm start, ms", "Targets"]
-        table = Table("Median microseconds a frame", headings, 32)
+        peers = [name.replace("texture", "Texture kernel") for name in contest.names]
+        headings = ["Job", "Copy", "Ours", *peers, "Host", "Cold start", "Warm start"]
+        table = Table("Median microseconds a frame, and milliseconds for a start", headings, 33)
         for job in chosen:
             with tally.check(f"remap_cuda on {job.title}"):
-                table.row(compare(sized(job, gpu.simulated), contest))
+                row, verdicts[job.name] = compare(sized(job, gpu.simulated), contest)
+                table.row(row)
+    if not gpu.simulated:
+        print("\nThe targets:\n", *(f"- `{n}`: {said}" for n, said in verdicts.items()), sep="\n")
     tally.conclude()
+    if not (gpu.simulated or words):
+        page.write({"times": f"On {gpu.name}:\n\n{table}"})
 
 
 def main(words: list[str]) -> None:
-    programs.build_and_spawn("bench.times", words)
+    if page.is_asked() and (reason := missing()):
+        print(f"\nNo times: {reason}.")
+    else:
+        programs.build_and_spawn("bench.times", words)
 
 
 if __name__ == "__main__":
