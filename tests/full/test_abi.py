@@ -17,6 +17,8 @@ STOCK = "--enable-shared --disable-static --disable-everything --disable-program
 STOCK += " --enable-bsf=smpte436m_to_eia608 --disable-asm --optflags=-O0"
 # libavutil allocates this one, so it may grow.
 GROWS = "[suppress_type]\nname = AVCUDADeviceContext\nhas_data_member_inserted_at = end\n"
+# Each library has the version as a string, which is in no header and has any length.
+VERSION = "[suppress_variable]\nname_regexp = _ffversion$\nchange_kind = variable-subtype-change\n"
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +40,11 @@ def abidiff(*parts):
 
 
 @pytest.mark.parametrize("name", LIBRARIES)
-def test_no_function_is_changed_or_removed(sides, name):
+def test_no_function_is_changed_or_removed(sides, name, tmp_path):
     (old, old_headers), (new, new_headers) = sides
+    (tmp_path / "version").write_text(VERSION)
     public = ["--drop-private-types", "--hd1", old_headers, "--hd2", new_headers]
+    public += ["--suppressions", tmp_path / "version"]
     status, report = abidiff(
         "--exported-interfaces-only", public, library(old, name), library(new, name)
     )
@@ -117,4 +121,5 @@ def test_only_the_version_macros_are_changed(sides, probe):
     old, new = (set(compile_against(h, "-E -dM", probe).stdout.splitlines()) for _, h in sides)
     assert len(old) > 1000
     # AV_HAVE_* come from configure, and follow --disable-asm.
-    assert [m for m in old - new if not re.search(rb"_VERSION_M(INOR|ICRO) | AV_HAVE_", m)] == []
+    may_differ = rb"_VERSION_M(INOR|ICRO) | FFMPEG_VERSION | AV_HAVE_"
+    assert [macro for macro in old - new if not re.search(may_differ, macro)] == []
