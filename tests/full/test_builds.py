@@ -101,7 +101,9 @@ def test_without_threads():
     programs = fate_tests(alone.folder, PREFIX)
     alone.make(*programs, "fate-cuda-borrow", "fate-cuda-remap-random", simulated=True)
 
-    graphs = [name for name in fate_tests(CHECK, PREFIX) if name not in programs]
+    # That one is about ffmpeg, which rebuilds its graph.
+    left_out = {*programs, "fate-filter-remap-resume"}
+    graphs = [name for name in fate_tests(CHECK, PREFIX) if name not in left_out]
     assert programs and len(graphs) > 40
     recipes = run("make -s -n -C", CHECK, graphs, f"TARGET_PATH={alone.folder}").stdout.decode()
     calls = [shlex.split(line) for line in recipes.splitlines() if "fate-run.sh" in line]
