@@ -142,7 +142,7 @@ def test_ffnvcodec_13():
     )
     assert "conda/ffnvcodec-headers/" in (folder / "libavcodec/nvenc.d").read_text()
     # The simulated NVENC is version 12.1, which this build rightly refuses.
-    encoding = ("fate-cuda-nvenc-bare", "fate-cuda-dmabuf-nvenc")
+    encoding = [name for name in fate_tests(folder, "fate-cuda-") if "nvenc" in name]
     wanted = ("cuda-remap-random", "cuda-borrow", "cuda-dmabuf-ring")
     passes_its_tests(folder, *wanted, without=encoding)
 
