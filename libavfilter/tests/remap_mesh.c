@@ -94,6 +94,12 @@ static void make_case(RemapViewfinder *viewfinder, int size[2], RemapGeometry *g
         ff_remap_canvas_init(&canvas, projection, size, 0);
     }
     ff_remap_viewfinder_init(viewfinder, &cameras, &canvas, &view, &sizes);
+    for (int c = 0; c < 2; c++) {
+        const double start = uniform(-0.2, 0.6) * size[c], length = 10 + uniform(0, size[c]);
+
+        if (!pick(3))
+            ff_remap_limit_cutout(&viewfinder->box, c, start, start + length);
+    }
 }
 
 /** @return a number that is positive if the pixel has a position, and near 0 at their edge */
@@ -178,10 +184,16 @@ static const char *check_sample(const RemapMap *map, const RemapMeshGrid *grid,
 
     if (look_up(got, map, &grid->grid, x, y))
         return "an inside tile reaches outside";
+    for (int c = 0; c < 2; c++)
+        if (ceil(out[c]) < v->box.first[c] || floor(out[c]) > v->box.last[c])
+            return is_filled(got, grid) ? NULL : "what is cut off is not filled";
 
     validity = extrapolate(v, out[0], out[1], want);
     if (grid->is_chroma) {
         /* It may be made from the luma around it, and follows that at edges. */
+        for (int c = 0; c < 2; c++)
+            if (out[c] < v->box.first[c] + 1 || out[c] > v->box.last[c] - 1)
+                return NULL;
         for (int i = 0; i < 4; i++) {
             double before[2];
             const double dx = i % 2 ? 3 : -3, dy = i / 2 ? 3 : -3;

@@ -55,19 +55,20 @@ static int compare(const void *a, const void *b)
     return *(const int *)a - *(const int *)b;
 }
 
-/** As a detector gives them: in fractions of pixels, with sides from 30 to 430. */
+/** As a detector gives them: in fractions of pixels, 30 to 430 a side, four past the corners. */
 static void make_boxes(AVBPrint *text, AVLFG *random)
 {
     av_bprint_clear(text);
     for (int i = 0; i < REMAP_MAX_CELLS; i++) {
-        double parts[4], w, h;
+        double parts[4], x, y, w, h;
 
         for (int k = 0; k < 4; k++)
             parts[k] = av_lfg_get(random) / 4294967296.0;
         w = 30 + 400 * parts[2];
         h = 30 + 400 * parts[3];
-        av_bprintf(text, "%.3f|%.3f|%.3f|%.3f|",
-                   parts[0] * (1920 - w), parts[1] * (1080 - h), w, h);
+        x = i < 4 ? i % 2 * 1920 - w / 3 : parts[0] * (1920 - w);
+        y = i < 4 ? i / 2 * 1080 - h / 3 : parts[1] * (1080 - h);
+        av_bprintf(text, "%.3f|%.3f|%.3f|%.3f|", x, y, w, h);
     }
 }
 

@@ -60,6 +60,40 @@ REMAP_INLINE float remap_site(const RemapMeshGrid *grid, int c, int sample)
            remap_mulf((float)grid->siting.out_site[c], 1.0f / REMAP_POINT_ONE);
 }
 
+/**
+ * Whether a column (0) or a row (1) of samples lies before those that a patch shows. Chroma is
+ * shown if any of the luma around it is.
+ */
+REMAP_INLINE int remap_is_before(const RemapPatch *patch, const RemapMeshGrid *grid, int c,
+                                 int sample)
+{
+    return (int)remap_site(grid, c, sample) + grid->siting.between[c] < patch->shown.min[c];
+}
+
+/** Whether it lies after them. */
+REMAP_INLINE int remap_is_after(const RemapPatch *patch, const RemapMeshGrid *grid, int c,
+                                int sample)
+{
+    return (int)remap_site(grid, c, sample) > patch->shown.max[c];
+}
+
+/** @return REMAP_TILE_SMOOTH if a patch shows all of a tile, _FILL if none, or else _DELTA */
+REMAP_INLINE int remap_cut_type(const RemapPatch *patch, const RemapMeshGrid *grid,
+                                const RemapDetail *detail)
+{
+    int is_hidden = 0, is_cut = 0;
+
+    REMAP_UNROLL
+    for (int c = 0; c < 2; c++) {
+        const int first = c ? detail->row * REMAP_TILE_H : detail->column * REMAP_TILE_W;
+        const int last  = first + (c ? REMAP_TILE_H : REMAP_TILE_W) - 1;
+
+        is_hidden |= remap_is_before(patch, grid, c, last) | remap_is_after(patch, grid, c, first);
+        is_cut    |= remap_is_before(patch, grid, c, first) | remap_is_after(patch, grid, c, last);
+    }
+    return is_hidden ? REMAP_TILE_FILL : is_cut ? REMAP_TILE_DELTA : REMAP_TILE_SMOOTH;
+}
+
 /** Half the distance between a tile's first and last samples, in pixels of the output. */
 REMAP_INLINE float remap_half_tile(const RemapMeshGrid *grid, int c)
 {
@@ -270,17 +304,18 @@ REMAP_INLINE int remap_derive_axis(RemapTile *tile, const RemapQuadratic *q, int
  * see detail.h.
  *
  * @param tile   its offset is left at 0
- * @param detail all but its column and row is set
+ * @param detail its column and row are given, and the rest is set
  * @param q      for each of the patch's surfaces
  */
 REMAP_INLINE void remap_derive_tile(RemapTile *tile, RemapDetail *detail, const RemapPatch *patch,
                                     const RemapQuadratic q[3], const RemapMeshGrid *grid)
 {
     const RemapQuadratic *edge = &q[REMAP_EDGE_SURFACE];
+    const int cut              = remap_cut_type(patch, grid, detail);
 
-    remap_clear_tile(tile, REMAP_TILE_SMOOTH, 1);
+    remap_clear_tile(tile, cut, cut == REMAP_TILE_SMOOTH);
     detail->leeway = 0;
-    if (patch->type == REMAP_PATCH_EDGED && edge->middle <= edge->reach) {
+    if (patch->type == REMAP_PATCH_EDGED && cut != REMAP_TILE_FILL && edge->middle <= edge->reach) {
         /* Chroma is kept if the lens sees any of the luma around it. */
         detail->leeway = remap_mulf(fabsf(edge->slopes[0]), grid->siting.between[0] ? 0.5f : 0) +
                          remap_mulf(fabsf(edge->slopes[1]), grid->siting.between[1] ? 0.5f : 0);

@@ -145,6 +145,9 @@ REMAP_INLINE RemapPoint remap_evaluate_sample(const RemapColumn *column, const R
     const float down = remap_site(grid, 1, y) - patch->center[1];
     float pos[2], past[2];
 
+    if (remap_is_before(patch, grid, 0, x) || remap_is_after(patch, grid, 0, x) ||
+        remap_is_before(patch, grid, 1, y) || remap_is_after(patch, grid, 1, y))
+        return remap_outside_point();
     if (patch->type == REMAP_PATCH_EDGED &&
         !(remap_evaluate(column->terms[REMAP_EDGE_SURFACE], down) > -detail->leeway))
         return remap_outside_point();

@@ -36,6 +36,8 @@
 
 /* In pixels. The tiles may use up the rest of REMAP_TOLERANCE. */
 #define POSITION_TOLERANCE (1.0 / 512)
+/* A patch that cannot be quartered may take it all, and its tiles then have corrections. */
+#define LAST_TOLERANCE     ((double)REMAP_TOLERANCE / REMAP_POINT_ONE)
 /* A scrap's error comes on top of all of that. */
 #define SCRAP_TOLERANCE    (1.0 / 2048)
 /* Of the cosine that tells where the lens model is valid. */
@@ -51,6 +53,8 @@ typedef struct Fitter {
     const RemapMapDSPContext *dsp;
     double seen_angle;
     int min_size;       ///< of a patch
+    RemapRange shown;   ///< as in RemapPatch
+    RemapRange needed;  ///< no surface has to fit beyond these columns and rows
 
     double nodes[NB_NODES];                 ///< from 1 to -1
     double weights[NB_NODES][NB_NODES / 2]; ///< of the values there, in each Chebyshev term
@@ -118,16 +122,17 @@ static void to_powers(double out[][NB_NODES], const double in[][NB_NODES])
 
 /**
  * @param values at the nodes, by x and then y; overwritten
- * @param half   of the patch's side
+ * @param half   of the width and of the height that they span
  * @param range  set to how far the surface may be from its value at the center
  * @return its value at the center, which is left out of it
  */
 static double fit_surface(RemapSurface *surface, double *range, const Fitter *f,
-                          double values[][NB_NODES], int half)
+                          double values[][NB_NODES], const int half[2])
 {
     /* How many ways there are to choose 4 of a term's factors. */
     static const int fourths[DEGREE + 1] = { 0, 0, 0, 0, 1, 5, 15 };
-    double spare[NB_NODES][NB_NODES], scales[DEGREE + 1] = { 1 }, error = 0, rest = 0;
+    double spare[NB_NODES][NB_NODES], scales[2][DEGREE + 1] = { { 1 }, { 1 } };
+    double error = 0, rest = 0;
 
     to_series(spare, values, f);
     to_series(values, spare, f);
@@ -137,22 +142,23 @@ static double fit_surface(RemapSurface *surface, double *range, const Fitter *f,
     to_powers(spare, values);
     to_powers(values, spare);
 
-    for (int i = 1; i <= DEGREE; i++)
-        scales[i] = scales[i - 1] / half;
+    for (int c = 0; c < 2; c++)
+        for (int i = 1; i <= DEGREE; i++)
+            scales[c][i] = scales[c][i - 1] * (1.0 / half[c]);
     *range = 0;
     for (int i = 0; i <= DEGREE; i++) {
         for (int j = !i; i + j <= DEGREE; j++) {
-            const double size = fabs(values[i][j]);
+            const double size = fabs(values[i][j]), scale = scales[0][i] * scales[1][j];
 
             /* Mere noise would end as subnormal floats, which are slow. */
-            surface->terms[i][j] = size > 1e-9 && size < 1e9 ? values[i][j] * scales[i + j] : 0;
+            surface->terms[i][j] = size > 1e-9 && size < 1e9 ? values[i][j] * scale : 0;
             *range += size;
             rest   += size * fourths[i + j];
         }
     }
     /* This also takes the place of NaN. */
     surface->error = fmin(error + *range * FLOAT_ERROR, 1);
-    surface->rest  = fmin(rest, 1e9) * scales[4];
+    surface->rest  = fmin(rest, 1e9) * FFMAX(scales[0][4], scales[1][4]);
     return values[0][0];
 }
 
@@ -162,7 +168,8 @@ static double fit_surface(RemapSurface *surface, double *range, const Fitter *f,
  * @param values as for fit_surface()
  * @return the type of patch that it calls for
  */
-static int fit_edge(RemapSurface *surface, const Fitter *f, double values[][NB_NODES], int half)
+static int fit_edge(RemapSurface *surface, const Fitter *f, double values[][NB_NODES],
+                    const int half[2])
 {
     double range;
     const double middle = fit_surface(surface, &range, f, values, half);
@@ -175,6 +182,11 @@ static int fit_edge(RemapSurface *surface, const Fitter *f, double values[][NB_N
     return middle > range ? REMAP_PATCH_WHOLE : REMAP_PATCH_EDGED;
 }
 
+static int is_smallest(const Fitter *f, const int half[2])
+{
+    return 2 * FFMAX(half[0], half[1]) <= f->min_size;
+}
+
 enum Area { ANY_SHAPE, CONVEX };
 
 /**
@@ -183,7 +195,7 @@ enum Area { ANY_SHAPE, CONVEX };
  * @param area in which it is positive. Of a convex one, the nodes at the corners tell all.
  */
 static int fit_chart_edge(RemapSurface *surface, const Fitter *f, double values[][NB_NODES],
-                          int half, enum Area area)
+                          const int half[2], enum Area area)
 {
     double low = INFINITY, high = -INFINITY;
 
@@ -197,21 +209,21 @@ static int fit_chart_edge(RemapSurface *surface, const Fitter *f, double values[
     }
     if (low > (area == CONVEX ? 0 : (high - low) / 4))
         return REMAP_PATCH_WHOLE;
-    if (-high > high - low && 2 * half <= f->min_size)
+    if (-high > high - low && is_smallest(f, half))
         return REMAP_PATCH_BLIND;
     return fit_edge(surface, f, values, half);
 }
 
 static void project_nodes(Nodes *nodes, const Fitter *f, const RemapPatch *patch,
-                          const RemapPlacedFace *face, int half)
+                          const RemapPlacedFace *face, const int half[2])
 {
     const RemapLens *lens = &f->viewfinder->lens;
     const double period   = lens->chart ? lens->chart->period * lens->camera[REMAP_FX] : 0;
 
     for (int i = 0; i < NB_NODES; i++) {
         for (int j = 0; j < NB_NODES; j++) {
-            const double x = patch->center[0] + half * f->nodes[i];
-            const double y = patch->center[1] + half * f->nodes[j];
+            const double x = patch->center[0] + half[0] * f->nodes[i];
+            const double y = patch->center[1] + half[1] * f->nodes[j];
             double ray[3], pos[2];
 
             nodes->in_view[i][j] = ff_remap_find_ray(f->viewfinder, face, x, y, ray);
@@ -236,9 +248,11 @@ static void project_nodes(Nodes *nodes, const Fitter *f, const RemapPatch *patch
  * @param type that the patch has if x and y fit
  * @return the patch's type
  */
-static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, int half, int type)
+static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, const int half[2],
+                         int type)
 {
     const RemapGeometry *g = f->geometry;
+    const double tolerance = g->bits && is_smallest(f, half) ? LAST_TOLERANCE : POSITION_TOLERANCE;
     int in_source = 1;
 
     for (int c = 0; c < 2; c++) {
@@ -250,7 +264,7 @@ static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, int h
         /* A rough fit is enough to tell that. */
         if (remap_ends_at_clamp(g) && surface->error < 1 && beyond > remap_clamp_distance(g))
             return REMAP_PATCH_BLIND;
-        if (surface->error > POSITION_TOLERANCE || fabs(middle) > REMAP_MAX_SIZE) {
+        if (surface->error > tolerance || fabs(middle) > REMAP_MAX_SIZE) {
             type = REMAP_PATCH_LISTED;
             continue;
         }
@@ -263,12 +277,12 @@ static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, int h
 }
 
 /** Whether the source's rim may move any position of a patch. */
-static int is_near_rim(const Fitter *f, const Nodes *n, int half)
+static int is_near_rim(const Fitter *f, const Nodes *n, const int half[2])
 {
     const RemapRim *rim = &f->viewfinder->rim;
     const int middle    = NB_NODES / 2;
     /* The nodes are the farthest apart in the middle. */
-    const double gap    = half * (f->nodes[middle - 1] - f->nodes[middle]);
+    const double gap    = FFMIN(half[0], half[1]) * (f->nodes[middle - 1] - f->nodes[middle]);
     double apart = 0, spare;
 
     for (int i = 0; i < NB_NODES; i++)
@@ -285,8 +299,34 @@ static int is_near_rim(const Fitter *f, const Nodes *n, int half)
     return 0;
 }
 
-/** @return the patch's type */
-static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
+/**
+ * Move a patch's center to the middle of what is needed of the square around it.
+ *
+ * @param half set to half of the width and of the height of that
+ * @return 0 if nothing of the patch is shown
+ */
+static int narrow_patch(const Fitter *f, RemapPatch *patch, int side, int half[2])
+{
+    patch->shown = f->shown;
+    for (int c = 0; c < 2; c++) {
+        const int middle = patch->center[c] + 0.5f;
+        const int start  = FFMAX(middle - side / 2, f->needed.min[c]);
+        const int end    = FFMIN(middle + side / 2, f->needed.max[c] + 1);
+
+        if (start >= end || patch->start[c] > f->shown.max[c] ||
+            patch->start[c] + patch->size[c] <= f->shown.min[c])
+            return 0;
+        half[c]          = (end - start) / 2;
+        patch->center[c] = start + half[c] - 0.5;
+    }
+    return 1;
+}
+
+/**
+ * @param side of the square around the patch's center that holds it
+ * @return the patch's type
+ */
+static int fit_patch(const Fitter *f, RemapPatch *patch, int side)
 {
     const RemapViewfinder *v    = f->viewfinder;
     const int *start            = patch->start, *size = patch->size;
@@ -294,18 +334,20 @@ static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
     RemapSurface *edge          = &patch->surfaces[REMAP_EDGE_SURFACE];
     Nodes nodes;
     RemapAngles angles;
-    int type = REMAP_PATCH_WHOLE;
+    int type = REMAP_PATCH_WHOLE, half[2];
 
+    if (!narrow_patch(f, patch, side, half))
+        return REMAP_PATCH_BLIND;
     if (face != ff_remap_find_face(v, start[0] + size[0] - 1, start[1] + size[1] - 1))
         return REMAP_PATCH_LISTED;
     angles = ff_remap_bound_angles(v, face, patch->center, half);
     if (angles.min > f->seen_angle)
         return REMAP_PATCH_BLIND;
-    if (angles.max - angles.min > WIDEST_FIT && 2 * half > f->min_size)
+    if (angles.max - angles.min > WIDEST_FIT && !is_smallest(f, half))
         return REMAP_PATCH_LISTED;
 
     project_nodes(&nodes, f, patch, face, half);
-    if (face || v->bar_axis >= 0 || v->is_inverse || v->box.half[0] || v->box.half[1])
+    if (face || v->bar_axis >= 0 || v->is_inverse)
         type = fit_chart_edge(edge, f, nodes.in_view, half, CONVEX);
     if (type == REMAP_PATCH_BLIND || type == REMAP_PATCH_LISTED)
         return type;
@@ -331,6 +373,15 @@ static int fit_patch(const Fitter *f, RemapPatch *patch, int half)
     return fit_positions(f, patch, &nodes, half, type);
 }
 
+static int is_all_shown(const RemapPatch *patch)
+{
+    for (int c = 0; c < 2; c++)
+        if (patch->start[c] < patch->shown.min[c] ||
+            patch->start[c] + patch->size[c] > patch->shown.max[c] + 1)
+            return 0;
+    return 1;
+}
+
 /** Fit a square of count by count scraps as one or, if that fails, each of its quarters. */
 static void fit_scraps(RemapScraps *s, const Fitter *f, int column, int row, int count)
 {
@@ -347,10 +398,11 @@ static void fit_scraps(RemapScraps *s, const Fitter *f, int column, int row, int
         patch.center[c] = patch.start[c] + side / 2 - 0.5;
     /* All of them together are the patch that has failed. */
     if (count < REMAP_NB_SCRAPS)
-        patch.type = fit_patch(f, &patch, side / 2);
+        patch.type = fit_patch(f, &patch, side);
     if (patch.type == REMAP_PATCH_EDGED ||
         (patch.type == REMAP_PATCH_WHOLE &&
-         FFMAX(patch.surfaces[0].error, patch.surfaces[1].error) > SCRAP_TOLERANCE))
+         (FFMAX(patch.surfaces[0].error, patch.surfaces[1].error) > SCRAP_TOLERANCE ||
+          !is_all_shown(&patch))))
         patch.type = REMAP_PATCH_LISTED;
 
     if (patch.type == REMAP_PATCH_LISTED && half) {
@@ -440,7 +492,7 @@ static int cover(Fitter *f, int x, int y, int size)
         patch.center[c] = FFMIN(patch.start[c] + half, FFMAX(end - half, end / 2)) - 0.5;
     }
 
-    patch.type = fit_patch(f, &patch, half);
+    patch.type = fit_patch(f, &patch, size);
     if (patch.type == REMAP_PATCH_LISTED && size > f->min_size) {
         for (int i = 0; ret >= 0 && i < 4; i++)
             ret = cover(f, x + i % 2 * half, y + i / 2 * half, half);
@@ -485,12 +537,33 @@ static double find_seen_angle(const RemapLens *lens, const RemapGeometry *g)
     return ff_remap_lens_seen_angle(lens, g->src_size, 1 + g->margin);
 }
 
+/**
+ * A surface is fitted over whole tiles, since their polynomials are taken at their middles.
+ *
+ * @param is_cell if so, the squares may be far larger than the view
+ */
+static void find_needed(Fitter *f, int is_cell)
+{
+    const RemapCutout *box = &f->viewfinder->box;
+
+    for (int c = 0; c < 2; c++) {
+        const int unit = (c ? REMAP_TILE_H : REMAP_TILE_W) << f->mesh->grids[1].siting.out_log2[c];
+
+        f->shown.min[c]  = box->first[c];
+        f->shown.max[c]  = box->last[c];
+        f->needed.min[c] = (is_cell ? FFMAX(box->first[c], 0) : box->first[c]) & -unit;
+        f->needed.max[c] = (is_cell ? FFMIN(box->last[c], f->mapper.size[c] - 1) : box->last[c]) |
+                           (unit - 1);
+    }
+}
+
 /** Add the patches of the fitter's view, which starts at that row of the map. */
-static int add_view(Fitter *f, int top)
+static int add_view(Fitter *f, int top, int is_cell)
 {
     const int *size = f->mapper.size, first = f->mesh->nb_patches;
     int side = LARGEST_FIT, ret = 0;
 
+    find_needed(f, is_cell);
     while (side > f->min_size && side / 2 >= FFMAX(size[0], size[1]))
         side /= 2;
 
@@ -499,8 +572,12 @@ static int add_view(Fitter *f, int top)
             ret = cover(f, x, y, side);
 
     for (int i = first; i < f->mesh->nb_patches; i++) {
-        f->mesh->patches[i].start[1]  += top;
-        f->mesh->patches[i].center[1] += top;
+        RemapPatch *patch = &f->mesh->patches[i];
+
+        patch->start[1]     += top;
+        patch->center[1]    += top;
+        patch->shown.min[1] += top;
+        patch->shown.max[1] += top;
     }
     return ret;
 }
@@ -517,7 +594,7 @@ static int add_cells(Fitter *f, const RemapMeshCells *cells, const RemapGrid *wh
     for (int i = 0; ret >= 0 && i < cells->count; i++) {
         ret = cells->aim(cells->opaque, i);
         if (ret >= 0)
-            ret = add_view(f, i * cells->pitch);
+            ret = add_view(f, i * cells->pitch, 1);
     }
     return ret < 0 ? ret : add_patch(f->mesh, &rest);
 }
@@ -544,7 +621,7 @@ int ff_remap_mesh_fit(RemapMesh *mesh, const RemapViewfinder *viewfinder,
     init_grid(&mesh->grids[1], map, 1);
     mesh->lists_size = mesh->nb_patches = mesh->in_source = 0;
 
-    ret = cells ? add_cells(&f, cells, map->grids) : add_view(&f, 0);
+    ret = cells ? add_cells(&f, cells, map->grids) : add_view(&f, 0, 0);
     av_free(f.part.data);
     return ret;
 }

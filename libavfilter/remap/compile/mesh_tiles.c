@@ -124,6 +124,7 @@ static int evaluate_points(RemapPoint *points, const RemapDetail *detail, const 
     int sum[2], is_plain;
 
     if (patch->type != REMAP_PATCH_WHOLE ||
+        remap_cut_type(patch, grid, detail) != REMAP_TILE_SMOOTH ||
         remap_site(grid, 0, first[0] + REMAP_TILE_W - 1) >= grid->size[0] ||
         remap_site(grid, 1, first[1] + h - 1) >= grid->size[1])
         return 0;

@@ -16,7 +16,9 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <float.h>
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
@@ -26,10 +28,36 @@
 
 #define REFUSE(...) (name ? REMAP_INVALID(logctx, __VA_ARGS__) : AVERROR_INVALIDDATA)
 
+/**
+ * Read a number that has at most 15 digits and no exponent. Its digits and its power of ten are
+ * exact, so their quotient is rounded correctly. av_sscanf() takes ten times as long.
+ */
+static int parse_plain(double *value, const char *text, int length)
+{
+    const int is_negative = length && text[0] == '-';
+    int64_t digits = 0, divisor = 1;
+    int count = 0, has_point = 0;
+
+    for (int i = is_negative; i < length; i++) {
+        if (text[i] == '.' && !has_point) {
+            has_point = 1;
+            continue;
+        }
+        if (!av_isdigit(text[i]) || ++count > DBL_DIG)
+            return 0;
+        digits   = 10 * digits + (text[i] - '0');
+        divisor *= has_point ? 10 : 1;
+    }
+    *value = (double)digits / (is_negative ? -divisor : divisor);
+    return count > 0;
+}
+
 int ff_remap_parse_number(double *value, const char *text, int length)
 {
     int used = 0;
 
+    if (parse_plain(value, text, length))
+        return 1;
     /* av_strtod() would follow the application's locale, and take 5k for 5000. */
     return av_sscanf(text, "%lf%n", value, &used) == 1 && used == length && isfinite(*value);
 }

@@ -144,20 +144,28 @@ double ff_remap_find_ray(const RemapViewfinder *v, const RemapPlacedFace *face, 
                          double ray[3])
 {
     const RemapCutout *box = &v->box;
-    double within = find_canvas_ray(v, face, x * box->scale[0] + box->offset[0],
-                                             y * box->scale[1] + box->offset[1], ray);
 
-    for (int c = 0; c < 2; c++)
-        if (box->half[c])
-            within = FFMIN(within, within_span(c ? y : x, box->middle[c], box->half[c]));
-    return within;
+    return find_canvas_ray(v, face, x * box->scale[0] + box->offset[0],
+                                    y * box->scale[1] + box->offset[1], ray);
+}
+
+void ff_remap_limit_cutout(RemapCutout *box, int axis, double start, double end)
+{
+    box->first[axis] = av_clipd(floor(start) + 1, -REMAP_ENDLESS, REMAP_ENDLESS);
+    box->last[axis]  = av_clipd(ceil(end) - 1,    -REMAP_ENDLESS, REMAP_ENDLESS);
+}
+
+static int is_shown(const RemapCutout *box, int axis, double place)
+{
+    return place > box->first[axis] - 0.5 && place < box->last[axis] + 0.5;
 }
 
 void ff_remap_project(const RemapViewfinder *v, double x, double y, double pos[2])
 {
     double ray[3];
 
-    if (ff_remap_find_ray(v, ff_remap_find_face(v, x, y), x, y, ray) > 0)
+    if (is_shown(&v->box, 0, x) && is_shown(&v->box, 1, y) &&
+        ff_remap_find_ray(v, ff_remap_find_face(v, x, y), x, y, ray) > 0)
         ff_remap_lens_to_pixel(&v->lens, ray, pos);
     else
         pos[0] = pos[1] = NAN;
@@ -171,17 +179,17 @@ static double cosine_between(const double a[3], const double b[3])
 }
 
 RemapAngles ff_remap_bound_angles(const RemapViewfinder *v, const RemapPlacedFace *face,
-                                  const float center[2], int half)
+                                  const float center[2], const int half[2])
 {
     const RemapAngles any = { .min = 0, .max = M_PI };
     const double *k       = v->output_lens.camera;
     const int is_curved   = face || v->is_inverse;
-    const double reach    = half * fmax(v->box.scale[0], v->box.scale[1]);
+    const double reach    = FFMAX(half[0] * v->box.scale[0], half[1] * v->box.scale[1]);
     double middle[3], least = 1, within, angle, radius;
 
-    /* A face may go round several times in a large square, which its corners would not tell. */
+    /* A face may go round several times in a large rectangle, which its corners would not tell. */
     if ((face && reach > v->zoom * fmin(face->scale[0], face->scale[1]) / 2) ||
-        (v->is_inverse && half > fmin(k[REMAP_FX], k[REMAP_FY]) / 4))
+        (v->is_inverse && FFMAX(half[0], half[1]) > fmin(k[REMAP_FX], k[REMAP_FY]) / 4))
         return any;
     within = ff_remap_find_ray(v, face, center[0], center[1], middle);
     if (is_curved && !(within > 0))
@@ -190,14 +198,14 @@ RemapAngles ff_remap_bound_angles(const RemapViewfinder *v, const RemapPlacedFac
     for (int i = 0; i < 4; i++) {
         double corner[3];
 
-        within = ff_remap_find_ray(v, face, center[0] + (i & 1 ? half : -half),
-                                            center[1] + (i & 2 ? half : -half), corner);
+        within = ff_remap_find_ray(v, face, center[0] + (i & 1 ? half[0] : -half[0]),
+                                            center[1] + (i & 2 ? half[1] : -half[1]), corner);
         if (is_curved && !(within > 0))
             return any;
         least = fmin(least, cosine_between(middle, corner));
     }
 
-    /* A cone that holds the corners holds the square. On a face or through a lens, sides bulge. */
+    /* A cone that holds the corners holds it all. On a face or through a lens, sides bulge. */
     radius = least > 0 ? acos(least) * (v->is_inverse ? 1.5 : face ? 1.25 : 1) : M_PI;
     angle  = acos(cosine_between(middle, (double[3]){ 0, 0, 1 }));
     return (RemapAngles){ .min = angle - radius, .max = angle + radius };
@@ -311,6 +319,8 @@ static void aim(RemapViewfinder *v, const RemapLens *lens, const RemapCanvas *ca
     v->is_inverse = 0;
     v->box        = (RemapCutout){ .scale = { 1, 1 } };
     v->rim.shape  = REMAP_RIM_NONE;
+    for (int c = 0; c < 2; c++)
+        ff_remap_limit_cutout(&v->box, c, -REMAP_ENDLESS, REMAP_ENDLESS);
     rescale(v->lens.camera, calibrated, s->src,
             (double)s->src[0] / calibrated[0], (double)s->src[1] / calibrated[1]);
 

@@ -77,11 +77,13 @@ typedef struct RemapViewSizes {
     int rim[2];
 } RemapViewSizes;
 
+/** A column or a row that is beyond any output. */
+#define REMAP_ENDLESS (1 << 30)
+
 /** A rectangle of the canvas, as an output of its own. */
 typedef struct RemapCutout {
     double scale[2], offset[2];     ///< take a pixel of the output to one of the canvas
-    /** Along each axis, the picture ends half from middle in the output. With 0, it goes on. */
-    double middle[2], half[2];
+    int first[2], last[2];          ///< the output's columns and rows that show any of it
 } RemapCutout;
 
 /** Finds each pixel of a view in a lens's picture, for one size of source and output. */
@@ -130,6 +132,9 @@ void ff_remap_canvas_shift(RemapCanvas *canvas, double latitude, double y);
  */
 double ff_remap_round_letterbox(double *size, int total, int unit);
 
+/** Show only the pixels that lie between two places of the output, along one axis. */
+void ff_remap_limit_cutout(RemapCutout *box, int axis, double start, double end);
+
 /** Scale a lens's matrices to a picture of another size than was calibrated. */
 void ff_remap_resize_lens(RemapLens *lens, const int size[2]);
 
@@ -156,7 +161,7 @@ void ff_remap_viewfinder_invert(RemapViewfinder *v, const int size[2], int rim);
 const RemapPlacedFace *ff_remap_find_face(const RemapViewfinder *v, double x, double y);
 
 /**
- * Find the ray of an output pixel, as the lens sees it.
+ * Find the ray of an output pixel, as the lens sees it, even if the cutout does not show it.
  *
  * @param face goes on beyond its edges
  * @return as RemapChart.to_ray, or NaN if an inverse viewfinder has no ray there
@@ -172,10 +177,12 @@ typedef struct RemapAngles {
 } RemapAngles;
 
 /**
- * Bound the angles between the lens's axis and the rays of a square of the output. The square
- * lies on face, and half is half of its side.
+ * Bound the angles between the lens's axis and the rays of a rectangle of the output.
+ *
+ * @param face on which it lies
+ * @param half of its width and of its height
  */
 RemapAngles ff_remap_bound_angles(const RemapViewfinder *v, const RemapPlacedFace *face,
-                                  const float center[2], int half);
+                                  const float center[2], const int half[2]);
 
 #endif /* AVFILTER_REMAP_GEOMETRY_VIEW_H */

@@ -62,6 +62,7 @@ typedef struct RemapPatch {
     unsigned list;
     float center[2];    ///< in the output
     int origin[2];      ///< the source pixel that x and y are relative to
+    RemapRange shown;   ///< the surfaces hold only in these columns and rows of the output
     RemapSurface surfaces[3];
 } RemapPatch;
 

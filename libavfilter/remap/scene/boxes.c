@@ -30,10 +30,9 @@ static void limit_box(RemapCutout *box, int axis, double start, double end, int 
 {
     start = (start - 0.5 - box->offset[axis]) / box->scale[axis];
     end   = (end   - 0.5 - box->offset[axis]) / box->scale[axis];
-    if (start < 0 && end > size - 1)
-        return;
-    box->middle[axis] = end > start ? (start + end) / 2 : -size;
-    box->half[axis]   = end > start ? (end - start) / 2 : 0.5;
+    /* Where it goes on beyond the cell, no tile has to be cut. */
+    ff_remap_limit_cutout(box, axis, start < 0 ? -REMAP_ENDLESS : start,
+                          end > size - 1 ? REMAP_ENDLESS : end);
 }
 
 RemapCutout ff_remap_place_box(const RemapScene *scene, const double numbers[4])

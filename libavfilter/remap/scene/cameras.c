@@ -230,12 +230,9 @@ static void aim_rig_camera(const Aiming *a, const RemapCanvas *canvas, const Rem
     plain.zoom         = *widening ? view->zoom / *widening : view->zoom;
     ff_remap_viewfinder_init(v, &own, canvas, &plain, sizes);
 
-    for (int c = 0; c < 2; c++) {
-        if (shown.max[c] - shown.min[c] < canvas->size[c]) {
-            v->box.middle[c] = (shown.max[c] + shown.min[c]) / 2;
-            v->box.half[c]   = (shown.max[c] - shown.min[c]) / 2;
-        }
-    }
+    for (int c = 0; c < 2; c++)
+        if (shown.max[c] - shown.min[c] < canvas->size[c])
+            ff_remap_limit_cutout(&v->box, c, shown.min[c], shown.max[c]);
 }
 
 /** @param cell its index, or -1 if the canvas is the scene's */
