@@ -105,6 +105,11 @@ def test_a_phones_clip_takes_one_launch(case, tmp_path):
     assert counts(tmp_path / "stats")["cuLaunchKernel"] == 1
 
 
+def test_crops_take_one_copy_for_each_plane(case, tmp_path):
+    case("videos crops_of_one_frame cuda", CUDASIM_STATS=tmp_path / "stats")
+    assert counts(tmp_path / "stats")["cuMemcpy3DAsync_v2"] == 3
+
+
 def test_a_copy_is_one(case):
     case("videos a_copy_is_one cuda")
 

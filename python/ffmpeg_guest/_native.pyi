@@ -68,8 +68,10 @@ def make_target(targets: object, format: str, width: int, height: int, address: 
     """A frame that is the dense planes of R, G and B at an address."""
 
 def copy_rows(
-    to: int, to_pitch: int, source: int, pitch: int, row_size: int, nb_rows: int, /
-) -> None: ...
+    to: int, step: int, source: int, pitch: int, row_size: int, nb_rows: int, nb_cells: int, /
+) -> None:
+    """Copy cells of nb_rows each, which lie below each other, to dense ones that are step apart."""
+
 def export_tensor(
     owner: object, address: int, gpu: int, type_code: int, bits: int, shape: tuple[int, ...], /
 ) -> object:

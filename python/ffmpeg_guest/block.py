@@ -52,8 +52,10 @@ class Picture:
 
     def __init__(self, frame: Frame, nb_cells: int = 0, nb_used: int | None = None) -> None:
         depth, layout, entries = _native.describe_frame(frame.native)
-        planes = [Plane(*fields) for fields in layout]
-        planes = [plane._replace(nb_rows=plane.nb_rows // (nb_cells or 1)) for plane in planes]
+        planes = [
+            Plane(address, pitch, nb_rows // (nb_cells or 1), nb_columns, row_size)
+            for address, pitch, nb_rows, nb_columns, row_size in layout
+        ]
         self.frame = frame
         self.nb_used = (nb_cells or 1) if nb_used is None else nb_used
         self.metadata = {k.decode(errors="replace"): v.decode(errors="replace") for k, v in entries}
@@ -75,15 +77,8 @@ class Picture:
         """Copy the planes of one tensor."""
         step = self.cell_forms[index].size
         for address, pitch, nb_rows, _, row_size in self.groups[index]:
-            size = row_size * nb_rows
-            # With no padding, a cell's share of a plane is like one long row.
-            if pitch == row_size and self.nb_used > 1:
-                copy_rows(to, step, address, size, size, self.nb_used)
-            else:
-                for cell in range(self.nb_used):
-                    start = address + cell * nb_rows * pitch
-                    copy_rows(to + cell * step, row_size, start, pitch, row_size, nb_rows)
-            to += size
+            copy_rows(to, step, address, pitch, row_size, nb_rows, self.nb_used)
+            to += row_size * nb_rows
 
 
 class Block:

@@ -37,10 +37,24 @@ def from_pixels(metadata: Mapping[str, str]) -> Matrix | None:
     return np.linalg.inv(matrix) if key == CAMERA_MATRIX else matrix
 
 
-def moved(boxes: Matrix, matrix: Matrix) -> Matrix:
-    """The matrix only scales and shifts. It is for the centres of pixels, and boxes have edges."""
-    scale, shift = np.diag(matrix)[:2] / matrix[2, 2], matrix[:2, 2] / matrix[2, 2]
-    return np.hstack([(boxes[:, :2] - 0.5) * scale + shift + 0.5, boxes[:, 2:] * scale])
+class Move(NamedTuple):
+    """What takes boxes from one picture to another. Each has a number for x, y, w and h."""
+
+    scale: Matrix
+    shift: Matrix
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> Move:
+        """The matrix only scales and shifts. It is for pixels' centres, and boxes have edges."""
+        scale, shift = np.diag(matrix)[:2] / matrix[2, 2], matrix[:2, 2] / matrix[2, 2]
+        return cls(np.tile(scale, 2), np.append(shift + (1 - scale) / 2, [0, 0]))
+
+
+def boxes_as_text(boxes: Matrix) -> str:
+    """Python writes whole numbers four times as fast. The filter says what is wrong with others."""
+    if not np.abs(boxes).max() < 1e6:
+        return as_text(boxes)
+    return "%de-9|" * boxes.size % tuple(np.rint(boxes * 1e9).astype(np.int64).ravel().tolist())
 
 
 class Cropper:
@@ -62,6 +76,7 @@ class Cropper:
         self.dropped = {"size", "fit", *["zoom"] * self.is_plain}
         self.graphs: dict[str, Filters] = {}
         self.known: tuple[dict[str, str], Matrix] | None = None
+        self.last: tuple[object, Move] | None = None
 
     def filters_for(self, shown: Shown, more: Mapping[str, str]) -> Filters:
         """The video's own, with other options and the commands that the frame has had."""
@@ -113,15 +128,24 @@ class Cropper:
         x, y = full.frame.kind.width / width, full.frame.kind.height / height
         return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
+    def find_move(self, shown: Shown) -> Move:
+        """It is the same from frame to frame, unless the view changes."""
+        key = shown.commands, shown.metadata.get(CAMERA_MATRIX), shown.metadata.get(TO_SOURCE)
+        if not self.last or self.last[0] != key:
+            self.last = key, Move.of(self.to_full(shown))
+        return self.last[1]
+
     def crop(self, shown: Shown, boxes: Matrix, options: dict[str, str], block: Block) -> Block:
-        boxes = moved(boxes, self.to_full(shown))
+        move = self.find_move(shown)
+        boxes = boxes * move.scale + move.shift
         # Even with no boxes, only a frame tells the form of the batch.
         for start in range(0, len(boxes) or 1, MAX_BOXES):
             some = boxes[start : start + MAX_BOXES]
             # An unused cell costs time, and another grid costs a graph.
             nb_cells = 1 << max(len(some) - 1, 0).bit_length()
             filters = self.filters_for(shown, options | {"grid": f"1x{nb_cells}"})
-            filters.set("boxes", as_text(some if len(some) else [0, 0, *self.model.first_size]))
+            whole = [0, 0, *self.model.first_size]
+            filters.set("boxes", boxes_as_text(some) if len(some) else as_text(whole))
             block.put(start, Picture(filters.make(shown.frames), nb_cells, len(some)), spreads=True)
         block.times[:] = shown.frames[0].time
         return block

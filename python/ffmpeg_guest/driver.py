@@ -28,6 +28,19 @@ class Copy(ctypes.Structure):
     _fields_ = [("source", Side), ("to", Side), ("row_size", c_size_t), ("nb_rows", c_size_t)]
 
 
+class CopyCells(ctypes.Structure):
+    """CUDA_MEMCPY3D"""
+
+    class Side(ctypes.Structure):
+        _fields_ = [("x", c_size_t), ("y", c_size_t), ("z", c_size_t), ("level", c_size_t)]
+        _fields_ += [("type", c_int), ("host", c_void_p), ("address", c_uint64)]
+        _fields_ += [("array", c_void_p), ("reserved", c_void_p)]
+        _fields_ += [("pitch", c_size_t), ("height", c_size_t)]
+
+    _fields_ = [("source", Side), ("to", Side)]
+    _fields_ += [("row_size", c_size_t), ("nb_rows", c_size_t), ("nb_cells", c_size_t)]
+
+
 @cache
 def library() -> ctypes.CDLL | None:
     """None if there is no driver, or no GPU."""
@@ -116,13 +129,23 @@ class Gpu:
             call("cuEventDestroy_v2", event)
 
     def copy_rows(
-        self, to: int, to_pitch: int, source: int, pitch: int, row_size: int, nb_rows: int
+        self, to: int, step: int, source: int, pitch: int, row_size: int, nb_rows: int, count: int
     ) -> None:
-        sides = [
-            Copy.Side(type=DEVICE_MEMORY, address=address, pitch=step)
-            for address, step in ((source, pitch), (to, to_pitch))
-        ]
-        call("cuMemcpy2DAsync_v2", byref(Copy(*sides, row_size, nb_rows)), c_void_p(self.stream))
+        """As _native.copy_rows(), with one call for all count cells."""
+        stream = c_void_p(self.stream)
+        if count == 1:
+            sides = [
+                Copy.Side(type=DEVICE_MEMORY, address=address, pitch=size)
+                for address, size in ((source, pitch), (to, row_size))
+            ]
+            call("cuMemcpy2DAsync_v2", byref(Copy(*sides, row_size, nb_rows)), stream)
+        elif count:
+            ends = (source, pitch, nb_rows), (to, row_size, step // row_size)
+            cells = [
+                CopyCells.Side(type=DEVICE_MEMORY, address=address, pitch=size, height=height)
+                for address, size, height in ends
+            ]
+            call("cuMemcpy3DAsync_v2", byref(CopyCells(*cells, row_size, nb_rows, count)), stream)
 
     def copy(self, to: int, source: int, size: int, is_upload: bool = False) -> None:
         name = "cuMemcpyHtoDAsync_v2" if is_upload else "cuMemcpyDtoDAsync_v2"

@@ -235,14 +235,15 @@ static PyObject *make_target(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 static PyObject *copy_rows(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    Py_ssize_t dst_pitch, src_pitch, row_size, nb_rows;
+    Py_ssize_t step, pitch, row_size, nb_rows, nb_cells;
     unsigned long long dst, src;
 
-    if (!PyArg_ParseTuple(arguments, "KnKnnn", &dst, &dst_pitch, &src, &src_pitch, &row_size,
-                          &nb_rows))
+    if (!PyArg_ParseTuple(arguments, "KnKnnnn", &dst, &step, &src, &pitch, &row_size, &nb_rows,
+                          &nb_cells))
         return NULL;
-    for (Py_ssize_t y = 0; y < nb_rows; y++)
-        memcpy(POINTER(dst + y * dst_pitch), POINTER(src + y * src_pitch), row_size);
+    for (Py_ssize_t cell = 0; cell < nb_cells; cell++, dst += step)
+        for (Py_ssize_t y = 0; y < nb_rows; y++, src += pitch)
+            memcpy(POINTER(dst + y * row_size), POINTER(src), row_size);
     return conclude(0);
 }
 

@@ -19,7 +19,7 @@ static const char *const safe_calls[] = {
     "cuDeviceGetAttribute", "cuDeviceComputeCapability", "cuDeviceGetName",
     "cuEventCreate", "cuEventDestroy_v2", "cuEventRecord", "cuStreamWaitEvent",
     "cuLaunchKernel", "cuMemcpy2DAsync_v2", "cuMemcpyDtoDAsync_v2", "cuMemsetD8Async",
-    "cuStreamEndCapture", "cuThreadExchangeStreamCaptureMode",
+    "cuMemcpy3DAsync_v2", "cuStreamEndCapture", "cuThreadExchangeStreamCaptureMode",
 };
 
 void sim_check_capture(const char *call)

@@ -143,6 +143,40 @@ SIM_API(cuMemcpy2D_v2)(const CUDA_MEMCPY2D *copy)
     return result;
 }
 
+/* CUDA_MEMCPY3D, which ffnvcodec does not have. */
+typedef struct Copy3D {
+    struct {
+        size_t x, y, z, level;
+        CUmemorytype type;
+        void *host;
+        CUdeviceptr device;
+        CUarray array;
+        void *reserved;
+        size_t pitch, height;
+    } src, dst;
+    size_t width, height, depth;
+} Copy3D;
+
+typedef CUresult tcuMemcpy3DAsync_v2(const Copy3D *c, CUstream stream);
+
+SIM_API(cuMemcpy3DAsync_v2)(const Copy3D *c, CUstream stream)
+{
+    SIM_CALL;
+    CUresult result = CUDA_SUCCESS;
+
+    if (c->src.level || c->dst.level || c->src.reserved || c->dst.reserved ||
+        c->src.y + c->height > c->src.height || c->dst.y + c->height > c->dst.height)
+        return CUDA_ERROR_INVALID_VALUE;
+    for (size_t z = 0; z < c->depth && result == CUDA_SUCCESS; z++)
+        result = enqueue_copy(sim_stream(stream),
+            side_2d(c->dst.type, c->dst.host, c->dst.device, c->dst.pitch, c->dst.x,
+                    (c->dst.z + z) * c->dst.height + c->dst.y),
+            side_2d(c->src.type, c->src.host, c->src.device, c->src.pitch, c->src.x,
+                    (c->src.z + z) * c->src.height + c->src.y),
+            c->width, c->height);
+    return result;
+}
+
 /* It waits for what came before, but returns once a pageable source is staged. */
 SIM_API(cuMemcpyHtoD_v2)(CUdeviceptr dst, const void *src, size_t size)
 {

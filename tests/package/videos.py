@@ -365,6 +365,14 @@ def crops_of_any_number(device):
     assert not np.array_equal(host(video.crops(boxes[:2], size=(8, 6))), many[:2])
 
 
+def crops_of_one_frame(device):
+    video = Video("open.mp4", device=device)
+    whole = host(video[0])
+    found = video.crops([[x, 4, 10, 6] for x in range(0, 40, 2)], size=(10, 6))
+    wanted = np.stack([whole[:, 4:10, x : x + 10] for x in range(0, 40, 2)])
+    assert np.abs(host(found) - wanted.astype(int)).max() <= 1
+
+
 def maps(device):
     rows, columns = np.mgrid[47:-1:-1, 63:-1:-1].astype("<f4")
     for name, values in (("x", columns), ("y", rows)):
