@@ -32,13 +32,27 @@ typedef struct RemapTilePoints {
     float xy[2][REMAP_TILE_H * REMAP_TILE_W];
 } RemapTilePoints;
 
+/** Sides of polygons, laid out for vectors. That of a mask has each at the index of its end. */
+typedef struct RemapSideTable {
+    float from[2][REMAP_MAX_MASK_POINTS], to[2][REMAP_MAX_MASK_POINTS];
+    float reciprocals[REMAP_MAX_MASK_POINTS];
+    /** For remap_nearest_part(). As constants, they would be compiled into branches. */
+    float ends[2];
+} RemapSideTable;
+
+void ff_remap_list_sides(RemapSideTable *table, const RemapMask *mask);
+
+/** Do as remap_apply_mask() does. */
+float ff_remap_mask_point(float depth, const RemapMask *mask, const RemapSideTable *table,
+                          const float point[2]);
+
 /**
- * Do as remap_apply_mask() does, but for depths that end up as 0 or less, which may differ.
+ * The same, but for depths that end up as 0 or less, which may differ.
  *
  * @param depths one for each point in the first h rows
  * @param box    that holds the points, or NULL if none is known
  */
 void ff_remap_mask_tile(float *depths, const RemapTilePoints *points, int h, const RemapBox *box,
-                        const RemapMask *mask);
+                        const RemapMask *mask, const RemapSideTable *table);
 
 #endif /* AVFILTER_REMAP_COMPILE_MASK_H */

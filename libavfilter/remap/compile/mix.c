@@ -43,9 +43,40 @@ void ff_remap_mix_lay_out(RemapPlan *plan)
 }
 
 /*
- * What follows gives the same as remap_sample_depth() and remap_weigh_sample(). It goes over whole
- * rows with no branch, so that the compiler can use vectors.
+ * What follows gives the same as remap_find_candidates(), remap_sample_depth() and
+ * remap_weigh_sample(). It goes over whole rows with no branch, so that the compiler can use
+ * vectors.
  */
+
+static int find_candidates(RemapMixTile *mixed, const RemapMixGrid *g, const RemapSideTable *sides,
+                           int index)
+{
+    float maxima[REMAP_MAX_LAYERS], surest = -INFINITY;
+
+    for (int i = 0; g->present >> i; i++) {
+        const RemapOutline *outline = &g->outlines[i];
+        const RemapTile *tile;
+        RemapDepths depths;
+        float middle[2], radius, depth = 0;
+
+        maxima[i] = -INFINITY;
+        if (!(g->present >> i & 1))
+            continue;
+        tile   = remap_layer_tile(g, i, index);
+        radius = remap_encircle_tile(middle, g, tile);
+        if (radius)
+            depth = remap_unmasked_depth(outline, middle[0], middle[1]);
+        if (radius && outline->mask) {
+            for (int c = 0; c < 2; c++)
+                middle[c] += outline->shift[c];
+            depth = ff_remap_mask_point(depth, outline->mask, &sides[i], middle);
+        }
+        depths    = remap_bound_depths(outline, tile, depth * outline->scale, radius);
+        maxima[i] = depths.max;
+        surest    = remap_maxf(surest, depths.min);
+    }
+    return remap_pick_candidates(mixed, maxima, surest, g);
+}
 
 /** A sample with no position is this far beyond any outline. */
 #define NOWHERE -1e9f
@@ -122,8 +153,8 @@ static RemapBox bound_points(const RemapMixGrid *g, const RemapTile *tile, const
  *
  * @param size of the tile, as far as it lies in the output
  */
-static void find_depths(float *restrict depths, const RemapMixGrid *g, int layer, int index,
-                        const int size[2])
+static void find_depths(float *restrict depths, const RemapMixGrid *g, int layer,
+                        const RemapSideTable *sides, int index, const int size[2])
 {
     const RemapOutline outline = g->outlines[layer];
     const RemapTile *tile      = remap_layer_tile(g, layer, index);
@@ -143,28 +174,50 @@ static void find_depths(float *restrict depths, const RemapMixGrid *g, int layer
             for (int i = 0; i < n; i++)
                 points.xy[c][i] += outline.shift[c];
         ff_remap_mask_tile(depths, &points, size[1], tile->type == REMAP_TILE_SMOOTH ? &box : NULL,
-                           outline.mask);
+                           outline.mask, sides);
     }
     for (int i = 0; i < n; i++)
         depths[i] *= outline.scale;
 }
 
 /** @return what remap_weigh_sample() does, ORed over the tile */
-static int weigh_samples(uint8_t (*restrict opacities)[REMAP_OPACITY_SIZE],
-                         float (*restrict depths)[REMAP_OPACITY_SIZE], int count, const int size[2],
-                         float feather)
+static int find_shown(uint8_t (*opacities)[REMAP_OPACITY_SIZE], int count, const int size[2])
 {
     const int n = size[1] * REMAP_TILE_W;
+    /* All ones for each sample that the layers so far leave open. */
+    uint8_t bare[REMAP_OPACITY_SIZE], any;
+    int shown = 0;
+
+    memset(bare, 0xff, n);
+    for (int y = 0; size[0] < REMAP_TILE_W && y < size[1]; y++)
+        memset(bare + y * REMAP_TILE_W + size[0], 0, REMAP_TILE_W - size[0]);
+
+    for (int layer = count - 1; layer >= 0; layer--) {
+        any = 0;
+        for (int i = 0; i < n; i++) {
+            any     |= bare[i] & opacities[layer][i];
+            bare[i] &= -(opacities[layer][i] != REMAP_OPAQUE);
+        }
+        shown |= !!any << layer;
+    }
+    any = 0;
+    for (int i = 0; i < n; i++)
+        any |= bare[i];
+    return any ? shown | REMAP_FILL_SHOWS : shown;
+}
+
+static void weigh_samples(uint8_t (*restrict opacities)[REMAP_OPACITY_SIZE],
+                          float (*restrict depths)[REMAP_OPACITY_SIZE], int count, int n,
+                          float feather)
+{
     float firsts[REMAP_OPACITY_SIZE], seconds[REMAP_OPACITY_SIZE], starts[REMAP_OPACITY_SIZE];
     float weights[REMAP_OPACITY_SIZE], sums[REMAP_OPACITY_SIZE];
-    int16_t shown[REMAP_OPACITY_SIZE];
-    int all = 0;
 
     for (int i = 0; i < n; i++) {
-        firsts[i] = seconds[i] = sums[i] = 0;
-        shown[i]  = REMAP_FILL_SHOWS;
+        firsts[i]  = remap_maxf(depths[0][i], 0);
+        seconds[i] = sums[i] = 0;
     }
-    for (int layer = 0; layer < count; layer++) {
+    for (int layer = 1; layer < count; layer++) {
         for (int i = 0; i < n; i++)
             seconds[i] = remap_maxf(seconds[i], remap_minf(depths[layer][i], firsts[i]));
         for (int i = 0; i < n; i++)
@@ -187,17 +240,7 @@ static int weigh_samples(uint8_t (*restrict opacities)[REMAP_OPACITY_SIZE],
             sums[i]             = sum;
             opacities[layer][i] = (int)(weights[i] / (sum + FLT_MIN) * REMAP_OPAQUE + 0.5f);
         }
-        for (int i = 0; i < n; i++) {
-            const int opacity = opacities[layer][i];
-
-            shown[i] = (opacity == REMAP_OPAQUE ? 0 : shown[i]) | (opacity ? 1 << layer : 0);
-        }
     }
-
-    for (int y = 0; y < size[1]; y++)
-        for (int x = 0; x < size[0]; x++)
-            all |= shown[y * REMAP_TILE_W + x];
-    return all;
 }
 
 /**
@@ -205,7 +248,8 @@ static int weigh_samples(uint8_t (*restrict opacities)[REMAP_OPACITY_SIZE],
  * @param index of the tile in its grid
  * @return how many bytes of it are used
  */
-static int weigh_tile(RemapMixTile *tile, uint8_t *data, const RemapMixGrid *g, int index)
+static int weigh_tile(RemapMixTile *tile, uint8_t *data, const RemapMixGrid *g,
+                      const RemapSideTable *sides, int index)
 {
     const int size[2] = {
         FFMIN(g->grid.w - index % g->grid.tiles_x * REMAP_TILE_W, REMAP_TILE_W),
@@ -213,15 +257,15 @@ static int weigh_tile(RemapMixTile *tile, uint8_t *data, const RemapMixGrid *g, 
     };
     float depths[REMAP_MAX_LAYERS][REMAP_OPACITY_SIZE];
     uint8_t opacities[REMAP_MAX_LAYERS][REMAP_OPACITY_SIZE];
-    int count = 0, used = 0, shown, kept;
+    int count = 0, used = 0, kept;
 
     for (int i = 0; i < REMAP_MAX_LAYERS; i++)
         if (tile->layers >> i & 1)
-            find_depths(depths[count++], g, i, index, size);
+            find_depths(depths[count++], g, i, &sides[i], index, size);
 
     memset(opacities, 0, count * sizeof(*opacities));
-    shown = weigh_samples(opacities, depths, count, size, g->feather);
-    kept  = remap_settle_layers(tile, shown);
+    weigh_samples(opacities, depths, count, size[1] * REMAP_TILE_W, g->feather);
+    kept = remap_settle_layers(tile, find_shown(opacities, count, size));
     for (int i = 0; i < count; i++) {
         if (kept >> i & 1) {
             memcpy(data + used, opacities[i], sizeof(*opacities));
@@ -247,6 +291,11 @@ static int reserve(RemapMix *mix, size_t size)
 int ff_remap_compile_mix(RemapPlan *plan)
 {
     RemapMix *mix = &plan->mix;
+    RemapSideTable sides[REMAP_MAX_LAYERS];
+
+    for (int i = 0; i < plan->nb_layers; i++)
+        if (plan->layers[i].outline.mask)
+            ff_remap_list_sides(&sides[i], plan->layers[i].outline.mask);
 
     for (int i = 0; i < 2; i++) {
         RemapMixGrid g;
@@ -254,15 +303,14 @@ int ff_remap_compile_mix(RemapPlan *plan)
         ff_remap_mix_describe_grid(&g, plan, i);
         for (int index = 0; index < g.grid.tiles_x * g.grid.tiles_y; index++) {
             const int ret = reserve(mix, REMAP_MAX_LAYERS * REMAP_OPACITY_SIZE);
-            float maxima[REMAP_MAX_LAYERS];
             RemapMixTile *tile;
 
             if (ret < 0)
                 return ret;
             tile         = (RemapMixTile *)mix->data + g.first_tile + index;
             tile->offset = mix->size;
-            if (remap_find_candidates(tile, maxima, &g, index))
-                mix->size += weigh_tile(tile, mix->data + mix->size, &g, index);
+            if (find_candidates(tile, &g, sides, index))
+                mix->size += weigh_tile(tile, mix->data + mix->size, &g, sides, index);
             mix->nb_blended += mix->size > tile->offset;
             mix->in_source  |= !!tile->layers;
         }

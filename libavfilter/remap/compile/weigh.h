@@ -56,15 +56,6 @@ REMAP_INLINE void remap_outline_pixel(float pixel[2], const RemapMixGrid *g, con
                    g->site[c];
 }
 
-REMAP_INLINE float remap_depth_at(const RemapMixGrid *g, const RemapOutline *outline,
-                                  const RemapTile *tile, const int pos[2])
-{
-    float pixel[2];
-
-    remap_outline_pixel(pixel, g, tile, pos);
-    return remap_outline_depth(outline, pixel[0], pixel[1]);
-}
-
 /**
  * Find the depth of the sample (x, y) of a tile, or 0 if it has no position.
  *
@@ -74,10 +65,14 @@ REMAP_INLINE float remap_sample_depth(const RemapMixGrid *g, const unsigned char
                                       const RemapOutline *outline, const RemapTile *tile,
                                       int x, int y)
 {
+    float pixel[2];
     int pos[2];
 
     remap_position(pos, tile, tile->type, map, x, y, g->bits);
-    return pos[0] == REMAP_OUTSIDE ? 0 : remap_depth_at(g, outline, tile, pos);
+    if (pos[0] == REMAP_OUTSIDE)
+        return 0;
+    remap_outline_pixel(pixel, g, tile, pos);
+    return remap_outline_depth(outline, pixel[0], pixel[1]);
 }
 
 /** How far a polynomial may be from its value in the tile's middle, with REMAP_POLY_BITS. */
@@ -97,20 +92,21 @@ typedef struct RemapDepths {
     float min, max;
 } RemapDepths;
 
-/** Find bounds that the depths of the samples of a layer's tile keep within. */
-REMAP_INLINE RemapDepths remap_bound_depths(const RemapMixGrid *g, int layer, const RemapTile *tile)
+/**
+ * Find a circle in the outline that holds the samples of a tile.
+ *
+ * @return its radius, or 0 if the tile has no polynomial
+ */
+REMAP_INLINE float remap_encircle_tile(float middle[2], const RemapMixGrid *g,
+                                       const RemapTile *tile)
 {
-    const RemapOutline *outline = &g->outlines[layer];
-    const float unit            = remap_mulf((float)(1 << g->bits), 1.0f / (1 << REMAP_POLY_BITS));
-    const float correction      = tile->type == REMAP_TILE_DELTA ? 128 : 1;
-    RemapDepths depths          = { -REMAP_INFINITY, -REMAP_INFINITY };
-    float square = 0, middle, spread;
+    const float unit       = remap_mulf((float)(1 << g->bits), 1.0f / (1 << REMAP_POLY_BITS));
+    const float correction = tile->type == REMAP_TILE_DELTA ? 128 : 1;
+    float square = 0;
     int pos[2];
 
-    if (tile->type == REMAP_TILE_RAW)
-        depths.max = REMAP_INFINITY;
     if (tile->type == REMAP_TILE_RAW || tile->type == REMAP_TILE_FILL)
-        return depths;
+        return 0;
 
     REMAP_UNROLL
     for (int c = 0; c < 2; c++) {
@@ -120,14 +116,51 @@ REMAP_INLINE RemapDepths remap_bound_depths(const RemapMixGrid *g, int layer, co
         pos[c]  = remap_poly(tile->poly[c], REMAP_TILE_W / 2, REMAP_TILE_H / 2, g->bits);
         square += remap_mulf(reach, reach);
     }
-    middle = remap_depth_at(g, outline, tile, pos);
-    spread = remap_mulf(sqrtf(square), outline->scale);
+    remap_outline_pixel(middle, g, tile, pos);
+    return sqrtf(square);
+}
 
-    depths.max = middle + spread;
+/**
+ * Find bounds that the depths of the samples of a layer's tile keep within.
+ *
+ * @param depth of the middle of that circle, if there is one
+ */
+REMAP_INLINE RemapDepths remap_bound_depths(const RemapOutline *outline, const RemapTile *tile,
+                                            float depth, float radius)
+{
+    const float spread = remap_mulf(radius, outline->scale);
+    RemapDepths depths = { -REMAP_INFINITY, -REMAP_INFINITY };
+
+    if (tile->type == REMAP_TILE_RAW)
+        depths.max = REMAP_INFINITY;
+    if (!radius)
+        return depths;
+
+    depths.max = depth + spread;
     /* Any other may have samples without a position. */
     if (tile->type == REMAP_TILE_SMOOTH || tile->inside)
-        depths.min = middle - spread;
+        depths.min = depth - spread;
     return depths;
+}
+
+/**
+ * @param maxima of each layer's depths in a tile
+ * @param surest the greatest of their minima
+ * @return as remap_find_candidates()
+ */
+REMAP_INLINE int remap_pick_candidates(RemapMixTile *mixed, const float maxima[REMAP_MAX_LAYERS],
+                                       float surest, const RemapMixGrid *g)
+{
+    int candidates = 0;
+
+    REMAP_ROLLED
+    for (int i = 0; g->present >> i; i++)
+        if (maxima[i] > 0 && maxima[i] >= surest - g->feather)
+            candidates |= 1 << i;
+
+    mixed->layers   = candidates;
+    mixed->has_fill = !candidates;
+    return candidates && (surest <= 0 || candidates & (candidates - 1));
 }
 
 /**
@@ -141,26 +174,25 @@ REMAP_INLINE RemapDepths remap_bound_depths(const RemapMixGrid *g, int layer, co
 REMAP_INLINE int remap_find_candidates(RemapMixTile *mixed, float maxima[REMAP_MAX_LAYERS],
                                        const RemapMixGrid *g, int index)
 {
-    float surest   = -REMAP_INFINITY;
-    int candidates = 0;
+    float surest = -REMAP_INFINITY;
 
     REMAP_ROLLED
     for (int i = 0; g->present >> i; i++) {
         RemapDepths depths = { -REMAP_INFINITY, -REMAP_INFINITY };
 
-        if (g->present >> i & 1)
-            depths = remap_bound_depths(g, i, remap_layer_tile(g, i, index));
+        if (g->present >> i & 1) {
+            const RemapOutline *outline = &g->outlines[i];
+            const RemapTile *tile       = remap_layer_tile(g, i, index);
+            float middle[2]             = { 0, 0 };
+            const float radius = remap_encircle_tile(middle, g, tile);
+            const float depth  = radius ? remap_outline_depth(outline, middle[0], middle[1]) : 0;
+
+            depths = remap_bound_depths(outline, tile, depth, radius);
+        }
         maxima[i] = depths.max;
         surest    = remap_maxf(surest, depths.min);
     }
-    REMAP_ROLLED
-    for (int i = 0; g->present >> i; i++)
-        if (maxima[i] > 0 && maxima[i] >= surest - g->feather)
-            candidates |= 1 << i;
-
-    mixed->layers   = candidates;
-    mixed->has_fill = !candidates;
-    return candidates && (surest <= 0 || candidates & (candidates - 1));
+    return remap_pick_candidates(mixed, maxima, surest, g);
 }
 
 /**

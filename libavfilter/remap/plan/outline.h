@@ -72,14 +72,15 @@ REMAP_INLINE float remap_box_depth(const RemapBox *box, float x, float y)
  * Find how far along a side, from 0 to 1, it comes the nearest to a point.
  *
  * @param reciprocal as in RemapMask
+ * @param ends       0 and 1
  */
 REMAP_INLINE float remap_nearest_part(const float from[2], const float end[2], float reciprocal,
-                                      float x, float y)
+                                      const float ends[2], float x, float y)
 {
     const float ahead = remap_mulf(x - from[0], end[0] - from[0]) +
                         remap_mulf(y - from[1], end[1] - from[1]);
 
-    return remap_minf(remap_maxf(remap_mulf(ahead, reciprocal), 0), 1);
+    return remap_minf(remap_maxf(remap_mulf(ahead, reciprocal), ends[0]), ends[1]);
 }
 
 /** The square of the distance from there to the point. */
@@ -97,15 +98,16 @@ REMAP_INLINE int remap_is_right_of(const float from[2], const float end[2], floa
 {
     const float side_x = end[0] - from[0], side_y = end[1] - from[1];
     const int crosses  = (from[1] > y) != (end[1] > y);
+    const int is_left  = remap_mulf(x - from[0], side_y) < remap_mulf(y - from[1], side_x);
 
-    return crosses &&
-           (remap_mulf(x - from[0], side_y) < remap_mulf(y - from[1], side_x)) == (side_y > 0);
+    return crosses & (is_left == (side_y > 0));
 }
 
 /** How far a point is from one of a mask's polygons. It is negative within. */
 REMAP_INLINE float remap_polygon_distance(const RemapMask *mask, const RemapPolygon *polygon,
                                           float x, float y)
 {
+    const float ends[2] = { 0, 1 };
     float from[2] = { mask->points[polygon->end - 1][0], mask->points[polygon->end - 1][1] };
     float nearest = REMAP_INFINITY;
     int is_within = 0;
@@ -113,7 +115,7 @@ REMAP_INLINE float remap_polygon_distance(const RemapMask *mask, const RemapPoly
     REMAP_ROLLED
     for (int i = polygon->start; i < polygon->end; i++) {
         const float end[2] = { mask->points[i][0], mask->points[i][1] };
-        const float part   = remap_nearest_part(from, end, mask->reciprocals[i], x, y);
+        const float part   = remap_nearest_part(from, end, mask->reciprocals[i], ends, x, y);
 
         nearest    = remap_minf(nearest, remap_side_square(from, end, part, x, y));
         is_within ^= remap_is_right_of(from, end, x, y);
