@@ -28,6 +28,7 @@ struc Window
     .margin: resd 1
     .bits:   resd 1
     .dip:    resd 2
+    .rise:   resd 1
 endstruc
 
 SECTION_RODATA 32
@@ -291,13 +292,16 @@ cglobal remap_sample2_1x4, 7, 11, 13, dst, dst_linesize, src, below, taps, i, h
 ;
 ; Each lane renders a run of 8 bytes, a sample a word, by shuffling the three rows
 ; of its window. Positions are kept modulo 512 pixels, which is enough relative to
-; the window.
+; the window. A sloped tile has more rows in a window.
 ;------------------------------------------------------------------------------
 
-%define run_offsets rsp                 ; of the windows in the source
-%define run_starts  rsp + 16 * 32       ; their positions, as two words
-%define second_x    rsp + 32 * 32       ; the polynomials' second differences
-%define second_y    rsp + 33 * 32
+%define SLOPED_H 56
+
+%define run_offsets rsp                             ; of the windows in the source
+%define run_starts  rsp + SLOPED_H * 32             ; their positions, as two words
+%define second_x    rsp + 2 * SLOPED_H * 32         ; the polynomials' second differences
+%define second_y    second_x + 32
+%define linesize    [second_x + 64]
 
 %macro RUNS_START 6 ; value, difference, second difference, axis, polynomial, samples in a pixel
     POLY_START    %1, %2, %3, m0, LOAD_COEFF, tileq + %5
@@ -328,6 +332,7 @@ cglobal remap_sample2_1x4, 7, 11, 13, dst, dst_linesize, src, below, taps, i, h
     PACK_XY      m10, m0
     pxor          m3, m3
     xor           id, id
+    imul       rowsd, hd, 16 * %1
 %%loop:
     psrad         m0, m4, POLY_BITS
     psrad         m1, m7, POLY_BITS
@@ -349,7 +354,7 @@ cglobal remap_sample2_1x4, 7, 11, 13, dst, dst_linesize, src, below, taps, i, h
     mova [run_offsets + iq], m2
     mova [run_starts + iq], m0
     add           id, mmsize
-    cmp           id, 8 * %1 * mmsize
+    cmp           id, rowsd
     jl %%loop
 %endmacro
 
@@ -380,16 +385,27 @@ cglobal remap_sample2_1x4, 7, 11, 13, dst, dst_linesize, src, below, taps, i, h
     pshufb       m%1, m2
 %endmacro
 
-%macro LEVEL 2 ; taps, samples in a pixel
-cglobal remap_level%1_%2, 6, 14, 16, 34 * 32, dst, dst_linesize, src, tile, window, h, \
-                                              i, x, out, rows, middle, bottom, left, right
-    FIND_WINDOWS  %2
-    movsxd   bottomq, dword [windowq + Window.step + 4]
-    lea      middleq, [srcq + bottomq]
-    add      bottomq, middleq
+; Go down a window, and move each sample's two rows in m3 and m4 along until it has its own.
+%macro DESCEND 0
+    WINDOW_ROW     3, srcq
+    WINDOW_ROW     4, middleq
+    mov      bottomq, middleq
+    mov       stepsd, [windowq + Window.rise]
+%%row:
+    add      bottomq, linesize
+    WINDOW_ROW     5, bottomq
+    pcmpgtw       m6, m1, m7
+    psubw         m1, [pw_128]
+    vpblendvb     m3, m3, m4, m6
+    vpblendvb     m4, m4, m5, m6
+    dec       stepsd
+    jg %%row
+%endmacro
+
+%macro RENDER_RUNS 3 ; taps, samples in a pixel, level or sloped
     mova          m7, [pw_127]
     xor           xd, xd                ; in runs
-.column:
+%%column:
     imul       leftd, xd, 8 / %2
     movd         xm0, leftd
     vpbroadcastd  m0, xm0
@@ -409,7 +425,7 @@ cglobal remap_level%1_%2, 6, 14, 16, 34 * 32, dst, dst_linesize, src, tile, wind
     lea         outq, [dstq + xq * 8]
     lea           id, [xq * 4]
     mov        rowsd, hd
-.row:
+%%row:
     vpbroadcastq  m2, [run_starts + iq]
     movsxd     leftq, dword [run_offsets + iq]
     movsxd    rightq, dword [run_offsets + iq + 4]
@@ -418,15 +434,21 @@ cglobal remap_level%1_%2, 6, 14, 16, 34 * 32, dst, dst_linesize, src, tile, wind
     psrlw         m2, m0, FRAC_BITS
     pmullw        m2, [pair_scale_%2]
     paddw         m2, [pair_start_%2]
+%ifidn %3, sloped
+    DESCEND
+%else
     pcmpgtw       m6, m1, m7            ; it is the lower two rows
     WINDOW_ROW     3, srcq
     WINDOW_ROW     4, middleq
     vpblendvb     m3, m3, m4, m6
+%if %1 == 2
+    WINDOW_ROW     5, bottomq
+    vpblendvb     m4, m4, m5, m6
+%endif
+%endif
 %if %1 == 1
     pand          m3, [pw_255]
 %else
-    WINDOW_ROW     5, bottomq
-    vpblendvb     m4, m4, m5, m6
     ; The weights are negated, since 128 is not a signed byte.
     pand          m0, m7
     pmullw        m0, [pw_m255]
@@ -442,17 +464,36 @@ cglobal remap_level%1_%2, 6, 14, 16, 34 * 32, dst, dst_linesize, src, tile, wind
     add         outq, dst_linesizeq
     add           id, 16 * %2
     dec        rowsd
-    jg .row
+    jg %%row
     add           xd, 2
     cmp           xd, 4 * %2
-    jl .column
+    jl %%column
     RET
 %endmacro
 
-LEVEL 1, 1
-LEVEL 1, 2
-LEVEL 2, 1
-LEVEL 2, 2
+%macro LEVEL 3 ; taps, samples in a pixel, level or sloped
+cglobal remap_%3%1_%2, 6, 15, 16, 0 - (2 * SLOPED_H + 3) * 32, \
+        dst, dst_linesize, src, tile, window, h, i, x, out, rows, middle, bottom, left, right, steps
+    FIND_WINDOWS  %2
+    movsxd   bottomq, dword [windowq + Window.step + 4]
+    mov     linesize, bottomq
+    lea      middleq, [srcq + bottomq]
+    add      bottomq, middleq
+%ifidn %3, sloped
+    cmp dword [windowq + Window.rise], 1
+    je .level
+    RENDER_RUNS   %1, %2, sloped
+.level:
+%endif
+    RENDER_RUNS   %1, %2, level
+%endmacro
+
+LEVEL 1, 1, level
+LEVEL 1, 2, level
+LEVEL 2, 1, level
+LEVEL 2, 2, level
+LEVEL 2, 1, sloped
+LEVEL 2, 2, sloped
 
 ;------------------------------------------------------------------------------
 ; transpose

@@ -35,7 +35,7 @@ INTERPOLATING(DECLARE_SAMPLE)
 remap_locate_func ff_remap_locate_smooth_avx2, ff_remap_locate_delta_avx2,
                   ff_remap_locate_raw_avx2;
 remap_level_func ff_remap_level1_1_avx2, ff_remap_level1_2_avx2, ff_remap_level2_1_avx2,
-                 ff_remap_level2_2_avx2;
+                 ff_remap_level2_2_avx2, ff_remap_sloped2_1_avx2, ff_remap_sloped2_2_avx2;
 remap_weigh_func ff_remap_weigh8_avx2, ff_remap_weigh16_avx2, ff_remap_weigh32_avx2;
 remap_weigh_bytes_func ff_remap_weigh_bytes_avx2;
 remap_decimate_func ff_remap_decimate1_avx2, ff_remap_decimate2_avx2, ff_remap_decimate4_avx2;
@@ -67,6 +67,8 @@ av_cold void ff_remap_dsp_init_x86(RemapDSPContext *dsp)
         dsp->level[0][1] = ff_remap_level1_2_avx2;
         dsp->level[1][0] = ff_remap_level2_1_avx2;
         dsp->level[1][1] = ff_remap_level2_2_avx2;
+        dsp->sloped[0]   = ff_remap_sloped2_1_avx2;
+        dsp->sloped[1]   = ff_remap_sloped2_2_avx2;
 
         dsp->transpose[0] = ff_remap_transpose1_avx2;
         dsp->transpose[1] = ff_remap_transpose2_avx2;

@@ -26,6 +26,7 @@ SECTION_RODATA 32
 
 pw_32768:      times 16 dw 32768
 decimate_bias: times 8 dd 257 * 32768
+same_bias:     times 8 dw 257 * 128
 
 ; Put the words of each sample of a pixel together.
 by_sample_2:   db 0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15
@@ -190,9 +191,12 @@ cglobal remap_decimate%1, 6, 10, 8, dst, src, stride, weights, count, n, low, hi
 
     ; At the two commonest densities, the taps of neighboring pixels follow each other.
 .same:
-    pmovsxwd      m0, [srcq]
-    pslld         m0, 8
-    STORE_AVERAGES
+    movu         xm0, [srcq]
+    paddw        xm0, [same_bias]
+    psrlw        xm0, 8
+    packuswb     xm0, xm0
+    movq      [dstq], xm0
+    add         dstq, 8
     add         srcq, 16
     sub           nd, 8
     jg .same

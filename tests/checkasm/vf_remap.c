@@ -148,10 +148,11 @@ void checkasm_remap_sample(remap_sample_func *sample, SampleKind kind)
 }
 
 /** Make one coordinate of a level tile, which touches the source's edge now and then. */
-static void make_level(RemapTile *tile, RemapWindow *window, int c, int run, int room, int last)
+static void make_level(RemapTile *tile, RemapWindow *window, int c, int run, int room, int last,
+                       int h)
 {
     const int steepest = room * ONE / (run - 1), bend = rnd() % 2 * ONE / 2048;
-    const int limit = steepest - 77 * bend;
+    const int swing = (2 * REMAP_TILE_W + h - 3) * bend, limit = steepest - swing;
     const int slope = rnd() % 2 ? between(-limit, limit) : rnd() % 2 ? limit : -limit;
     unsigned *poly = tile->poly[c];
     int min = INT_MAX, max = INT_MIN;
@@ -161,9 +162,9 @@ static void make_level(RemapTile *tile, RemapWindow *window, int c, int run, int
     poly[REMAP_Y] = between(-ONE, ONE);
     for (int i = REMAP_XX; i < REMAP_NB_TERMS; i++)
         poly[i] = between(-bend, bend);
-    window->dip[c] = (run - 1) * FFMIN(slope - 77 * bend, 0);
+    window->dip[c] = (run - 1) * FFMIN(slope - swing, 0);
 
-    for (int i = 0; i < REMAP_TILE_W * REMAP_TILE_H; i++) {
+    for (int i = 0; i < REMAP_TILE_W * h; i++) {
         const int pos = remap_poly(poly, i % REMAP_TILE_W, i / REMAP_TILE_W, 0);
 
         min = FFMIN(min, pos);
@@ -194,12 +195,58 @@ static void check_level(const RemapDSPContext *dsp, int linear, int n)
 
         if (h == 1)
             randomize(plane, sizeof(plane), i / REMAP_TILE_H % 2);
-        make_level(&tile, &window, 0, run, 2 * run - 2, SRC_W - 1 - linear);
-        make_level(&tile, &window, 1, run, 1,           SRC_H - 1 - linear);
+        make_level(&tile, &window, 0, run, 2 * run - 2, SRC_W - 1 - linear, REMAP_TILE_H);
+        make_level(&tile, &window, 1, run, 1,           SRC_H - 1 - linear, REMAP_TILE_H);
 
         CLEAR_BUF_RECT(ref);
         CLEAR_BUF_RECT(new);
         call_ref(ref, ref_stride, src, &tile, &window, h);
+        call_new(new, new_stride, src, &tile, &window, h);
+        checkasm_check_padded(uint8_t, ref, ref_stride, new, new_stride,
+                              REMAP_TILE_W * n, h, "dst", 1, 1, 8);
+        if (i == REMAP_TILE_H - 1)
+            bench_new(new, new_stride, src, &tile, &window, h);
+    }
+}
+
+static void check_sloped(const RemapDSPContext *dsp, int n)
+{
+    enum { SIDE = 160 };
+    static uint8_t plane[SIDE * LINESIZE];
+    BUF_RECT(uint8_t, ref, REMAP_TILE_W * 2, REMAP_SLOPED_H);
+    BUF_RECT(uint8_t, new, REMAP_TILE_W * 2, REMAP_SLOPED_H);
+
+    declare_func(void, uint8_t *, ptrdiff_t, const uint8_t *, const RemapTile *,
+                 const RemapWindow *, int);
+
+    if (!check_func(dsp->sloped[n - 1], "sloped2_%d", n))
+        return;
+
+    randomize(plane, sizeof(plane), 0);
+    for (int i = 0; i < 3 * REMAP_SLOPED_H; i++) {
+        const int h = 1 + i % REMAP_SLOPED_H, linesize = i % 3 ? LINESIZE : -LINESIZE;
+        const int run = 8 / n, rise = between(1, REMAP_MAX_RISE);
+        const uint8_t *src = plane + (linesize < 0) * (SIDE - 1) * LINESIZE;
+        RemapWindow window = { { SIDE - REMAP_LEVEL_W / n, SIDE - 2 - rise }, { n, linesize },
+                               .rise = rise };
+        RemapTile tile     = { 0 };
+
+        make_level(&tile, &window, 0, run, 2 * run - 2, SIDE - 2, h);
+        make_level(&tile, &window, 1, run, rise,        SIDE - 2, h);
+
+        CLEAR_BUF_RECT(ref);
+        CLEAR_BUF_RECT(new);
+        for (int j = 0; j < REMAP_TILE_W * h; j++) {
+            const int x = j % REMAP_TILE_W, y = j / REMAP_TILE_W;
+            const int u = remap_poly(tile.poly[0], x, y, REMAP_FRAC_BITS);
+            const int v = remap_poly(tile.poly[1], x, y, REMAP_FRAC_BITS);
+            const uint8_t *tap = src + (tile.origin[1] + (v >> REMAP_FRAC_BITS)) * linesize +
+                                       (tile.origin[0] + (u >> REMAP_FRAC_BITS)) * n;
+
+            for (int c = 0; c < n; c++, tap++)
+                ref[y * ref_stride + x * n + c] =
+                    remap_lerp(tap[0], tap[n], tap[linesize], tap[linesize + n], u, v, 0);
+        }
         call_new(new, new_stride, src, &tile, &window, h);
         checkasm_check_padded(uint8_t, ref, ref_stride, new, new_stride,
                               REMAP_TILE_W * n, h, "dst", 1, 1, 8);
@@ -502,6 +549,10 @@ void checkasm_check_vf_remap(void)
         for (int n = 1; n <= 2; n++)
             check_level(&dsp, linear, n);
     report("level");
+
+    for (int n = 1; n <= 2; n++)
+        check_sloped(&dsp, n);
+    report("sloped");
 
     for (int interp = 0; interp < 4; interp++)
         for (int size = 1; size <= 2; size++)

@@ -252,6 +252,7 @@ static void init_wide(RemapPlaneGroup *wide, const RemapPlaneGroup *g, const Rem
         p->sample   = p->sample ? b->dsp->sample_wide[b->plan->method][p->step - 1] : NULL;
         p->boxed    = p->boxed  ? b->dsp->boxed_wide[b->plan->method][p->step - 1]  : NULL;
         p->level    = NULL;
+        p->sloped   = NULL;
     }
 }
 

@@ -37,6 +37,11 @@
 /** In a level tile, each run of 8 bytes reads this many from the source, in taps + 1 rows. */
 #define REMAP_LEVEL_W 16
 
+/** Where y ranges farther within a run, loading each pixel by itself is faster. */
+#define REMAP_MAX_RISE 8
+/** The most rows that a sloped function renders. Assembly knows it. */
+#define REMAP_SLOPED_H 56
+
 /** The bytes in a row of a box, and the most rows that one has. See RemapBoxes. */
 #define REMAP_BOX_W 64
 #define REMAP_BOX_H 26
@@ -68,6 +73,7 @@ typedef struct RemapWindow {
     int margin;     ///< see RemapGeometry
     int bits;
     int dip[2];     ///< for level tiles, as in RemapBoxes
+    int rise;       ///< for sloped tiles, how far y may range within a run; positive
 } RemapWindow;
 
 /**
@@ -182,6 +188,8 @@ typedef struct RemapDSPContext {
     remap_decimate_func *decimate[3];   ///< for pixels of one, two and four samples
 
     /* Any of these may be NULL. */
+    /** As level[1], but each run reads rise + 2 rows, and h may be up to REMAP_SLOPED_H. */
+    remap_level_func *sloped[2];
     remap_boxed_func *boxed[4][2][4];   ///< indexed as sample is
     remap_average_func *average[4];     ///< for samples in a pixel less one
     remap_stream_func *stream;

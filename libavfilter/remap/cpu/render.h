@@ -50,6 +50,16 @@ typedef struct RemapCPUFrame {
 void ff_remap_init_group(RemapPlaneGroup *g, const RemapCPUFrame *frame, const RemapLayer *layer,
                          int group, int grid);
 
+/** A quick test, which most tiles pass, that remap_find_footprint() would return 0. */
+static av_always_inline int remap_keeps_scale(const RemapTileView *v)
+{
+    int slopes[2];
+
+    return v->tile->type == REMAP_TILE_SMOOTH &&
+           v->size[0] == REMAP_TILE_W && remap_find_scale(slopes, v, 0) <= REMAP_ONSET &&
+           v->size[1] == REMAP_TILE_H && remap_find_scale(slopes, v, 1) <= REMAP_ONSET;
+}
+
 /** @return whether a tile of the group's grid is averaged; if so, view and footprint are set */
 static inline int remap_tile_shrinks(RemapTileView *view, RemapFootprint *footprint,
                                      const RemapPlaneGroup *g, int column, int row)
@@ -57,7 +67,7 @@ static inline int remap_tile_shrinks(RemapTileView *view, RemapFootprint *footpr
     if (!g->scratch)
         return 0;
     *view = remap_view_tile(g->map->data, g->tiles, g->grid->w, g->grid->h, column, row);
-    return remap_find_footprint(footprint, view);
+    return !remap_keeps_scale(view) && remap_find_footprint(footprint, view);
 }
 
 typedef void remap_draw_func(void *opaque, const RemapRectangle *dst, int column, int row);

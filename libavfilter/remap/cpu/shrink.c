@@ -108,26 +108,43 @@ static void render_rest(const ShrinkContext *s, const RemapRectangle *lattice,
     }
 }
 
+/** Render h rows of a lattice from (x, y) on, as wide as a tile. */
+static void render_strip(const ShrinkContext *s, const RemapRectangle *lattice,
+                         const RemapPiece *piece, int x, int y, int h)
+{
+    const RemapPlaneGroup *g = s->group;
+    RemapRectangle dst;
+    RemapTile tile;
+
+    remap_crop_tile(&dst, lattice, g, x, y);
+    cut_tile(&tile, piece, g->planes, x, y, h);
+    dst.h = h;
+    /* A whole tile is the fastest, unless its surplus is beyond the source. */
+    if (tile.inside)
+        dst.w = REMAP_TILE_W;
+
+    if (h <= REMAP_TILE_H) {
+        ff_remap_prefetch_source(g, &tile, h, 2);
+        ff_remap_render_tile(g, &dst, &tile, s->border);
+    } else if (ff_remap_render_tall(g, &dst, &tile)) {
+        ff_remap_prefetch_source(g, &tile, h, 2);
+    } else {
+        for (int i = 0; i < h; i += REMAP_TILE_H)
+            render_strip(s, lattice, piece, x, y + i, FFMIN(h - i, REMAP_TILE_H));
+    }
+}
+
 static void render_lattice(const ShrinkContext *s, const RemapRectangle *lattice,
                            const RemapPiece *piece)
 {
+    const RemapCPUPlane *plane = s->group->planes;
     const int last = lattice->w % REMAP_TILE_W;
     const int w    = lattice->w - (last <= REMAP_MAX_REST ? last : 0);
+    const int h    = plane->sloped && !plane->boxed ? REMAP_SLOPED_H : REMAP_TILE_H;
 
-    for (int y = 0; y < lattice->h; y += REMAP_TILE_H) {
-        for (int x = 0; x < w; x += REMAP_TILE_W) {
-            RemapRectangle dst;
-            RemapTile tile;
-
-            remap_crop_tile(&dst, lattice, s->group, x, y);
-            cut_tile(&tile, piece, s->group->planes, x, y, dst.h);
-            /* A whole tile is the fastest, unless its surplus is beyond the source. */
-            if (tile.inside)
-                dst.w = REMAP_TILE_W;
-            ff_remap_prefetch_source(s->group, &tile, dst.h, 2);
-            ff_remap_render_tile(s->group, &dst, &tile, s->border);
-        }
-    }
+    for (int y = 0; y < lattice->h; y += h)
+        for (int x = 0; x < w; x += REMAP_TILE_W)
+            render_strip(s, lattice, piece, x, y, FFMIN(lattice->h - y, h));
     if (w < lattice->w)
         render_rest(s, lattice, piece, w);
 }
@@ -165,17 +182,22 @@ static void average_integers(const ShrinkContext *s, uint8_t *dst, const uint8_t
         pick_averages(dst, across, w, density, n, 1, 0);
 }
 
-/** The same, for bytes that the DSP functions can write without going beyond them. */
-static void average_bytes(const ShrinkContext *s, uint8_t *dst, const uint8_t *src,
-                          ptrdiff_t linesize, int w, int n)
+/** The same for h rows of bytes, which the DSP functions can write without going beyond them. */
+static void average_bytes(const ShrinkContext *s, uint8_t *dst, ptrdiff_t dst_linesize,
+                          const uint8_t *src, ptrdiff_t linesize, int w, int h, int n)
 {
     const RemapDSPContext *dsp = s->group->dsp;
-    const int step = s->footprint->density[0] * n;
-    int16_t *down  = s->group->scratch->byte_sums;
+    const int *density = s->footprint->density, step = density[0] * n;
+    const int pitch    = FFALIGN((w - 1) * step + s->spans[0] * n, 32);
+    int16_t *down      = s->group->scratch->byte_sums;
 
-    dsp->weigh_bytes(down, src, linesize, s->weights[1], s->spans[1],
-                     FFALIGN((w - 1) * step + s->spans[0] * n, 32));
-    dsp->decimate[n / 2](dst, down, step * sizeof(*down), s->short_weights, s->spans[0], w * n);
+    /* All rows come first. A load would stall on sums that two stores have just written. */
+    for (int y = 0; y < h; y++)
+        dsp->weigh_bytes(down + y * pitch, src + y * density[1] * linesize, linesize,
+                         s->weights[1], s->spans[1], pitch);
+    for (int y = 0; y < h; y++)
+        dsp->decimate[n / 2](dst + y * dst_linesize, down + y * pitch, step * sizeof(*down),
+                             s->short_weights, s->spans[0], w * n);
 }
 
 /** The same for floats. A subsample without weight has no effect, even if it is NaN. */
@@ -226,14 +248,16 @@ static void average_plane(const ShrinkContext *s, const RemapPiece *piece, int p
         average(dst, s->dst->linesize[p], src, linesize, &weights, w * n, piece->size[1]);
         return;
     }
+    if (f->sample_size == 1 && n != 3 && w * n % 8 == 0) {
+        average_bytes(s, dst, s->dst->linesize[p], src, linesize, w, piece->size[1], n);
+        return;
+    }
     for (int y = 0; y < piece->size[1]; y++) {
         uint8_t *row         = dst + y * s->dst->linesize[p];
         const uint8_t *first = src + y * density[1] * linesize;
 
         if (f->is_float)
             average_floats(s, row, first, linesize, w, n);
-        else if (f->sample_size == 1 && n != 3 && w * n % 8 == 0)
-            average_bytes(s, row, first, linesize, w, n);
         else
             average_integers(s, row, first, linesize, w, n);
     }
@@ -542,7 +566,10 @@ void ff_remap_shrink_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
             RemapPiece piece;
             const int is_fitted = remap_fit_piece(&piece, nodes, view, footprint, size, x, y);
 
-            finish_piece(&s, &piece, is_fitted);
+            if (is_fitted && view->tile->type == REMAP_TILE_SMOOTH && view->tile->inside)
+                render_piece(&s, &piece);
+            else
+                finish_piece(&s, &piece, is_fitted);
         }
     }
 }

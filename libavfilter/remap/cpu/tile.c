@@ -195,6 +195,7 @@ void ff_remap_set_source(RemapCPUPlane *p, const RemapPlaneGroup *g, const uint8
     p->box_size[1] = FFMIN(taps + box_rise, h);
     p->sample      = NULL;
     p->level       = NULL;
+    p->sloped      = NULL;
     p->boxed       = NULL;
 
     if (init_window(&p->window, p, geometry, taps + overread, taps, p->padding))
@@ -202,6 +203,8 @@ void ff_remap_set_source(RemapCPUPlane *p, const RemapPlaneGroup *g, const uint8
     if (taps * size <= 2 && step <= 2 &&
         init_window(&p->level_window, p, geometry, REMAP_LEVEL_W / step, taps + 1, 0))
         p->level = g->dsp->level[method][step - 1];
+    if (p->level && taps == 2)
+        p->sloped = g->dsp->sloped[step - 1];
     if (step <= 4 && !f->is_float && p->sample && w >= p->box_size[0])
         p->boxed = taps == 1 ? g->dsp->boxed[0][0][step - 1]
                              : g->dsp->boxed[method][size - 1][n - 1];
@@ -266,16 +269,17 @@ void ff_remap_prefetch_source(const RemapPlaneGroup *g, const RemapTile *tile, i
 }
 
 /**
- * Find how far a polynomial ranges within a run of pixels, anywhere in a tile.
+ * Find how far a polynomial ranges within a run of pixels, anywhere in h rows of a tile.
  *
  * @param dip set to the least that it gains; cut short only if the range is beyond any use
  */
-static av_always_inline int64_t find_range(int *dip, const unsigned poly[REMAP_NB_TERMS], int run)
+static av_always_inline int64_t find_range(int *dip, const unsigned poly[REMAP_NB_TERMS], int run,
+                                           int h)
 {
     /* The slope along a row is linear in x and y, so its extremes are in the corners. */
     const int64_t slope  = (int)poly[REMAP_X];
     const int64_t across = (int)poly[REMAP_XX] * (int64_t)(2 * REMAP_TILE_W - 2);
-    const int64_t down   = (int)poly[REMAP_XY] * (int64_t)(REMAP_TILE_H - 1);
+    const int64_t down   = (int)poly[REMAP_XY] * (int64_t)(h - 1);
     const int64_t least  = (run - 1) * FFMIN(slope + FFMIN(across, 0) + FFMIN(down, 0), 0);
     const int64_t most   = (run - 1) * FFMAX(slope + FFMAX(across, 0) + FFMAX(down, 0), 0);
 
@@ -294,7 +298,8 @@ static av_always_inline int find_boxes(RemapBoxes *boxes, const RemapCPUPlane *p
         return 0;
 
     for (int c = 0; c < 2; c++) {
-        const int64_t range = find_range(&boxes->dip[c], tile->poly[c], remap_box_run(p->step));
+        const int64_t range = find_range(&boxes->dip[c], tile->poly[c], remap_box_run(p->step),
+                                         REMAP_TILE_H);
 
         sizes[c] = (range >> REMAP_POLY_BITS) + 1 + p->sampling.nb_taps;
         if (sizes[c] > p->box_size[c])
@@ -316,17 +321,31 @@ static av_always_inline int find_boxes(RemapBoxes *boxes, const RemapCPUPlane *p
     return 1;
 }
 
-/** @return whether the plane's level function can render the tile */
-static int find_level(RemapWindow *window, const RemapCPUPlane *p, const RemapTile *tile)
+/**
+ * Find out whether the plane's level function can render a tile, or its sloped one.
+ *
+ * @return 1 for the former, more for the latter, and 0 for neither
+ */
+static int find_rise(RemapWindow *window, const RemapCPUPlane *p, const RemapTile *tile, int h)
 {
-    const int run = p->step == 1 ? 8 : 4;
+    const int run = p->step == 1 ? 8 : 4, one = 1 << REMAP_POLY_BITS;
+    int64_t range;
 
     if (!p->level || tile->type != REMAP_TILE_SMOOTH || !tile->inside)
         return 0;
 
-    *window = p->level_window;
-    return find_range(&window->dip[0], tile->poly[0], run) <= (2 * run - 2) << REMAP_POLY_BITS &&
-           find_range(&window->dip[1], tile->poly[1], run) <= 1 << REMAP_POLY_BITS;
+    *window      = p->level_window;
+    window->rise = 1;
+    if (find_range(&window->dip[0], tile->poly[0], run, h) > (2 * run - 2) * one)
+        return 0;
+    range = find_range(&window->dip[1], tile->poly[1], run, h);
+    if (range <= one)
+        return 1;
+    if (!p->sloped || range > REMAP_MAX_RISE * one)
+        return 0;
+    window->rise     = AV_CEIL_RSHIFT((int)range, REMAP_POLY_BITS);
+    window->last[1] -= window->rise - 1;
+    return window->last[1] < 0 ? 0 : window->rise;
 }
 
 /**
@@ -368,7 +387,7 @@ static int render_turned(const RemapCPUPlane *p, const RemapPlaneGroup *g, uint8
     plane.padding  = 0;
     ff_remap_set_source(&plane, g, copy, TURNED_W * p->step, TURNED_W, TURNED_H);
     is_boxed = find_boxes(&boxes, &plane, &turned);
-    if (!is_boxed && !find_level(&window, &plane, &turned))
+    if (!is_boxed && find_rise(&window, &plane, &turned, REMAP_TILE_H) != 1)
         return 0;
 
     g->dsp->transpose[p->step - 1](copy, plane.linesize,
@@ -378,6 +397,39 @@ static int render_turned(const RemapCPUPlane *p, const RemapPlaneGroup *g, uint8
         plane.boxed(dst, linesize, copy, &turned, &boxes, h);
     else
         plane.level(dst, linesize, copy, &turned, &window, h);
+    return 1;
+}
+
+/** @return 0 if a tile cannot be rendered run by run, from windows of the source */
+static int render_runs(const RemapCPUPlane *p, const RemapPlaneGroup *g, uint8_t *dst,
+                       ptrdiff_t linesize, const RemapTile *tile, int h)
+{
+    RemapWindow window;
+    const int rise = find_rise(&window, p, tile, REMAP_TILE_H);
+
+    if (rise != 1 && render_turned(p, g, dst, linesize, tile, h))
+        return 1;
+    if (rise)
+        (rise == 1 ? p->level : p->sloped)(dst, linesize, p->src, tile, &window, h);
+    return rise;
+}
+
+int ff_remap_render_tall(const RemapPlaneGroup *g, const RemapRectangle *dst,
+                         const RemapTile *tile)
+{
+    RemapWindow windows[4];
+
+    for (int i = 0; i < g->nb_planes; i++) {
+        const RemapCPUPlane *p = &g->planes[i];
+        const int rise = p->sloped && !p->boxed ? find_rise(&windows[i], p, tile, dst->h) : 0;
+
+        /* The steepest are quicker once they are turned. */
+        if (!rise || rise > REMAP_MAX_RISE - 2)
+            return 0;
+    }
+    for (int i = 0; i < g->nb_planes; i++)
+        g->planes[i].sloped(dst->data[i], dst->linesize[i], g->planes[i].src, tile, &windows[i],
+                            dst->h);
     return 1;
 }
 
@@ -419,7 +471,7 @@ static int is_much_clamped(const RemapTile *tile, const RemapTaps *taps, const R
         return 0;
     for (int y = 0; y < out->h; y++)
         count += av_popcount(taps[y].moved << (REMAP_TILE_W - out->w));
-    return count > 2 * REMAP_TILE_W;
+    return count > 4 * out->h;
 }
 
 void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
@@ -429,7 +481,6 @@ void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
     const uint32_t columns     = UINT32_MAX >> (REMAP_TILE_W - w);
     const RemapWindow *located = NULL;
     RemapTaps taps[REMAP_TILE_H];
-    RemapWindow window;
     RemapBoxes boxes;
     LOCAL_ALIGNED_32(uint8_t, spare, [REMAP_TILE_H * REMAP_TILE_W * REMAP_MAX_STEP]);
 
@@ -451,9 +502,7 @@ void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *out,
                 memcpy(dst + y * linesize, dst, row_size);
         } else if (tile->inside && find_boxes(&boxes, p, tile)) {
             p->boxed(dst, linesize, p->src, tile, &boxes, h);
-        } else if (w == REMAP_TILE_W && find_level(&window, p, tile)) {
-            p->level(dst, linesize, p->src, tile, &window, h);
-        } else if (w == REMAP_TILE_W && render_turned(p, g, dst, linesize, tile, h)) {
+        } else if (w == REMAP_TILE_W && render_runs(p, g, dst, linesize, tile, h)) {
             /* That has done it. */
         } else if (p->sample) {
             if (!located || memcmp(located, &p->window, sizeof(*located))) {

@@ -45,7 +45,7 @@ typedef struct RemapScratch {
     uint8_t rests[4][REMAP_MAX_REST * REMAP_TILE_W * REMAP_MAX_STEP];
     /** A row of the output after averaging down, and after averaging across as well. */
     uint32_t sums[2][4 * (REMAP_LATTICE_STRIDE + REMAP_WEIGH_STEP)];
-    int16_t byte_sums[4 * (REMAP_LATTICE_STRIDE + 8)];
+    int16_t byte_sums[REMAP_TILE_H * 4 * (REMAP_LATTICE_STRIDE + 8)];
 } RemapScratch;
 
 typedef struct RemapCPUPlane RemapCPUPlane;
@@ -70,6 +70,7 @@ struct RemapCPUPlane {
     remap_edge_func *edge;
     remap_sample_func *sample;  ///< NULL if the source has no window
     remap_level_func *level;    ///< likewise, or if there is none for the format
+    remap_level_func *sloped;   ///< likewise
     remap_boxed_func *boxed;    ///< likewise
     int box_size[2];            ///< the most, in pixels
 };
@@ -110,6 +111,14 @@ void ff_remap_set_source(RemapCPUPlane *plane, const RemapPlaneGroup *g, const u
 /** @param border an enum RemapBorder, in place of the map's */
 void ff_remap_render_tile(const RemapPlaneGroup *g, const RemapRectangle *dst,
                           const RemapTile *tile, int border);
+
+/**
+ * Render up to REMAP_SLOPED_H whole rows of a smooth tile that is inside, all at once.
+ *
+ * @return 0 if that cannot be done, or would be slower than REMAP_TILE_H rows at a time
+ */
+int ff_remap_render_tall(const RemapPlaneGroup *g, const RemapRectangle *dst,
+                         const RemapTile *tile);
 
 /**
  * Sample h rows of a tile that is not raw, with a clamped border and from a plane with no padding.
