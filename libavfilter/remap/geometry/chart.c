@@ -98,9 +98,12 @@ static double equisolid_to_ray(const double point[2], double ray[3], double half
 
 static void equisolid_to_point(const double ray[3], double point[2], double half_fov)
 {
-    const double aside = length_of(ray[0], ray[1]);
+    const double aside = length_of(ray[0], ray[1]), length = remap_vector_length(ray);
+    /* Twice the sine of half the angle. Each form is exact where the other would cancel. */
+    const double radius = ray[2] > 0 ? aside * sqrt(2 / (length * (length + ray[2])))
+                                     : sqrt(2 * (length - ray[2]) / length);
 
-    place_point(point, ray, aside, 2 * sin(atan2(aside, ray[2]) / 2));
+    place_point(point, ray, aside, radius);
 }
 
 static double stereographic_to_ray(const double point[2], double ray[3], double half_fov)
