@@ -45,7 +45,7 @@ typedef struct CPUEngine {
     RemapMiniatures miniatures[REMAP_MAX_LAYERS][2];
     int has_miniatures;                 ///< the plan reads any
     RemapGains gains;
-    AVFrame *tinted[REMAP_MAX_LAYERS];  ///< the chroma of each layer, if that is tinted
+    RemapTints tints;
     AVFrame *planar[REMAP_MAX_LAYERS];  ///< each source in planes, if they are packed
     AVFrame *spread[REMAP_MAX_LAYERS];  ///< one field of each, if they are interlaced
     AVFrame *bottom;                    ///< the output for the bottom field
@@ -164,21 +164,21 @@ static int render_picture(CPUEngine *e, const RemapPlan *plan, AVFrame *out,
     ff_remap_update_gains(&e->gains, plan, sources);
 
     e->frame = (RemapCPUFrame){
-        .plan      = plan,
-        .dsp       = &e->dsp,
-        .out       = out,
-        .inputs    = sources,
-        .color_dsp = &e->color_dsp,
-        .match     = &e->gains.now,
+        .plan       = plan,
+        .dsp        = &e->dsp,
+        .out        = out,
+        .inputs     = sources,
+        .miniatures = e->miniatures,
+        .color_dsp  = &e->color_dsp,
+        .match      = &e->gains.now,
     };
     if (ff_remap_is_tinted(plan)) {
-        const int ret = ff_remap_tint(e->tinted, plan, sources, &e->gains.now, &e->threads);
+        const int ret = ff_remap_tint(&e->tints, plan, sources, &e->gains.now, &e->threads);
 
         if (ret < 0)
             return ret;
-        e->frame.tinted = e->tinted;
+        e->frame.tinted = e->tints.frames;
     }
-    e->frame.miniatures = e->miniatures;
     if (e->has_miniatures)
         e->threads.run(e->threads.opaque, reduce_slice, e, e->nb_jobs);
     e->threads.run(e->threads.opaque, render_slice, e, e->nb_jobs);
@@ -256,8 +256,7 @@ static av_cold void uninit(void *priv)
     for (int i = 0; i < REMAP_MAX_LAYERS; i++)
         av_frame_free(&e->spread[i]);
     av_frame_free(&e->bottom);
-    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
-        av_frame_free(&e->tinted[i]);
+    ff_remap_tints_uninit(&e->tints);
 }
 
 const RemapEngine ff_remap_cpu_engine = {

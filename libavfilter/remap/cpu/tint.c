@@ -29,8 +29,7 @@ typedef struct Tinter {
     RemapMetering metering;
     RemapTinting tinting;
     RemapCurve curves[REMAP_MAX_LAYERS][3];
-    /** For bytes, the tinted U and V of each layer, by luma and chroma. */
-    uint8_t (*tables)[2][256][256];
+    uint8_t (*tables)[2][256][256];     ///< as in RemapTints
 } Tinter;
 
 /** @param i 0 for U, or 1 for V */
@@ -107,31 +106,39 @@ static void tint_slice(void *opaque, int jobnr, int nb_jobs)
     }
 }
 
-int ff_remap_tint(AVFrame **tinted, const RemapPlan *plan, AVFrame *const *inputs,
+int ff_remap_tint(RemapTints *tints, const RemapPlan *plan, AVFrame *const *inputs,
                   const RemapMatch *match, const RemapThreads *threads)
 {
     Tinter t = { 0 };
 
     for (int i = 0; i < plan->nb_layers; i++) {
         const AVFrame *in = inputs[plan->layers[i].input];
-        const int ret     = in ? ff_remap_match_frame(&tinted[i], in) : 0;
+        const int ret     = in ? ff_remap_match_frame(&tints->frames[i], in) : 0;
 
         if (ret < 0)
             return ret;
     }
     ff_remap_describe_metering(&t.metering, plan, inputs, plan->format.pix_fmt);
-    ff_remap_describe_tinting(&t.tinting, plan, tinted, plan->format.pix_fmt);
+    ff_remap_describe_tinting(&t.tinting, plan, tints->frames, plan->format.pix_fmt);
     for (int i = 0; i < plan->nb_layers; i++)
         for (int c = 0; c < 3; c++)
             t.curves[i][c] = remap_find_tint_curve(match, &t.metering, i, c);
 
     if (plan->format.sample_size == 1) {
-        t.tables = av_malloc_array(plan->nb_layers, sizeof(*t.tables));
-        if (!t.tables)
+        if (!tints->tables)
+            tints->tables = av_malloc_array(plan->nb_layers, sizeof(*tints->tables));
+        if (!tints->tables)
             return AVERROR(ENOMEM);
+        t.tables = tints->tables;
         threads->run(threads->opaque, fill_tables, &t, threads->count);
     }
     threads->run(threads->opaque, tint_slice, &t, threads->count);
-    av_free(t.tables);
     return 0;
+}
+
+av_cold void ff_remap_tints_uninit(RemapTints *tints)
+{
+    for (int i = 0; i < REMAP_MAX_LAYERS; i++)
+        av_frame_free(&tints->frames[i]);
+    av_freep(&tints->tables);
 }

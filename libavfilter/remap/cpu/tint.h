@@ -26,8 +26,16 @@
 
 #include "libavfilter/remap/plan/engine.h"
 
-/** @param tinted a frame for each layer, which is made or kept. Only its chroma is written. */
-int ff_remap_tint(AVFrame **tinted, const RemapPlan *plan, AVFrame *const *inputs,
+/** What is kept from one frame to the next. It starts zeroed. */
+typedef struct RemapTints {
+    AVFrame *frames[REMAP_MAX_LAYERS];  ///< for each layer; only their chroma is written
+    /** For bytes, the tinted U and V of each layer, by luma and chroma. */
+    uint8_t (*tables)[2][256][256];
+} RemapTints;
+
+int ff_remap_tint(RemapTints *tints, const RemapPlan *plan, AVFrame *const *inputs,
                   const RemapMatch *match, const RemapThreads *threads);
+
+void ff_remap_tints_uninit(RemapTints *tints);
 
 #endif /* AVFILTER_REMAP_CPU_TINT_H */
