@@ -79,8 +79,7 @@ REMAP_INLINE float remap_sample_depth(const RemapMixGrid *g, const unsigned char
 REMAP_INLINE float remap_poly_reach(const unsigned p[REMAP_NB_TERMS])
 {
     const int x = REMAP_TILE_W / 2, y = REMAP_TILE_H / 2;
-    const int across = p[REMAP_X] + 2 * p[REMAP_XX] * x + p[REMAP_XY] * y;
-    const int down   = p[REMAP_Y] + 2 * p[REMAP_YY] * y + p[REMAP_XY] * x;
+    const int across = remap_poly_slope(p, 0, x, y), down = remap_poly_slope(p, 1, x, y);
 
     return remap_mulf(fabsf((float)across), x) + remap_mulf(fabsf((float)down), y) +
            remap_mulf(fabsf((float)(int)p[REMAP_XX]), x * x) +

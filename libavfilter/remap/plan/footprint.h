@@ -189,13 +189,9 @@ REMAP_INLINE int remap_find_scale(int slopes[2], const RemapTileView *v, int axi
         return 0;
     if (v->tile->type == REMAP_TILE_RAW)
         return remap_probe_scale(slopes, v, axis);
-    for (int c = 0; c < 2; c++) {
-        const unsigned *p = v->tile->poly[c];
-
-        slopes[c] = (int)(axis ? p[REMAP_Y] + p[REMAP_XY] * x + 2 * p[REMAP_YY] * y :
-                                 p[REMAP_X] + p[REMAP_XY] * y + 2 * p[REMAP_XX] * x) >>
+    for (int c = 0; c < 2; c++)
+        slopes[c] = remap_poly_slope(v->tile->poly[c], axis, x, y) >>
                     (REMAP_POLY_BITS - REMAP_FRAC_BITS);
-    }
     return remap_length(slopes[0], slopes[1]);
 }
 

@@ -80,8 +80,8 @@ REMAP_INLINE void remap_shift_poly(unsigned c[REMAP_NB_TERMS], unsigned x, unsig
 {
     c[REMAP_1] += (c[REMAP_XX] * x + c[REMAP_XY] * y + c[REMAP_X]) * x +
                   (c[REMAP_YY] * y + c[REMAP_Y]) * y;
-    c[REMAP_X] += 2 * c[REMAP_XX] * x + c[REMAP_XY] * y;
-    c[REMAP_Y] += 2 * c[REMAP_YY] * y + c[REMAP_XY] * x;
+    c[REMAP_X]  = remap_poly_slope(c, 0, x, y);
+    c[REMAP_Y]  = remap_poly_slope(c, 1, x, y);
 }
 
 /** Find a lower and an upper bound of a polynomial in w by h points, in whole pixels. */

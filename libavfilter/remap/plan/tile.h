@@ -148,6 +148,14 @@ REMAP_INLINE int remap_poly(const unsigned c[REMAP_NB_TERMS], unsigned x, unsign
     return (int)((c[REMAP_XX] * x + slope) * x + row) >> (REMAP_POLY_BITS - bits);
 }
 
+/** Its slope at (x, y), along x (0) or y (1), with REMAP_POLY_BITS. */
+REMAP_INLINE int remap_poly_slope(const unsigned c[REMAP_NB_TERMS], int axis,
+                                  unsigned x, unsigned y)
+{
+    return axis ? c[REMAP_Y] + c[REMAP_XY] * x + 2 * c[REMAP_YY] * y
+                : c[REMAP_X] + c[REMAP_XY] * y + 2 * c[REMAP_XX] * x;
+}
+
 /**
  * Get the position of the sample (x, y) of a tile, relative to its origin.
  *
