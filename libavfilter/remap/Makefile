@@ -34,6 +34,7 @@ REMAP_SHARED += remap/compile/resize.o
 REMAP_SHARED += remap/compile/mask.o
 REMAP_SHARED += remap/compile/mix.o
 REMAP_SHARED += remap/compile/project.o
+REMAP_SHARED += remap/compile/surface.o
 
 REMAP_SHARED += remap/files/affixes.o
 REMAP_SHARED += remap/files/calibration.o

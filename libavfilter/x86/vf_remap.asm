@@ -22,15 +22,6 @@
 
 %if ARCH_X86_64 && HAVE_AVX2_EXTERNAL
 
-struc Window
-    .last:   resd 2
-    .step:   resd 2
-    .margin: resd 1
-    .bits:   resd 1
-    .dip:    resd 2
-    .rise:   resd 1
-endstruc
-
 SECTION_RODATA 32
 
 pd_0to7:  dd 0, 1, 2, 3, 4, 5, 6, 7
@@ -294,8 +285,6 @@ cglobal remap_sample2_1x4, 7, 11, 13, dst, dst_linesize, src, below, taps, i, h
 ; of its window. Positions are kept modulo 512 pixels, which is enough relative to
 ; the window. A sloped tile has more rows in a window.
 ;------------------------------------------------------------------------------
-
-%define SLOPED_H 56
 
 %define run_offsets rsp                             ; of the windows in the source
 %define run_starts  rsp + SLOPED_H * 32             ; their positions, as two words

@@ -22,11 +22,21 @@
 %include "libavfilter/x86/remap_tile.asm"
 
 %define WEIGHT_BITS 14
+%define SLOPED_H    56
 
 struc Taps
     .offsets:   resd TILE_W
     .fractions: resd TILE_W
     .moved:     resd 8
+endstruc
+
+struc Window
+    .last:   resd 2
+    .step:   resd 2
+    .margin: resd 1
+    .bits:   resd 1
+    .dip:    resd 2
+    .rise:   resd 1
 endstruc
 
 struc Sampling

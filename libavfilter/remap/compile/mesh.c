@@ -20,14 +20,12 @@
 #include <string.h>
 
 #include "libavutil/common.h"
-#include "libavutil/mathematics.h"
 #include "libavutil/mem.h"
 
 #include "mesh.h"
+#include "surface.h"
 
-#define DEGREE REMAP_PATCH_DEGREE
-/* In each direction. What they tell beyond the degree is the measure of the error. */
-#define NB_NODES (DEGREE + 2)
+#define NB_NODES REMAP_SURFACE_NODES
 
 /* The side of the first squares that are tried. */
 #define LARGEST_FIT (2 * REMAP_PATCH_SIZE)
@@ -42,8 +40,6 @@
 #define SCRAP_TOLERANCE    (1.0 / 2048)
 /* Of the cosine that tells where the lens model is valid. */
 #define COSINE_TOLERANCE   2e-6
-/* Rounding to floats loses this part of a polynomial's range. */
-#define FLOAT_ERROR        (1.0 / (1 << 22))
 
 typedef struct Fitter {
     RemapMesh *mesh;
@@ -55,9 +51,7 @@ typedef struct Fitter {
     int min_size;       ///< of a patch
     RemapRange shown;   ///< as in RemapPatch
     RemapRange needed;  ///< no surface has to fit beyond these columns and rows
-
-    double nodes[NB_NODES];                 ///< from 1 to -1
-    double weights[NB_NODES][NB_NODES / 2]; ///< of the values there, in each Chebyshev term
+    RemapNodes nodes;
 
     RemapMap part;
 } Fitter;
@@ -69,110 +63,17 @@ typedef struct Nodes {
     double in_view[NB_NODES][NB_NODES];     ///< positive where the output's pixel has a ray
 } Nodes;
 
-static void init_nodes(Fitter *f)
-{
-    const int last = NB_NODES - 1;
-
-    for (int k = 0; k <= last; k++) {
-        f->nodes[k] = cos(M_PI * k / last);
-        for (int i = 0; i < NB_NODES / 2; i++)
-            f->weights[k][i] = cos(M_PI * i * k / last) * 2 / last /
-                               (i ? 1 : 2) / (k % last ? 1 : 2);
-    }
-}
-
-/** Turn each row of values into a Chebyshev series, and transpose. Twice, that does both axes. */
-static void to_series(double out[][NB_NODES], const double in[][NB_NODES], const Fitter *f)
-{
-    for (int row = 0; row < NB_NODES; row++) {
-        /* The nodes are symmetric, and each term is even or odd. */
-        double parts[2][NB_NODES / 2];
-
-        for (int i = 0; i < NB_NODES / 2; i++) {
-            parts[0][i] = in[row][i] + in[row][NB_NODES - 1 - i];
-            parts[1][i] = in[row][i] - in[row][NB_NODES - 1 - i];
-        }
-        for (int k = 0; k < NB_NODES; k++) {
-            const double *w = f->weights[k], *part = parts[k % 2];
-
-            out[k][row] = w[0] * part[0] + w[1] * part[1] + (w[2] * part[2] + w[3] * part[3]);
-        }
-    }
-}
-
-/** The same from series to polynomials, with the terms up to the degree. */
-static void to_powers(double out[][NB_NODES], const double in[][NB_NODES])
-{
-    /* [k][i] is the coefficient of x^i in the Chebyshev polynomial of degree k. */
-    static const double chebyshev[DEGREE + 1][DEGREE + 1] = {
-        { 1 }, { 0, 1 }, { -1, 0, 2 }, { 0, -3, 0, 4 }, { 1, 0, -8, 0, 8 }, { 0, 5, 0, -20, 0, 16 },
-        { -1, 0, 18, 0, -48, 0, 32 },
-    };
-
-    REMAP_UNROLL
-    for (int row = 0; row <= DEGREE; row++) {
-        REMAP_UNROLL
-        for (int i = 0; row + i <= DEGREE; i++) {
-            out[i][row] = 0;
-            for (int k = i; row + k <= DEGREE; k += 2)
-                out[i][row] += chebyshev[k][i] * in[row][k];
-        }
-    }
-}
-
-/**
- * @param values at the nodes, by x and then y; overwritten
- * @param half   of the width and of the height that they span
- * @param range  set to how far the surface may be from its value at the center
- * @return its value at the center, which is left out of it
- */
-static double fit_surface(RemapSurface *surface, double *range, const Fitter *f,
-                          double values[][NB_NODES], const int half[2])
-{
-    /* How many ways there are to choose 4 of a term's factors. */
-    static const int fourths[DEGREE + 1] = { 0, 0, 0, 0, 1, 5, 15 };
-    double spare[NB_NODES][NB_NODES], scales[2][DEGREE + 1] = { { 1 }, { 1 } };
-    double error = 0, rest = 0;
-
-    to_series(spare, values, f);
-    to_series(values, spare, f);
-    for (int i = 0; i < NB_NODES; i++)
-        for (int j = DEGREE + 1 - i; j < NB_NODES; j++)
-            error += fabs(values[i][j]);
-    to_powers(spare, values);
-    to_powers(values, spare);
-
-    for (int c = 0; c < 2; c++)
-        for (int i = 1; i <= DEGREE; i++)
-            scales[c][i] = scales[c][i - 1] * (1.0 / half[c]);
-    *range = 0;
-    for (int i = 0; i <= DEGREE; i++) {
-        for (int j = !i; i + j <= DEGREE; j++) {
-            const double size = fabs(values[i][j]), scale = scales[0][i] * scales[1][j];
-
-            /* Mere noise would end as subnormal floats, which are slow. */
-            surface->terms[i][j] = size > 1e-9 && size < 1e9 ? values[i][j] * scale : 0;
-            *range += size;
-            rest   += size * fourths[i + j];
-        }
-    }
-    /* This also takes the place of NaN. */
-    surface->error = fmin(error + *range * FLOAT_ERROR, 1);
-    surface->rest  = fmin(rest, 1e9) * FFMAX(scales[0][4], scales[1][4]);
-    return values[0][0];
-}
-
 /**
  * Fit a function that is positive where there is a picture.
  *
- * @param values as for fit_surface()
+ * @param values as for ff_remap_fit_surface()
  * @return the type of patch that it calls for
  */
 static int fit_edge(RemapSurface *surface, const Fitter *f, double values[][NB_NODES],
                     const int half[2])
 {
     double range;
-    const double middle = fit_surface(surface, &range, f, values, half);
+    const double middle = ff_remap_fit_surface(surface, &range, &f->nodes, values, half);
 
     if (surface->error > COSINE_TOLERANCE)
         return REMAP_PATCH_LISTED;
@@ -222,8 +123,8 @@ static void project_nodes(Nodes *nodes, const Fitter *f, const RemapPatch *patch
 
     for (int i = 0; i < NB_NODES; i++) {
         for (int j = 0; j < NB_NODES; j++) {
-            const double x = patch->center[0] + half[0] * f->nodes[i];
-            const double y = patch->center[1] + half[1] * f->nodes[j];
+            const double x = patch->center[0] + half[0] * f->nodes.places[i];
+            const double y = patch->center[1] + half[1] * f->nodes.places[j];
             double ray[3], pos[2];
 
             nodes->in_view[i][j] = ff_remap_find_ray(f->viewfinder, face, x, y, ray);
@@ -258,7 +159,8 @@ static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, const
     for (int c = 0; c < 2; c++) {
         RemapSurface *surface = &patch->surfaces[c];
         double range;
-        const double middle = fit_surface(surface, &range, f, nodes->pos[c], half);
+        const double middle = ff_remap_fit_surface(surface, &range, &f->nodes,
+                                                   nodes->pos[c], half);
         const double beyond = fmax(-middle, middle - (g->src_size[c] - 1)) - range;
 
         /* A rough fit is enough to tell that. */
@@ -282,7 +184,8 @@ static int is_near_rim(const Fitter *f, const Nodes *n, const int half[2])
     const RemapRim *rim = &f->viewfinder->rim;
     const int middle    = NB_NODES / 2;
     /* The nodes are the farthest apart in the middle. */
-    const double gap    = FFMIN(half[0], half[1]) * (f->nodes[middle - 1] - f->nodes[middle]);
+    const double gap    = FFMIN(half[0], half[1]) *
+                          (f->nodes.places[middle - 1] - f->nodes.places[middle]);
     double apart = 0, spare;
 
     for (int i = 0; i < NB_NODES; i++)
@@ -616,7 +519,7 @@ int ff_remap_mesh_fit(RemapMesh *mesh, const RemapViewfinder *viewfinder,
     };
     int ret;
 
-    init_nodes(&f);
+    ff_remap_nodes_init(&f.nodes);
     init_grid(&mesh->grids[0], map, 0);
     init_grid(&mesh->grids[1], map, 1);
     mesh->lists_size = mesh->nb_patches = mesh->in_source = 0;
