@@ -1,5 +1,7 @@
 """Several views or crops of each frame, in the cells of a grid."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -78,6 +80,15 @@ def test_a_box_is_not_dark_at_the_edge_and_is_filled_beyond_it():
     wanted = np.full((64, 64), 16)
     wanted[32:, :32] = 200
     assert (within == 200).all() and (across == wanted).all() and (beyond == 16).all()
+
+
+@pytest.mark.parametrize("pixels", ["yuv420p", "yuv444p"])
+def test_no_pixel_of_a_box_past_a_corner_is_projected(pixels):
+    """That would take the host of remap_cuda longer than 63 other boxes do."""
+    boxes = "-20|-9|50|60|290|200|70|70"
+    graph = f"testsrc2=s=320x240:d=0.04,format={pixels},remap=size=96x80:boxes={boxes}"
+    log = ffmpeg("-v debug -f lavfi -i", [graph], "-f null -").log
+    assert re.findall(r"(\d+) listed", log) == ["0"]
 
 
 def test_a_box_is_taken_from_the_source_and_averaged():

@@ -120,6 +120,7 @@ FLAT = "model=flat:fov=90:size=136x74"
         ("bgra", f"{FLAT}:border=clamp:zoom=0.5:roll=30:interp=cubic:antialias=0"),
         ("yuv420p", "model=dfisheye:fov=200:view=hammer:size=64x36:out_format=gbrp"),
         ("nv12", "model=flat:fov=90:size=203x157:roll=90:zoom=1.1"),
+        ("nv12", "model=flat:fov=90:size=96x64:roll=35:zoom=1.2"),
         ("yuv420p", "model=flat:fov=90:size=203x157:roll=-93:zoom=1.3:interp=near"),
     ],
 )

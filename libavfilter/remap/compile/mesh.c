@@ -34,7 +34,7 @@
 
 /* In pixels. The tiles may use up the rest of REMAP_TOLERANCE. */
 #define POSITION_TOLERANCE (1.0 / 512)
-/* A patch that cannot be quartered may take it all, and its tiles then have corrections. */
+/* In a cell, one that cannot be quartered may take it all. Its tiles then have corrections. */
 #define LAST_TOLERANCE     ((double)REMAP_TOLERANCE / REMAP_POINT_ONE)
 /* A scrap's error comes on top of all of that. */
 #define SCRAP_TOLERANCE    (1.0 / 2048)
@@ -49,6 +49,7 @@ typedef struct Fitter {
     const RemapMapDSPContext *dsp;
     double seen_angle;
     int min_size;       ///< of a patch
+    int has_cells;      ///< they are small, and may all change on every frame
     RemapRange shown;   ///< as in RemapPatch
     RemapRange needed;  ///< no surface has to fit beyond these columns and rows
     RemapNodes nodes;
@@ -153,7 +154,8 @@ static int fit_positions(const Fitter *f, RemapPatch *patch, Nodes *nodes, const
                          int type)
 {
     const RemapGeometry *g = f->geometry;
-    const double tolerance = g->bits && is_smallest(f, half) ? LAST_TOLERANCE : POSITION_TOLERANCE;
+    const int is_last      = f->has_cells && g->bits && is_smallest(f, half);
+    const double tolerance = is_last ? LAST_TOLERANCE : POSITION_TOLERANCE;
     int in_source = 1;
 
     for (int c = 0; c < 2; c++) {
@@ -440,33 +442,33 @@ static double find_seen_angle(const RemapLens *lens, const RemapGeometry *g)
     return ff_remap_lens_seen_angle(lens, g->src_size, 1 + g->margin);
 }
 
-/**
- * A surface is fitted over whole tiles, since their polynomials are taken at their middles.
- *
- * @param is_cell if so, the squares may be far larger than the view
- */
-static void find_needed(Fitter *f, int is_cell)
+/** A surface is fitted over whole tiles, since their polynomials are taken at their middles. */
+static void find_needed(Fitter *f)
 {
     const RemapCutout *box = &f->viewfinder->box;
 
     for (int c = 0; c < 2; c++) {
         const int unit = (c ? REMAP_TILE_H : REMAP_TILE_W) << f->mesh->grids[1].siting.out_log2[c];
+        int first      = f->shown.min[c] = box->first[c];
+        int last       = f->shown.max[c] = box->last[c];
 
-        f->shown.min[c]  = box->first[c];
-        f->shown.max[c]  = box->last[c];
-        f->needed.min[c] = (is_cell ? FFMAX(box->first[c], 0) : box->first[c]) & -unit;
-        f->needed.max[c] = (is_cell ? FFMIN(box->last[c], f->mapper.size[c] - 1) : box->last[c]) |
-                           (unit - 1);
+        /* A square may be far larger than its cell. */
+        if (f->has_cells) {
+            first = FFMAX(first, 0);
+            last  = FFMIN(last, f->mapper.size[c] - 1);
+        }
+        f->needed.min[c] = first & -unit;
+        f->needed.max[c] = last | (unit - 1);
     }
 }
 
 /** Add the patches of the fitter's view, which starts at that row of the map. */
-static int add_view(Fitter *f, int top, int is_cell)
+static int add_view(Fitter *f, int top)
 {
     const int *size = f->mapper.size, first = f->mesh->nb_patches;
     int side = LARGEST_FIT, ret = 0;
 
-    find_needed(f, is_cell);
+    find_needed(f);
     while (side > f->min_size && side / 2 >= FFMAX(size[0], size[1]))
         side /= 2;
 
@@ -497,7 +499,7 @@ static int add_cells(Fitter *f, const RemapMeshCells *cells, const RemapGrid *wh
     for (int i = 0; ret >= 0 && i < cells->count; i++) {
         ret = cells->aim(cells->opaque, i);
         if (ret >= 0)
-            ret = add_view(f, i * cells->pitch, 1);
+            ret = add_view(f, i * cells->pitch);
     }
     return ret < 0 ? ret : add_patch(f->mesh, &rest);
 }
@@ -516,6 +518,7 @@ int ff_remap_mesh_fit(RemapMesh *mesh, const RemapViewfinder *viewfinder,
         .dsp        = dsp,
         .seen_angle = find_seen_angle(&viewfinder->lens, g),
         .min_size   = REMAP_TILE_W << FFMAX(remap_out_log2(g, 0), 1),
+        .has_cells  = !!cells,
     };
     int ret;
 
@@ -524,7 +527,7 @@ int ff_remap_mesh_fit(RemapMesh *mesh, const RemapViewfinder *viewfinder,
     init_grid(&mesh->grids[1], map, 1);
     mesh->lists_size = mesh->nb_patches = mesh->in_source = 0;
 
-    ret = cells ? add_cells(&f, cells, map->grids) : add_view(&f, 0, 0);
+    ret = cells ? add_cells(&f, cells, map->grids) : add_view(&f, 0);
     av_free(f.part.data);
     return ret;
 }
