@@ -32,13 +32,16 @@ class CopyCells(ctypes.Structure):
     """CUDA_MEMCPY3D"""
 
     class Side(ctypes.Structure):
-        _fields_ = [("x", c_size_t), ("y", c_size_t), ("z", c_size_t), ("level", c_size_t)]
-        _fields_ += [("type", c_int), ("host", c_void_p), ("address", c_uint64)]
-        _fields_ += [("array", c_void_p), ("reserved", c_void_p)]
-        _fields_ += [("pitch", c_size_t), ("height", c_size_t)]
+        _fields_ = [
+            *((name, c_size_t) for name in ("x", "y", "z", "level")),
+            *(("type", c_int), ("host", c_void_p), ("address", c_uint64), ("array", c_void_p)),
+            *(("reserved", c_void_p), ("pitch", c_size_t), ("height", c_size_t)),
+        ]
 
-    _fields_ = [("source", Side), ("to", Side)]
-    _fields_ += [("row_size", c_size_t), ("nb_rows", c_size_t), ("nb_cells", c_size_t)]
+    _fields_ = [
+        *(("source", Side), ("to", Side)),
+        *(("row_size", c_size_t), ("nb_rows", c_size_t), ("nb_cells", c_size_t)),
+    ]
 
 
 @cache
