@@ -51,6 +51,25 @@ def test_copies_of_the_source_are_averaged(tmp_path, border, scale):
     assert rms(averaged - wanted) < min(4.5, rms(plain - wanted) / 3)
 
 
+@pytest.mark.parametrize("scale", [3, 4, 6, 11])
+def test_a_miniature_lets_few_stripes_through(tmp_path, scale):
+    """A zone plate, in the corner of an output that shows many copies of it."""
+
+    def plate(x, y):
+        """And its frequency, in cycles a pixel of the output."""
+        radius = np.hypot(x - 479.5, y - 269.5)
+        return 100 * np.cos(np.pi * radius**2 / 1200), scale * radius / 1200
+
+    source = np.rint(128 + plate(*np.indices((540, 960))[::-1])[0]).astype(np.uint8)
+    w, h = 960 // scale, 540 // scale
+    y, x = (np.indices((3 * h, 2 * w)) + 0.5) * scale - 0.5
+    found = remap(tmp_path, source, x, y, "antialias=1:border=reflect")[:h, :w] - 128.0
+    wanted, frequency = plate(x[:h, :w], y[:h, :w])
+    band = (frequency > 0.2) & (frequency < 0.25)
+    assert rms(found[frequency > 1]) < 3.5
+    assert (found * wanted)[band].sum() / (wanted**2)[band].sum() > 0.8
+
+
 def test_ten_thousand_copies_take_no_time_to_speak_of(tmp_path):
     """With a subsample for each pixel of each copy, this would run for many minutes."""
     source = texture(1280, 720)
@@ -126,6 +145,13 @@ FLAT = "model=flat:fov=90:size=136x74"
 )
 def test_the_gpu_has_the_same(tmp_path, pixels, options):
     assert_same_on_both(tmp_path, pixels, options)
+
+
+@pytest.mark.parametrize("pixels, zoom", [("nv12", 0.4), ("yuv420p", 0.2), ("p010le", 0.05)])
+def test_a_wide_source_has_the_same_miniatures_on_the_gpu(tmp_path, pixels, zoom):
+    """The CPU makes them in chunks of 1024 columns."""
+    options = f"model=flat:fov=90:size=256x8:border=wrap:zoom={zoom}"
+    assert_same_on_both(tmp_path, pixels, options, "2052x38")
 
 
 def test_the_gpus_work_for_a_pixel_is_bounded(tmp_path):

@@ -5,7 +5,7 @@ clean::
 libavfilter/remap/%.o: CFLAGS += $(CFLAGS_NO_FMA)
 
 # These are written for the vectorizer. configure leaves it on only from GCC 13 on.
-REMAP_VECTORIZED = libavfilter/remap/compile/mask.o libavfilter/remap/compile/mix.o
+REMAP_VECTORIZED = $(addprefix libavfilter/remap/,compile/mask.o compile/mix.o cpu/miniature.o)
 ifneq ($(ARCH_X86)$(ARCH_AARCH64),)
 $(REMAP_VECTORIZED): CFLAGS := $(filter-out -fno-tree-vectorize,$(CFLAGS)) $(CFLAGS_NO_FMA)
 endif

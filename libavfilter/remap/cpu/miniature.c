@@ -30,6 +30,8 @@
 
 /* So many pixels of a row are summed at a time. It is a whole number of any blocks. */
 #define CHUNK (4 << REMAP_MAX_LOG2_BLOCK)
+/* So many more are summed on each side of that, for the skirts. */
+#define MARGIN (1 << (REMAP_MAX_LOG2_SKIRTED - 1))
 
 #define PADDING REMAP_MINIATURE_PADDING
 
@@ -173,12 +175,13 @@ RemapMiniature ff_remap_find_miniature(const RemapPlaneGroup *g, int log2_w, int
     return m;
 }
 
-/** A part of one plane of the source, which is one block high. */
+/** A part of one plane of the source, which is as high as one block and its skirt. */
 typedef struct Strip {
     const RemapPlaneGroup *group;
     int p;
-    const uint8_t *src;
+    const uint8_t *src; ///< the start of its first row
     int x, w, h;
+    int weights[1 << REMAP_MAX_LOG2_BLOCK], total;  ///< of its rows
     int log2_h, row;    ///< of its blocks
     int wanted;         ///< as in RemapMiniatureSet
 } Strip;
@@ -200,78 +203,113 @@ static void reduce_floats(const Strip *s)
         uint8_t *dst   = find_blocks(s, log2);
 
         for (int i = 0; i < remap_reduce_size(s->w, log2) * n; i++) {
-            const int left = i / n << log2, w = FFMIN(s->w - left, 1 << log2);
+            const int block = (s->x >> log2) + i / n, w = s->group->grid->src_w;
+            const int left  = remap_block_start(block, log2), end = remap_block_end(block, log2, w);
             double sum = 0;
 
             for (int y = 0; y < s->h; y++)
-                for (int x = left; x < left + w; x++)
-                    sum += remap_get_float(s->src + y * plane->linesize, x * n + i % n, size);
-            remap_put_float(dst, i, size, sum / (w * s->h));
+                for (int x = left; x < end; x++)
+                    sum += (double)s->weights[y] * remap_line_weight(x, block, log2) *
+                           remap_get_float(s->src + y * plane->linesize, x * n + i % n, size);
+            remap_put_float(dst, i, size, sum / (s->total * remap_block_weight(block, log2, w)));
         }
     }
 }
 
-/** @param ones a weight of 1 for each row */
-static void sum_columns(uint32_t *sums, const Strip *s, const int *ones)
+/** Sum w columns and the margins about them. Those beyond the source have a sum of 0. */
+static void sum_columns(uint32_t *sums, const Strip *s, int w)
 {
     const RemapCPUPlane *plane = &s->group->planes[s->p];
-    const int size  = s->group->format->sample_size;
-    const int count = s->w * plane->sampling.nb_samples, most = count & -REMAP_WEIGH_STEP;
+    const int n = plane->sampling.nb_samples, size = s->group->format->sample_size;
+    const int first    = FFMAX(s->x - MARGIN, 0);
+    const int count    = (FFMIN(s->x + w + MARGIN, s->group->grid->src_w) - first) * n;
+    const int before   = (first - s->x + MARGIN) * n, most = count & -REMAP_WEIGH_STEP;
+    const uint8_t *src = s->src + first * plane->step;
+
+    memset(sums, 0, before * sizeof(*sums));
+    sums += before;
+    memset(sums + most, 0, ((w + 2 * MARGIN) * n - before - most) * sizeof(*sums));
 
     if (most)
-        s->group->dsp->weigh[size - 1](sums, s->src, plane->linesize, ones, s->h, most);
-    for (int i = most; i < count; i++) {
-        sums[i] = 0;
+        s->group->dsp->weigh[size - 1](sums, src, plane->linesize, s->weights, s->h, most);
+    for (int i = most; i < count; i++)
         for (int y = 0; y < s->h; y++)
-            sums[i] += remap_get_sample(s->src + y * plane->linesize, i, size);
-    }
+            sums[i] += s->weights[y] * remap_get_sample(src + y * plane->linesize, i, size);
 }
 
-/** Add up each pair of w sums, which have n samples each. */
-static av_always_inline void halve_sums(uint32_t *sums, int w, int n)
+/** Make w sums, each of a pair. They have n samples each. */
+static av_always_inline void add_pairs(uint32_t *restrict dst, const uint32_t *src, int w, int n)
 {
-    for (int x = 0; x < w / 2; x++)
+    for (int x = 0; x < w; x++)
         for (int i = 0; i < n; i++)
-            sums[x * n + i] = sums[2 * x * n + i] + sums[(2 * x + 1) * n + i];
-    if (w % 2)
-        memmove(sums + w / 2 * n, sums + (w - 1) * n, n * sizeof(*sums));
+            dst[x * n + i] = src[2 * x * n + i] + src[(2 * x + 1) * n + i];
 }
 
-static av_always_inline void put_blocks(const Strip *s, const uint32_t *sums, int log2_w,
-                                        int size, int shift)
+/** The same, with the one on each side of a pair as its skirt. */
+static av_always_inline void add_skirts(uint32_t *restrict dst, const uint32_t *src, int w, int n)
 {
-    const int n     = s->group->planes[s->p].sampling.nb_samples;
-    const int log2  = log2_w + s->log2_h;
-    const int whole = s->h == 1 << s->log2_h ? (s->w >> log2_w) * n : 0;
-    uint8_t *dst    = find_blocks(s, log2_w);
+    for (int x = 0; x < w; x++)
+        for (int i = 0; i < n; i++)
+            dst[x * n + i] = 3 * (src[2 * x * n + i] + src[(2 * x + 1) * n + i]) +
+                             src[(2 * x - 1) * n + i] + src[(2 * x + 2) * n + i];
+}
 
-    /* For these, the compiler can shift in place of dividing. */
-    for (int i = 0; i < whole; i++)
+/** @return log2 of the weight that a block has along an axis, unless an edge cuts it short */
+static int find_log2_weight(int log2)
+{
+    return remap_skirt(log2) ? log2 + 2 : log2;
+}
+
+static av_always_inline void put_sized(const Strip *s, const uint32_t *restrict sums, int log2_w,
+                                       int size, int shift)
+{
+    const int n        = s->group->planes[s->p].sampling.nb_samples;
+    const int w        = remap_reduce_size(s->w, log2_w);
+    const int log2     = find_log2_weight(log2_w) + find_log2_weight(s->log2_h);
+    const int is_whole = s->total == 1 << find_log2_weight(s->log2_h);
+    uint8_t *dst       = find_blocks(s, log2_w);
+
+    /* Here the compiler can shift in place of dividing. Only the first and last two may differ. */
+    for (int i = 0; is_whole && i < w * n; i++)
         remap_put_sample(dst, i, size, remap_round_block(sums[i], 1U << log2, shift));
-    for (int i = whole; i < remap_reduce_size(s->w, log2_w) * n; i++) {
-        const int w = FFMIN(s->w - (i / n << log2_w), 1 << log2_w);
+    for (int x = 0; x < w; x = is_whole ? FFMAX(x + 1, w - 2) : x + 1) {
+        const int weight = remap_block_weight((s->x >> log2_w) + x, log2_w, s->group->grid->src_w);
 
-        remap_put_sample(dst, i, size, remap_round_block(sums[i], w * s->h, shift));
+        for (int i = x * n; i < (x + 1) * n; i++)
+            remap_put_sample(dst, i, size, remap_round_block(sums[i], weight * s->total, shift));
     }
 }
 
-static void reduce_integers(const Strip *s, const int *ones)
+static void put_blocks(const Strip *s, const uint32_t *sums, int log2_w)
 {
     const RemapFormat *f = s->group->format;
-    const int n          = s->group->planes[s->p].sampling.nb_samples;
-    uint32_t sums[4 * CHUNK];
 
-    sum_columns(sums, s, ones);
-    for (int log2 = 0; s->wanted >> log2; log2++) {
-        if (log2 && n == 1)
-            halve_sums(sums, remap_reduce_size(s->w, log2 - 1), 1);
-        else if (log2)
-            halve_sums(sums, remap_reduce_size(s->w, log2 - 1), n);
+    if (f->sample_size == 1)
+        put_sized(s, sums, log2_w, 1, 0);
+    else
+        put_sized(s, sums, log2_w, 2, f->shift);
+}
 
-        if (s->wanted >> log2 & 1 && f->sample_size == 1)
-            put_blocks(s, sums, log2, 1, 0);
-        else if (s->wanted >> log2 & 1)
-            put_blocks(s, sums, log2, 2, f->shift);
+/** @param n samples in a pixel */
+static av_always_inline void reduce_integers(const Strip *s, int n)
+{
+    const int last = av_log2(s->wanted), w = FFALIGN(s->w, 1 << last);
+    uint32_t buffers[2][4 * (CHUNK + 2 * MARGIN)];
+
+    sum_columns(buffers[0], s, w);
+    for (int log2 = 0; log2 <= last; log2++) {
+        const int half = w >> (log2 + 1), margin = MARGIN >> (log2 + 1);
+        const uint32_t *sums = buffers[log2 & 1] + (MARGIN >> log2) * n;
+        uint32_t *next       = buffers[~log2 & 1];
+
+        if (s->wanted >> log2 & 1 && !remap_skirt(log2))
+            put_blocks(s, sums, log2);
+        if (s->wanted >> (log2 + 1) & 1 && remap_skirt(log2 + 1)) {
+            add_skirts(next, sums, half, n);
+            put_blocks(s, next, log2 + 1);
+        }
+        if (log2 < last)
+            add_pairs(next, sums - 2 * margin * n, half + 2 * margin, n);
     }
 }
 
@@ -304,27 +342,32 @@ static void pad_row(const RemapMiniature *m, int row, ptrdiff_t step, int border
 }
 
 /** Make one row of each plane, in all the miniatures of a set that need it. */
-static void make_row(const RemapPlaneGroup *g, int log2_h, int row, const int *ones)
+static void make_row(const RemapPlaneGroup *g, int log2_h, int row)
 {
-    const int top = row << log2_h;
+    const int top = remap_block_start(row, log2_h);
     Strip s = {
         .group  = g,
-        .h      = FFMIN(g->grid->src_h - top, 1 << log2_h),
+        .h      = remap_block_end(row, log2_h, g->grid->src_h) - top,
+        .total  = remap_block_weight(row, log2_h, g->grid->src_h),
         .log2_h = log2_h,
         .row    = row,
         .wanted = g->miniatures->sets[log2_h].wanted[row],
     };
 
+    for (int y = 0; y < s.h; y++)
+        s.weights[y] = remap_line_weight(top + y, row, log2_h);
     for (s.p = 0; s.wanted && s.p < g->nb_planes; s.p++) {
         const RemapCPUPlane *plane = &g->planes[s.p];
 
+        s.src = plane->src + top * plane->linesize;
         for (s.x = 0; s.x < g->grid->src_w; s.x += CHUNK) {
-            s.src = plane->src + top * plane->linesize + s.x * plane->step;
-            s.w   = FFMIN(g->grid->src_w - s.x, CHUNK);
+            s.w = FFMIN(g->grid->src_w - s.x, CHUNK);
             if (g->format->is_float)
                 reduce_floats(&s);
+            else if (plane->sampling.nb_samples == 1)
+                reduce_integers(&s, 1);
             else
-                reduce_integers(&s, ones);
+                reduce_integers(&s, plane->sampling.nb_samples);
         }
         for (unsigned rest = s.wanted; rest; rest &= rest - 1) {
             const RemapMiniature m = ff_remap_find_miniature(g, ff_ctz(rest), log2_h, s.p);
@@ -336,15 +379,11 @@ static void make_row(const RemapPlaneGroup *g, int log2_h, int row, const int *o
 
 void ff_remap_make_miniatures(const RemapPlaneGroup *g, int jobnr, int nb_jobs)
 {
-    int ones[1 << REMAP_MAX_LOG2_BLOCK];
-
-    for (int i = 0; i < FF_ARRAY_ELEMS(ones); i++)
-        ones[i] = 1;
     /* The jobs take turns, since the rows that are wanted may all be at one end. */
     for (int log2 = 0; log2 < REMAP_NB_BLOCK_SIDES; log2++)
         if (g->miniatures->sets[log2].is_wanted)
             for (int row = jobnr; row < remap_reduce_size(g->grid->src_h, log2); row += nb_jobs)
-                make_row(g, log2, row, ones);
+                make_row(g, log2, row);
 }
 
 av_cold void ff_remap_miniatures_uninit(RemapMiniatures *m)

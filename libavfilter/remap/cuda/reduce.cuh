@@ -51,9 +51,10 @@ struct Reducer {
     REMAP_METHOD unsigned sum_block(int x, int y) const
     {
         const Sampler<P, Taps> sampler = find_sampler();
-        const int left = x << reduction.log2[0], top = y << reduction.log2[1];
-        const int w    = remap_min(source.w - left, 1 << reduction.log2[0]);
-        const int h    = remap_min(source.h - top,  1 << reduction.log2[1]);
+        const int log2_w = reduction.log2[0], log2_h = reduction.log2[1];
+        const int left   = remap_block_start(x, log2_w);
+        const int right  = remap_block_end(x, log2_w, source.w);
+        const int bottom = remap_block_end(y, log2_h, source.h);
         unsigned sums[P::Samples] = { 0 };
         Value value;
 
@@ -61,22 +62,28 @@ struct Reducer {
             return sampler.load_tap(x, y);
 
 #pragma unroll 1
-        for (int row = top; row < top + h; row++) {
-            const Address start = find_address(source.address, row * sampler.pitch + left, P::Step);
+        for (int row = remap_block_start(y, log2_h); row < bottom; row++) {
+            const Address start  = find_address(source.address, row * sampler.pitch, P::Step);
+            const int row_weight = remap_line_weight(row, y, log2_h);
 
 #pragma unroll 1
-            for (int column = 0; column < w; column++) {
+            for (int column = left; column < right; column++) {
                 const Address pixel = find_address(start, column, P::Step);
                 const unsigned tap  = P::template load_pixel<0>(pixel);
+                const int weight    = row_weight * remap_line_weight(column, x, log2_w);
 
 #pragma unroll
                 for (int i = 0; i < P::Samples; i++)
-                    sums[i] += sampler.get_sample(tap, i);
+                    sums[i] += weight * sampler.get_sample(tap, i);
             }
         }
+
+        const int total = remap_block_weight(x, log2_w, source.w) *
+                          remap_block_weight(y, log2_h, source.h);
+
 #pragma unroll
         for (int i = 0; i < P::Samples; i++)
-            value.set(i, remap_round_block(sums[i], w * h, sampler.shift));
+            value.set(i, remap_round_block(sums[i], total, sampler.shift));
         return value.pack();
     }
 

@@ -27,6 +27,9 @@
  * A miniature is a plane of the source, reduced by a power of two along each axis. Each of its
  * pixels is the mean of a block of the source; the last ones may be cut short. A pixel of the
  * output is the mean of up to four ordinary samples of it.
+ *
+ * A plain mean would fold stripes about as wide as a block into coarse ones, which no sampling
+ * removes. So a block has a skirt of half its side on each end, which counts a third as much.
  */
 
 #ifndef AVFILTER_REMAP_PLAN_MINIATURE_H
@@ -35,10 +38,12 @@
 #include "footprint.h"
 
 /** Of a block's side, and of its area. CUDA sums a block for each tap, so that bounds its work. */
-#define REMAP_MAX_LOG2_BLOCK 8
-#define REMAP_MAX_LOG2_AREA  10
+#define REMAP_MAX_LOG2_BLOCK   8
+#define REMAP_MAX_LOG2_AREA    10
+/** Along a longer side a block has no skirt, so that the bound only doubles. */
+#define REMAP_MAX_LOG2_SKIRTED 4
 /** A tile has no lattice if an output that shrank like it would show more copies of the source. */
-#define REMAP_MAX_COPIES     4
+#define REMAP_MAX_COPIES       4
 
 /** How a tile is taken from a miniature, along the source's x and y. */
 typedef struct RemapReduction {
@@ -143,7 +148,40 @@ REMAP_INLINE int remap_reduce_size(int size, int log2)
     return ((size - 1) >> log2) + 1;
 }
 
-/** The same for a coordinate of a position. */
+/** The pixels on each end of a block that count too. @param log2 of its side, here and below */
+REMAP_INLINE int remap_skirt(int log2)
+{
+    return log2 <= REMAP_MAX_LOG2_SKIRTED ? 1 << log2 >> 1 : 0;
+}
+
+/** The first column or row of the source that counts for a block. */
+REMAP_INLINE int remap_block_start(int block, int log2)
+{
+    return remap_max((block << log2) - remap_skirt(log2), 0);
+}
+
+/** The one after the last. @param size of the source */
+REMAP_INLINE int remap_block_end(int block, int log2, int size)
+{
+    return remap_min(((block + 1) << log2) + remap_skirt(log2), size);
+}
+
+/** How much one of those counts. */
+REMAP_INLINE int remap_line_weight(int line, int block, int log2)
+{
+    return remap_skirt(log2) && line >> log2 == block ? 3 : 1;
+}
+
+/** How much they count together. */
+REMAP_INLINE int remap_block_weight(int block, int log2, int size)
+{
+    const int own = remap_min(size - (block << log2), 1 << log2);
+
+    return remap_block_end(block, log2, size) - remap_block_start(block, log2) +
+           (remap_skirt(log2) ? 2 * own : 0);
+}
+
+/** Turn a coordinate of a position in the source into one in a miniature. */
 REMAP_INLINE int remap_reduce_position(int pos, int log2)
 {
     return ((pos + REMAP_FRAC_ONE / 2) >> log2) - REMAP_FRAC_ONE / 2;
@@ -164,7 +202,7 @@ REMAP_INLINE int remap_is_twin(const RemapReduction *r, int sample)
     return (sample & 1 && !r->spread[0]) || (sample & 2 && !r->spread[1]);
 }
 
-/** @param sum of the count samples of a block, which have that many unused low bits */
+/** @param sum of samples whose weights add up to count, and which have that many unused low bits */
 REMAP_INLINE unsigned remap_round_block(unsigned sum, unsigned count, int shift)
 {
     /* Stray low bits could carry it beyond the highest value. */
