@@ -1,5 +1,6 @@
 """The shape of the series, and make series and make rebase on a miniature of it."""
 
+import os
 import re
 import shutil
 
@@ -7,7 +8,7 @@ import pytest
 
 import manual
 from harness import run
-from patching import merge, series, topics, verify
+from patching import merge, scratch, series, topics, verify
 from project import ROOT, TREE
 
 MAX_ADDED_LINES = 600
@@ -253,10 +254,36 @@ def test_refresh_refuses_a_patch_that_rewrites_a_line_of_our_file(project):
 
 @pytest.mark.parametrize(
     "path, counts",
-    [("libavutil/frame.h", True), ("libavutil/version.h", False), ("libavutil/Makefile", False)],
+    [
+        ("libavutil/frame.h", True),
+        ("fftools/ffmpeg.c", True),
+        ("libavutil/version.h", False),
+        ("libavutil/Makefile", False),
+        ("libavutil/tests/fifo.c", False),
+    ],
 )
 def test_which_files_are_undone_to_see_a_patchs_tests_fail(path, counts):
     assert verify.is_code(path) == counts
+
+
+def test_a_changed_setting_outdates_only_the_files_that_name_it(tmp_path, monkeypatch):
+    settings = "#define CONFIG_A 0\n#define CONFIG_B {}\n"
+    sources = {"a.c": "#if CONFIG_A\n", "b.c": "#if CONFIG_B\n", "b.asm": "%if CONFIG_B\n"}
+    run("git init -q", tmp_path)
+    commit(tmp_path, "sources", sources)
+    put(tmp_path, {"config.h": settings.format(0)})
+    files = [tmp_path / name for name in (*sources, "config.h")]
+    for file in files:
+        os.utime(file, (1, 1))
+
+    def configure(*_):
+        put(tmp_path, {"config.h": settings.format(1)})
+
+    monkeypatch.setattr(scratch, "SOURCE", tmp_path)
+    monkeypatch.setattr(scratch, "OBJECTS", tmp_path)
+    monkeypatch.setattr(scratch.builds, "run_configure", configure)
+    scratch.configure([])
+    assert [file.name for file in files if file.stat().st_mtime > 1] == ["b.c", "b.asm"]
 
 
 def test_without_an_identity_nothing_is_written(project):

@@ -6,50 +6,21 @@ Each topic also passes all its tests with only the topics that it needs.
 from __future__ import annotations
 
 import os
-import platform
-import re
-import shutil
-import subprocess
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 
-from building import builds
-from patching import commits, mail, topics
+from patching import commits, mail, scratch, topics
 from patching.commits import BASE, git, line
+from patching.scratch import build, check_out, failures
 from progress import Progress
-from project import BUILD, ROOT, TREE, Error, run, say
+from project import ROOT, Error, say
 
-FOLDER = BUILD / "verify"
-SOURCE, OBJECTS = FOLDER / "source", FOLDER / "objects"
-CLIPS = ("cuda-h264.mp4", "cuda-hevc10.mp4", "cuda-resizing.h264")
-MESA = BUILD / f"testbed/mesa/usr/lib/{platform.machine()}-linux-gnu"
-ENVIRONMENT = {
-    **os.environ,
-    "LD_LIBRARY_PATH": f"{BUILD}/cudasim:{MESA}",
-    "CUDASIM_VIDEO": ":".join(f"{FOLDER}/{clip}.index" for clip in CLIPS),
-    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan-suppressions.txt",
-}
 CODE = (".c", ".cu", ".h", ".cuh")
-MAKE = ["make", "-s", f"-j{os.cpu_count()}"]
 
-
-def prepare() -> None:
-    if not SOURCE.exists():
-        run("git", "clone", "-q", TREE, SOURCE)
-    git("fetch", "-q", TREE, "HEAD", cwd=SOURCE)
-    (OBJECTS / "tests/data").mkdir(parents=True, exist_ok=True)
-    for clip in CLIPS:
-        copy = shutil.copy(BUILD / "check/tests/data" / clip, OBJECTS / "tests/data")
-        run(BUILD / "cudasim/cudasim-index", copy, FOLDER / f"{clip}.index")
-
-
-def check_out(commit: str) -> None:
-    """A version bump cannot break a build, but nearly every file would be compiled again."""
-    times = {path: path.stat().st_mtime_ns for path in SOURCE.glob("lib*/version.h")}
-    git("checkout", "-qf", commit, cwd=SOURCE)
-    for path, time in times.items():
-        os.utime(path, ns=(time, time))
+passed_with: dict[str, str] = {}
+"""For each test of remap, the digest of the ffmpeg that it last passed with."""
 
 
 def touched(commit: str, kinds: str) -> list[str]:
@@ -57,76 +28,64 @@ def touched(commit: str, kinds: str) -> list[str]:
     return line(git("diff-tree", *options, f"{commit}^", commit)).split()
 
 
-def known_flags() -> list[str]:
-    """The check build's flags, less those that only a later patch adds."""
-    known = run(SOURCE / "configure", "--help").decode().split()
-    later = set(run(TREE / "configure", "--help").decode().split()) - set(known)
-    return [
-        flag
-        for flag in builds.PRESETS["check"]
-        if not {flag, flag.replace("--enable-", "--disable-")} & later
-    ]
-
-
-def build() -> set[str]:
-    """Build what is checked out. Return its tests."""
-    record = OBJECTS / builds.FLAGS_FILE
-    if not record.exists() or (SOURCE / "configure").stat().st_mtime > record.stat().st_mtime:
-        builds.run_configure(OBJECTS, known_flags(), SOURCE)
-    run(*MAKE, "-C", OBJECTS, "ffmpeg")
-    names = run(*MAKE, "-C", OBJECTS, "fate-list").decode().split()
-    ours = ("fate-cuda-", "fate-filter-remap", "fate-checkasm-vf_remap")
-    return {name for name in names if name.startswith(ours)}
-
-
-def failures(names: set[str]) -> str:
-    """Run tests. Name those that fail, or else what kept them from running."""
-    command = [*MAKE, "-k", "-C", str(OBJECTS), *names]
-    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, errors="replace")
-    if not done.returncode:
-        return ""
-    return " ".join(re.findall(r"^Test (\S+) failed", done.stdout, re.M)) or done.stderr[-1000:]
-
-
-def endangered(changed: list[str], tests: set[str]) -> set[str]:
-    """The tests that a patch is likeliest to break. All of them would take hours."""
-    names = {path.replace("tests/ref/fate/", "fate-") for path in changed}
+def earlier_failures(changed: list[str], tests: set[str]) -> str:
+    """Run the tests that a patch is likeliest to break. All of them would take hours."""
+    names = {path.replace("tests/ref/fate/", "fate-") for path in changed} & tests
+    program = scratch.program()
     if any("remap" in path for path in changed):
-        names |= {name for name in tests if name.startswith("fate-filter-remap")}
-    return names & tests
+        remap = {name for name in tests if name.startswith("fate-filter-remap")}
+        names |= {name for name in remap if passed_with.get(name) != program}
+    failed = failures(names) if names else ""
+    if not failed:
+        passed_with.update(dict.fromkeys(names, program))
+    return failed
 
 
 def is_code(path: str) -> bool:
     """Without its makefiles and lists a feature is not even built, which proves nothing."""
-    if "/all" in path or path.endswith("/version.h"):
+    if "/all" in path or "/tests/" in path or path.endswith("/version.h"):
         return False
-    return path.startswith("lib") and path.endswith(CODE)
+    return path.startswith(("lib", "fftools/")) and path.endswith(CODE)
+
+
+def build_new_files(commit: str) -> None:
+    """Examples, and C files that only a later patch names in a makefile."""
+    sources = [path.removesuffix(".c") for path in touched(commit, "A") if path.endswith(".c")]
+    targets = [path for path in sources if path.startswith("doc/examples/")]
+    for path in sources:
+        if is_code(f"{path}.c") and not any(f"/{arch}/" in path for arch in ("aarch64", "x86")):
+            (scratch.OBJECTS / path).parent.mkdir(parents=True, exist_ok=True)
+            targets.append(f"{path}.o")
+    if targets:
+        scratch.make(*targets)
 
 
 def judge(commit: str, added: set[str], tests: set[str]) -> str:
     changed = touched(commit, "AM")
-    if (earlier := endangered(changed, tests - added)) and (failed := failures(earlier)):
+    build_new_files(commit)
+    if failed := earlier_failures(changed, tests - added):
         return f"WRONG: earlier tests fail: {failed}"
-    for path in touched(commit, "A"):
-        if path.startswith("doc/examples/") and path.endswith(".c"):
-            run(*MAKE, "-C", OBJECTS, path.removesuffix(".c"))
     # checkasm compares assembly with C, so it has nothing to fail on without the assembly.
     if any(path.startswith("tests/checkasm/") or path.endswith((".asm", ".S")) for path in changed):
-        failed = failures({name for name in tests if name.startswith("fate-checkasm-")} | added)
+        ours = {name for name in tests - scratch.stock_tests() if name.startswith("fate-checkasm-")}
+        failed = failures(ours | added)
         return f"WRONG: its tests fail: {failed}" if failed else "checkasm passes"
     if not added:
         return "builds"
+    start = time.monotonic()
     if failed := failures(added):
         return f"WRONG: its tests fail: {failed}"
+    # Without the fix for a deadlock, its test never ends.
+    patience = 20 + 5 * (time.monotonic() - start)
     product = [path for path in touched(commit, "M") if is_code(path)]
     if not product:
         return "tests pass"
-    git("checkout", "-q", f"{commit}^", "--", *product, cwd=SOURCE)
+    scratch.undo(commit, product)
     try:
-        build()
+        scratch.make("ffmpeg")
     except Error:
         return "tests pass, and do not build without it"
-    return "tests fail without it" if failures(added) else "WRONG: tests pass without it"
+    return "tests fail without it" if failures(added, patience) else "WRONG: tests pass without it"
 
 
 def judge_topic(topic: topics.Topic, patches: list[str]) -> str:
@@ -135,9 +94,9 @@ def judge_topic(topic: topics.Topic, patches: list[str]) -> str:
     if wanted != patches[: len(wanted)]:
         commits.install_merge_driver()
         head = mail.stack(wanted, BASE, ("check-patches", "check-patches@localhost"))
-        git("fetch", "-q", TREE, head, cwd=SOURCE)
+        scratch.fetch(head)
     check_out(head)
-    tests = build()
+    tests = build() - scratch.stock_tests()
     if not tests:
         return "builds, and has no tests"
     failed = failures(tests)
@@ -153,18 +112,19 @@ def find(subjects: list[str], words: str) -> int:
 
 def report(progress: Progress, name: str, check: Callable[[], str]) -> bool:
     """Run a check, unless it has passed already, and print its verdict. Return if it passed."""
+    start = time.monotonic()
     try:
         verdict = progress.earlier(name) or check()
     except Error as error:
         verdict = f"WRONG: does not apply or build\n{str(error)[-1000:]}"
     right = not verdict.startswith("WRONG")
     progress.record(name, verdict if right else None)
-    say(f"{name}: {verdict}")
+    say(f"{name}: {verdict} ({time.monotonic() - start:.0f} s)")
     return right
 
 
 def main(first: str, last: str) -> bool:
-    prepare()
+    scratch.prepare()
     patches = line(git("rev-list", "--reverse", f"{BASE}..HEAD")).split()
     subjects = [line(git("log", "-1", "--format=%s", commit)) for commit in patches]
     start, end = find(subjects, first), find(subjects, last) + 1 if last else len(patches)
@@ -178,7 +138,8 @@ def main(first: str, last: str) -> bool:
             tests_at[number - 1] = build()
         check_out(patches[number])
         tests_at[number] = build()
-        return judge(patches[number], tests_at[number] - tests_at[number - 1], tests_at[number])
+        added = tests_at[number] - tests_at[number - 1] - scratch.stock_tests()
+        return judge(patches[number], added, tests_at[number])
 
     results = []
     for number in range(start, end):
