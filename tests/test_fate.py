@@ -16,7 +16,8 @@ LISTED = run("make -s fate-list -C", CHECK).stdout.decode().split()
 CUDA = [name for name in LISTED if name.startswith("fate-cuda-")]
 REMAP = [name for name in LISTED if name.startswith("fate-filter-remap-")]
 REMAP += [f"fate-checkasm-vf_remap{part}" for part in ("", "_color", "_map", "_mesh", "_resize")]
-REMAP += ["fate-ffmpeg-reinit-closed-input"]
+REMAP += ["fate-ffmpeg-reinit-closed-input", "fate-ffmpeg-unbound-input"]
+REMAP += [f"fate-exr-synthetic-{name}" for name in ("origin", "aside", "pair", "layers")]
 # The ones in which the order of several streams or threads matters.
 ORDERED = [
     name

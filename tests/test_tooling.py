@@ -146,6 +146,9 @@ def test_the_exported_series_and_its_topics_apply_to_pristine_ffmpeg(clone):
     # These leave out topics that come before them in the series.
     applied(mails("groundwork") + mails("remap"))
     applied(mails("v4l2"))
+    # No topic conflicts with one that it does not need, in the Changelog or elsewhere.
+    in_turn = [mail for topic in parts for mail in mails(topic.name)]
+    assert applied(in_turn) == trees[parts[-1].patches[-1]]
 
 
 def test_a_tarball_with_the_wrong_checksum_is_refused(clone):

@@ -55,7 +55,8 @@ def build_tests() -> None:
     names = [name for name in listed if name.startswith("fate-cuda-")]
     lines = run(*make, "-n", "TARGET_PATH=.", *names, env=env).decode().splitlines()
     calls = [shlex.split(line) for line in lines if "fate-run.sh" in line]
-    tests = {call[1]: shlex.split(call[5])[1:] for call in calls}
+    # Each program is in the build's folder. A bare "ffmpeg" would be the system's.
+    tests = {call[1]: shlex.split(re.sub(r"^run +", "./", call[5])) for call in calls}
     files = {word for command in tests.values() for word in command if TEST_FILE.match(word)}
     run(*make, f"-j{os.cpu_count()}", *sorted(file.removeprefix("./") for file in files), env=env)
     write(TESTS, json.dumps(tests).encode())
