@@ -50,13 +50,6 @@ class Move(NamedTuple):
         return cls(np.tile(scale, 2), np.append(shift + (1 - scale) / 2, [0, 0]))
 
 
-def boxes_as_text(boxes: Matrix) -> str:
-    """Python writes whole numbers four times as fast. The filter says what is wrong with others."""
-    if not np.abs(boxes).max() < 1e6:
-        return as_text(boxes)
-    return "%de-9|" * boxes.size % tuple(np.rint(boxes * 1e9).astype(np.int64).ravel().tolist())
-
-
 class Cropper:
     """For frames of one kind. The full picture is the one that remap gives with no size."""
 
@@ -144,8 +137,7 @@ class Cropper:
             # An unused cell costs time, and another grid costs a graph.
             nb_cells = 1 << max(len(some) - 1, 0).bit_length()
             filters = self.filters_for(shown, options | {"grid": f"1x{nb_cells}"})
-            whole = [0, 0, *self.model.first_size]
-            filters.set("boxes", boxes_as_text(some) if len(some) else as_text(whole))
+            filters.set("boxes", as_text(some if len(some) else [0, 0, *self.model.first_size]))
             block.put(start, Picture(filters.make(shown.frames), nb_cells, len(some)), spreads=True)
         block.times[:] = shown.frames[0].time
         return block

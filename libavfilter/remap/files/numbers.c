@@ -16,9 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <float.h>
 #include <math.h>
-#include <stdint.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
@@ -28,45 +26,10 @@
 
 #define REFUSE(...) (name ? REMAP_INVALID(logctx, __VA_ARGS__) : AVERROR_INVALIDDATA)
 
-/**
- * Read a number such as -1.25 or 125e-2, if it has few digits. They and their power of ten are
- * exact, so the quotient is rounded correctly. av_sscanf() takes ten times as long.
- */
-static int parse_plain(double *value, const char *text, int length)
-{
-    const int is_negative = length && text[0] == '-';
-    int64_t digits = 0, divisor = 1;
-    int count = 0, has_point = 0, exponent = 0;
-
-    if (length > 3 && !memcmp(text + length - 3, "e-", 2) && av_isdigit(text[length - 1])) {
-        exponent = text[length - 1] - '0';
-        length  -= 3;
-    }
-    for (int i = is_negative; i < length; i++) {
-        if (text[i] == '.' && !has_point) {
-            has_point = 1;
-            continue;
-        }
-        if (!av_isdigit(text[i]) || ++count > DBL_DIG)
-            return 0;
-        digits    = 10 * digits + (text[i] - '0');
-        exponent += has_point;
-    }
-    if (!count || exponent > DBL_DIG)
-        return 0;
-
-    while (exponent--)
-        divisor *= 10;
-    *value = (double)digits / (is_negative ? -divisor : divisor);
-    return 1;
-}
-
 int ff_remap_parse_number(double *value, const char *text, int length)
 {
     int used = 0;
 
-    if (parse_plain(value, text, length))
-        return 1;
     /* av_strtod() would follow the application's locale, and take 5k for 5000. */
     return av_sscanf(text, "%lf%n", value, &used) == 1 && used == length && isfinite(*value);
 }
