@@ -48,6 +48,8 @@ check:
 	@$(MAKE) $(JOBS) -f tests/builds.mak all
 	@build/venv/bin/python -B -m pytest -n auto --dist loadfile --no-loadscope-reorder $(PYTEST_FLAGS)
 
+# The steps build all of FFmpeg in several folders, which may share their objects in ccache.
+check-full: export CCACHE_NOHASHDIR = 1
 check-full: simulator build/venv/ready
 	@tools/packages.sh check-full
 	@PYTHONPATH=tools:tests/full build/venv/bin/python -B -m pytest -p resume -vv \
