@@ -53,8 +53,8 @@ static int sync_object(int fd, uint64_t flags)
         ret = ioctl(fd, DMA_BUF_IOCTL_SYNC, &request);
     } while (ret < 0 && (errno == EINTR || errno == EAGAIN));
 
-    /* Linux has the call from 4.6 on. An emulator that lacks it says ENOSYS. */
-    return ret < 0 && errno != ENOTTY && errno != ENOSYS ? AVERROR(errno) : 0;
+    /* Linux has the call from 4.6 on. */
+    return ret < 0 && errno != ENOTTY ? AVERROR(errno) : 0;
 }
 
 static int sync_objects(const FFDmabufCPU *cpu, const int *fds, uint64_t flags, int writes)

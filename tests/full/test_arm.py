@@ -14,7 +14,9 @@ from project import BUILD, ROOT, TREE
 from steps import MAKE, configured, fate_tests, slow
 
 SIMULATOR = BUILD / "arm-cudasim"
+ENOTTY = SIMULATOR / "enotty.so"
 GUEST = {
+    "QEMU_SET_ENV": f"LD_PRELOAD={ENOTTY}",
     "LD_LIBRARY_PATH": SIMULATOR,
     "LIBGL_DRIVERS_PATH": arm.LIBRARIES / "dri",
     "GBM_BACKENDS_PATH": arm.LIBRARIES / "gbm",
@@ -42,6 +44,7 @@ def simulator(build, clips):
     settings = {"CROSS": arm.CROSS, "OUT": SIMULATOR}
     settings["EGL"] = arm.LIBRARIES / "libEGL.so"
     slow(MAKE, "driver -C", ROOT / "tests/cudasim", [f"{k}={v}" for k, v in settings.items()])
+    run(f"{arm.CROSS}gcc -Wall -Werror -shared -fPIC -o", ENOTTY, ROOT / "tests/support/enotty.c")
     run("mkdir -p", build / "tests/data")
     run("cp", list(clips.values()), build / "tests/data")
 
