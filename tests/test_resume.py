@@ -23,8 +23,9 @@ def test_second():
 def checkout(tmp_path):
     (tmp_path / "build").mkdir()
     (tmp_path / ".gitignore").write_text("build\n")
+    (tmp_path / "tests/full").mkdir(parents=True)
     for name in "ab":
-        (tmp_path / f"test_{name}.py").write_text(STEP.format(name))
+        (tmp_path / f"tests/full/test_{name}.py").write_text(STEP.format(name))
     run("git init -q", cwd=tmp_path)
     return tmp_path
 
@@ -44,8 +45,10 @@ def test_steps(checkout):
     assert steps(checkout, RESUME=1) == (0, [])
     assert steps(checkout, RESUME=0, FAIL="a") == (1, ["a1", "a2", "b1", "b2"])
     assert steps(checkout, RESUME=1) == (0, ["a1", "a2"])
+    (checkout / "tests/full/test_b.py").write_text(STEP.format("c"))
+    assert steps(checkout, RESUME=1) == (0, ["c1", "c2"])
     (checkout / "new").write_text("")
-    assert steps(checkout, RESUME=1) == (0, ["a1", "a2", "b1", "b2"])
+    assert steps(checkout, RESUME=1) == (0, ["a1", "a2", "c1", "c2"])
 
 
 def test_patches(checkout, monkeypatch):
@@ -58,5 +61,5 @@ def test_patches(checkout, monkeypatch):
     monkeypatch.setenv("RESUME", "1")
     assert not passes(broken) and not passes(lambda: "WRONG: its tests fail")
     assert passes(lambda: "builds") and passes(broken)
-    (checkout / "test_a.py").write_text("edited")
+    (checkout / "new").write_text("edited")
     assert not passes(broken)
