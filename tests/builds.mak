@@ -9,7 +9,7 @@ PROGRAMS := $(basename $(wildcard tests/cuda/*-test.c))
 UNITS    := $(addprefix libavfilter/tests/remap_,lens map mesh) libavutil/tests/vulkan_cuda
 FATE     := $(addprefix tests/,audiomatch base64 tiny_psnr tiny_ssim)
 
-UNITS += libavutil/tests/drm_fence libavcodec/tests/exr
+UNITS += libavutil/tests/drm_fence libavcodec/tests/exr libavdevice/tests/v4l2_dmabuf
 
 all: simulator fate-programs check-plain venv
 

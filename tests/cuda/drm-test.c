@@ -19,29 +19,43 @@
 /**
  * @file
  * Deriving a CUDA device from a DRM device that names no GPU, as a camera's.
+ * With an argument, two such devices must also share their context.
  */
 
 #include "libavutil/hwcontext_drm.h"
 
 #include "app.h"
 
-int main(void)
+static int derive(AVBufferRef **cuda)
 {
-    AVBufferRef *drm = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_DRM), *cuda = NULL;
-    int nb_gpus, ret;
+    AVBufferRef *drm = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_DRM);
+    int ret;
 
-    app_open();
-    EXPECT_CU(cuDeviceGetCount(&nb_gpus));
     EXPECT(drm);
     ((AVDRMDeviceContext *)((AVHWDeviceContext *)drm->data)->hwctx)->fd = -1;
     EXPECT_OK(av_hwdevice_ctx_init(drm));
+    ret = av_hwdevice_ctx_create_derived(cuda, AV_HWDEVICE_TYPE_CUDA, drm, 0);
+    av_buffer_unref(&drm);
+    return ret;
+}
+
+int main(int argc, char **argv)
+{
+    AVBufferRef *first = NULL, *second = NULL;
+    int nb_gpus;
+
+    app_open();
+    EXPECT_CU(cuDeviceGetCount(&nb_gpus));
 
     /* The only GPU is taken, but one of several is not guessed at. */
-    ret = av_hwdevice_ctx_create_derived(&cuda, AV_HWDEVICE_TYPE_CUDA, drm, 0);
-    EXPECT(ret == (nb_gpus == 1 ? 0 : AVERROR(ENODEV)));
+    EXPECT(derive(&first) == (nb_gpus == 1 ? 0 : AVERROR(ENODEV)));
+    if (first && argc > 1) {
+        EXPECT_OK(derive(&second));
+        EXPECT(app_hwctx(first)->cuda_ctx == app_hwctx(second)->cuda_ctx);
+    }
 
-    av_buffer_unref(&cuda);
-    av_buffer_unref(&drm);
+    av_buffer_unref(&first);
+    av_buffer_unref(&second);
     app_close();
     return 0;
 }

@@ -270,7 +270,7 @@ void ff_remap_blend_init(RemapBlendContext *b, const RemapCPUFrame *frame, int g
     for (int i = 0; i < plan->nb_layers; i++) {
         if (!(plan->present >> i & 1))
             continue;
-        for (int c = 0; c < 3; c++)
+        for (int c = 0; plan->is_mixed && c < 3; c++)
             b->amplified |= !remap_is_neutral(b->match->tones[i][c]) << i;
         ff_remap_init_group(&b->layers[i], frame, &plan->layers[i], group, grid);
         if (plan->is_widened)

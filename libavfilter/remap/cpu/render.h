@@ -38,7 +38,7 @@ typedef struct RemapCPUFrame {
 
     /* These are only for a plan that is mixed or converted. */
     const struct RemapColorDSPContext *color_dsp;
-    const RemapMatch *match;            ///< for its tones
+    const RemapMatch *match;            ///< for its tones, if the plan is mixed
     AVFrame *const *tinted;             ///< for each layer, a frame with its chroma, or NULL
     struct RemapConverter *converter;   ///< the thread's own, if the plan is converted
 } RemapCPUFrame;

@@ -279,17 +279,6 @@ static int render_eyes(AVFilterContext *ctx, AVFrame *out, const RemapFrames *fr
     return ret;
 }
 
-static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
-{
-    const RemapContext *s = ctx->priv;
-    int ret;
-
-    if (s->job.eyes.packing)
-        return render_eyes(ctx, out, frames);
-    ret = prepare(ctx, out, frames);
-    return ret < 0 ? ret : draw(ctx, out, frames);
-}
-
 /** @param w,h of the source */
 static int check_bypass(AVFilterContext *ctx, int w, int h)
 {
@@ -311,6 +300,19 @@ static int bypass(AVFilterContext *ctx, AVFrame *out, const AVFrame *source)
     const int ret   = check_bypass(ctx, source->width, source->height);
 
     return ret < 0 ? ret : s->filter->engine->bypass(s->engine, &s->scene.plan, out, source);
+}
+
+static int render(AVFilterContext *ctx, AVFrame *out, RemapFrames *frames)
+{
+    const RemapContext *s = ctx->priv;
+    int ret;
+
+    if (ctx->is_disabled)
+        return bypass(ctx, out, frames->clock);
+    if (s->job.eyes.packing)
+        return render_eyes(ctx, out, frames);
+    ret = prepare(ctx, out, frames);
+    return ret < 0 ? ret : draw(ctx, out, frames);
 }
 
 static int follow_tags(AVFilterContext *ctx, const RemapFrames *frames);
@@ -339,7 +341,7 @@ static int process_frame(FFFrameSync *fs)
     if (ret >= 0)
         ret = av_frame_copy_props(out, frames.clock);
     if (ret >= 0)
-        ret = ctx->is_disabled ? bypass(ctx, out, frames.clock) : render(ctx, out, &frames);
+        ret = render(ctx, out, &frames);
     if (ret >= 0) {
         out->pts      = fs->pts;
         out->duration = av_rescale_q(frames.clock->duration, ctx->inputs[clock]->time_base,

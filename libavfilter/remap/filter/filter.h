@@ -60,9 +60,9 @@ typedef struct RemapContext {
     const struct RemapHistory *history; ///< until the output is set up; a RefStruct reference
 } RemapContext;
 
-#define REMAP_FILTER_FLAGS (AVFILTER_FLAG_DYNAMIC_INPUTS |      \
-                            AVFILTER_FLAG_SLICE_THREADS |       \
-                            AVFILTER_FLAG_SUPPORT_TIMELINE_INTERNAL)
+#define REMAP_FILTER_FLAGS (AVFILTER_FLAG_DYNAMIC_INPUTS |              \
+                            AVFILTER_FLAG_SUPPORT_TIMELINE_INTERNAL |   \
+                            AVFILTER_FLAG_SLICE_THREADS)
 
 /** Work out the job, and add its inputs after the first. */
 int ff_remap_init(AVFilterContext *ctx, const RemapFilter *filter);

@@ -28,19 +28,12 @@
 #ifndef AVFILTER_REMAP_PLAN_CURVE_H
 #define AVFILTER_REMAP_PLAN_CURVE_H
 
-#include "blend.h"
+#include "meter.h"
 
 /** Two straight lines, from black to the knee and from there to white. */
 typedef struct RemapCurve {
     float gain, knee, slope;
 } RemapCurve;
-
-/** What a curve is made from. */
-typedef struct RemapShape {
-    float gain;
-    /** The higher of the levels that the knee has before and after the curve, or 1 for none. */
-    float shoulder;
-} RemapShape;
 
 REMAP_INLINE RemapCurve remap_find_curve(RemapShape shape)
 {

@@ -20,7 +20,7 @@
  * @file
  * Find the curves that make the seams of a frame vanish, for both C and CUDA.
  *
- * remap_set_band() makes means of the sums of meter.h. Starting from each of a few shoulders,
+ * remap_set_band() makes means of the sums of bands.h. Starting from each of a few shoulders,
  * remap_fit_shapes() then fits the curves of luma, and after those the curves of any other level.
  * remap_move_match() moves the layers' curves towards the fits that leave the least steps.
  *
@@ -31,7 +31,8 @@
 #ifndef AVFILTER_REMAP_PLAN_MATCH_H
 #define AVFILTER_REMAP_PLAN_MATCH_H
 
-#include "meter.h"
+#include "bands.h"
+#include "curve.h"
 
 /* The shoulders run from 7/8 down to 3/8. */
 #define REMAP_NB_SHOULDERS    5

@@ -27,7 +27,8 @@
 #ifndef AVFILTER_REMAP_PLAN_TINT_H
 #define AVFILTER_REMAP_PLAN_TINT_H
 
-#include "meter.h"
+#include "bands.h"
+#include "curve.h"
 
 /** Find a layer's curve for luma, blue or red. It takes samples, less black, and not levels. */
 REMAP_INLINE RemapCurve remap_find_tint_curve(const RemapMatch *match, const RemapMetering *m,
