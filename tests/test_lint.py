@@ -42,7 +42,7 @@ def test_c_compiles_without_warnings(tmp_path):
 def test_cppcheck():
     ours = [TREE / path for path in NEW_C] + SIMULATOR_C + sorted(ROOT.glob("tests/support/*.c"))
     ours += sorted(ROOT.glob("python/*/*.c")) + sorted(ROOT.glob("tools/*/*.c"))
-    ours += [ROOT / "tests/remap_bounds.c"]
+    ours += [ROOT / "tests/remap_bounds.c", ROOT / "tests/full/enotty.c"]
     done = run(
         "cppcheck -q -j2 --enable=warning,performance,portability --inline-suppr --library=python",
         # Frames are arrays of bytes, whatever their samples are.

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from project import run, write
 
-
 STEPS = "tests/full/test_*.py"
 """Nothing depends on these but the step that each holds."""
 

@@ -44,7 +44,7 @@ def simulator(build, clips):
     settings = {"CROSS": arm.CROSS, "OUT": SIMULATOR}
     settings["EGL"] = arm.LIBRARIES / "libEGL.so"
     slow(MAKE, "driver -C", ROOT / "tests/cudasim", [f"{k}={v}" for k, v in settings.items()])
-    run(f"{arm.CROSS}gcc -Wall -Werror -shared -fPIC -o", ENOTTY, ROOT / "tests/support/enotty.c")
+    run(f"{arm.CROSS}gcc -Wall -Werror -shared -fPIC -o", ENOTTY, ROOT / "tests/full/enotty.c")
     run("mkdir -p", build / "tests/data")
     run("cp", list(clips.values()), build / "tests/data")
 
