@@ -16,8 +16,8 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#ifndef TESTS_CHECKASM_VF_REMAP_H
-#define TESTS_CHECKASM_VF_REMAP_H
+#ifndef TESTS_CHECKASM_REMAP_H
+#define TESTS_CHECKASM_REMAP_H
 
 #include "checkasm.h"
 
@@ -51,4 +51,4 @@ void checkasm_remap_sample(remap_sample_func *sample, SampleKind kind);
 void checkasm_remap_boxed(remap_boxed_func *boxed, remap_locate_func *locate,
                           remap_sample_func *sample, SampleKind kind);
 
-#endif /* TESTS_CHECKASM_VF_REMAP_H */
+#endif /* TESTS_CHECKASM_REMAP_H */
