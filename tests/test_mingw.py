@@ -22,7 +22,7 @@ LEFT_OUT = {
     r"/aarch64/": "it is for another processor",
     r"v4l2|tests/cuda/capture": "V4L2 is Linux's",
     r"libavutil/tests/drm_fence": "it needs fcntl(), and is built only where there is one",
-    r"dmabuf": "dma-bufs are Linux's",
+    r"dmabuf|tests/cuda/drm-test": "dma-bufs are Linux's",
     r"cuda_e?gl|tests/cuda/image-test": "EGL is loaded by dlopen(), under its name on Linux",
     r"libavutil/cuda_(import|interop|worker)": "only dma-bufs and EGL need it",
 }

@@ -19,8 +19,11 @@
 /**
  * @file
  * Deriving a CUDA device from a DRM device that names no GPU, as a camera's.
- * With an argument, two such devices must also share their context.
+ * With an argument, the program sees only one GPU, and two such devices must share their context.
  */
+
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "libavutil/hwcontext_drm.h"
 
@@ -39,17 +42,29 @@ static int derive(AVBufferRef **cuda)
     return ret;
 }
 
+static void hide_other_gpus(void)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    char first[128]     = "0";
+
+    if (visible)
+        sscanf(visible, "%127[^,]", first);
+    EXPECT(!setenv("CUDA_VISIBLE_DEVICES", first, 1));
+}
+
 int main(int argc, char **argv)
 {
     AVBufferRef *first = NULL, *second = NULL;
     int nb_gpus;
 
+    if (argc > 1)
+        hide_other_gpus();
     app_open();
     EXPECT_CU(cuDeviceGetCount(&nb_gpus));
 
     /* The only GPU is taken, but one of several is not guessed at. */
     EXPECT(derive(&first) == (nb_gpus == 1 ? 0 : AVERROR(ENODEV)));
-    if (first && argc > 1) {
+    if (argc > 1) {
         EXPECT_OK(derive(&second));
         EXPECT(app_hwctx(first)->cuda_ctx == app_hwctx(second)->cuda_ctx);
     }

@@ -73,12 +73,26 @@ static void destroy(CUcontext handle)
     sim_close(handle);
 }
 
+/* The GPUs are alike, so it matters only how many the list names. */
+static int count_visible(int nb_present)
+{
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    int count = list && *list;
+
+    if (!list)
+        return nb_present;
+    while ((list = strchr(list, ',')) && *++list)
+        count++;
+    return count < nb_present ? count : nb_present;
+}
+
 SIM_API(cuInit)(unsigned flags)
 {
     SIM_CALL;
     nb_devices = sim_setting("CUDASIM_DEVICES", MAX_DEVICES);
     if (nb_devices < 0 || nb_devices > MAX_DEVICES)
         sim_fault("CUDASIM_DEVICES must be 0 to %d", MAX_DEVICES);
+    nb_devices = count_visible(nb_devices);
     return nb_devices ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
