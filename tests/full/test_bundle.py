@@ -27,7 +27,7 @@ def second_frame(self, right=Remapper.second_frame):
 
 Remapper.second_frame = second_frame
 """
-# It takes the options of compute-sanitizer, and finds fault with two runs.
+# It takes the options of compute-sanitizer, and finds fault with three runs.
 SANITIZER = """#!/bin/sh
 while [ "${1#--}" != "$1" ]; do
     case $1 in --tool) tool=$2;; --log-file) log=$2;; esac
@@ -153,8 +153,9 @@ def test_what_the_sanitizer_finds_fails_the_run(unpacked, simulated, tmp_path):
     assert done.returncode == 1 and failures == {
         "racecheck on rgb24": "========= Race reported",
         "synccheck on tensor": "its frames are not the CPU filter's",
+        "synccheck on resize": "its frames are not the CPU filter's",
     }
-    assert f"{len(sanitizer.checks()) - 2} passed, 2 failed, 0 skipped" in done.stdout
+    assert f"{len(sanitizer.checks()) - 3} passed, 3 failed, 0 skipped" in done.stdout
 
     done = start(unpacked, "sanitizer", **simulated, CUDA_HOME=tmp_path, UNSUPPORTED="1")
     assert done.returncode == 0 and re.search("Skipped .*Device not supported", done.stdout)
