@@ -96,6 +96,8 @@ def test_the_kernels_have_few_registers_and_no_stack(module):
     limit = 80 if re.search("cubic|lanczos", module.name) else 64
     # The meter is a single block, so its registers keep no other from running.
     limit = 128 if module.stem == "remap_meter" else limit
+    # Shared memory lets so few blocks of the survey run at once that more registers cost nothing.
+    limit = 80 if module.stem == "remap_survey" else limit
     functions = ptxas.assemble(module, "sm_90").functions
     heavy = {name: u for name, u in functions.items() if u.registers > limit or u.stack or u.spills}
     assert functions and heavy == {}

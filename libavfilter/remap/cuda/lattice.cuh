@@ -102,8 +102,8 @@ struct LatticeColumn {
     REMAP_METHOD void weigh(typename ColumnSum<P>::Stored *sums, int stride, int count,
                             const DownWeights *weights, int density, int span)
     {
-        /* Pairs of words would not fit in registers. */
-        const int batch = P::Size == 2 && P::Samples == 2 ? 1 : 2;
+        /* Pairs of words, or of bytes that are loaded apart, would not fit in registers. */
+        const int batch = P::Samples == 2 && P::Step > 2 ? 1 : 2;
 
         if (IsInside && Taps == 2 && density == 2 && !(count & (batch - 1))) {
             weigh_steadily<2, batch>(sums, stride, count, weights);

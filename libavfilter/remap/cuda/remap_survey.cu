@@ -86,8 +86,8 @@ REMAP_INLINE bool survey_plane(const RemapCUDAFrame &frame, int p, const RemapCU
     return shrinks;
 }
 
-/** The survey's count must be 0 at the start. */
-extern "C" __global__ void REMAP_LAUNCH_BOUNDS(REMAP_SURVEY_THREADS, 16)
+/** The survey's count must be 0 at the start. No GPU has shared memory for more blocks. */
+extern "C" __global__ void REMAP_LAUNCH_BOUNDS(REMAP_SURVEY_THREADS, 10)
 remap_survey(RemapCUDAFrame frame)
 {
     RemapCUDAListedTile tile;

@@ -72,6 +72,8 @@ struct Resizer {
     typedef int Sums[P::Samples];
     /** So many rows are weighed at once, so that their loads are all under way together. */
     static const int Batch = F::IsRGB ? 2 : 4;
+    /** The same for any number of taps. More would not fit in the registers of Turing or Orin. */
+    static const int AnyBatch = P::Size > 1 && F::Planes > 2 ? 1 : 2;
 
     const RemapCUDAResizeGrid &grid;
     const Sampler<P, 1> source;
@@ -192,12 +194,13 @@ struct Resizer {
 
     /** Add N taps of each row of a batch to its sums, and go on to the next taps. */
     template <int N>
-    REMAP_METHOD void add_batch(Sums sums[Batch], Address rows[Batch], const short *&listed) const
+    REMAP_METHOD void add_batch(Sums sums[AnyBatch], Address rows[AnyBatch],
+                                const short *&listed) const
     {
         const Weights<N> weights(listed);
 
 #pragma unroll
-        for (int r = 0; r < Batch; r++) {
+        for (int r = 0; r < AnyBatch; r++) {
             add_across<N>(sums[r], rows[r], weights);
             rows[r] += N * P::Step;
         }
@@ -212,11 +215,11 @@ struct Resizer {
 #pragma unroll 1
         do {
             const short *weights = across;
-            Address rows[Batch];
-            Sums sums[Batch];
+            Address rows[AnyBatch];
+            Sums sums[AnyBatch];
 
 #pragma unroll
-            for (int r = 0; r < Batch; r++) {
+            for (int r = 0; r < AnyBatch; r++) {
                 rows[r] = find_row(r ? remap_min(row + r, last) : row);
                 start_sums(sums[r]);
             }
@@ -229,7 +232,7 @@ struct Resizer {
                 add_batch<1>(sums, rows, weights);
 
 #pragma unroll
-            for (int r = 0; r < Batch; r++, pixel += REMAP_TILE_W) {
+            for (int r = 0; r < AnyBatch; r++, pixel += REMAP_TILE_W) {
                 part_sums(sums[r]);
 #pragma unroll
                 for (int i = 0; i < P::Samples; i++)
@@ -237,7 +240,7 @@ struct Resizer {
                                                   remap_row_max(source.depth)));
                 store_sums(pixel, sums[r], 0);
             }
-        } while ((row += Batch) <= last);
+        } while ((row += AnyBatch) <= last);
     }
 
     /** Fill the chunk with count rows of the source. */
