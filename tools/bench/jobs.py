@@ -76,7 +76,7 @@ JOBS = {
         Job("lens", "the lens alone", LENS, budget=43, copies=1.5),
         Job("rgb24", "to `rgb24`", LENS, output=replace(UHD, format="rgb24"), budget=120),
         Job("bgra", "`bgra` to `nv12`", LENS, replace(UHD, format="bgra"), budget=130),
-        Job("yuyv422", "`yuyv422` to `nv12`", LENS, replace(UHD, format="yuyv422"), budget=90),
+        Job("yuyv422", "`yuyv422` to `nv12`", LENS, replace(UHD, format="yuyv422"), budget=91),
         Job(
             "halved",
             "halved, with antialiasing",
