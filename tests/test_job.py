@@ -41,6 +41,12 @@ def test_an_option_at_its_neutral_value_changes_nothing(job, pixels):
             assert run(pixels, f"{job}:{option}") == wanted, option
 
 
+@pytest.mark.parametrize("pixels", ["yuv444p", "rgb48le"])
+def test_the_fill_is_the_same_with_maps_as_with_a_lens(pixels):
+    lens = JOBS["lens"] + ":zoom=0.1:fill=teal"
+    assert run(pixels, MAPS)[0][-2:] == run(pixels, lens)[0][-2:]
+
+
 def test_a_white_fill_is_white_at_any_depth():
     pictures = run("rgb48le", MAPS.replace("teal", "white"))[0]
     assert pictures[-6:] == b"\xff" * 6

@@ -37,8 +37,8 @@ av_cold int ff_remap_add_inputs(RemapInputs *inputs, AVFilterContext *ctx, const
     inputs->job      = job;
     inputs->last_pts = AV_NOPTS_VALUE;
     if (job->type == REMAP_JOB_MAPS && drops_ended(&inputs->fs))
-        return REMAP_REFUSE(ctx, "eof_action=pass and repeatlast=0 are for cameras. "
-                            "A map cannot be left out.\n");
+        return REMAP_REFUSE(ctx, "A map cannot be left out, "
+                            "as eof_action=pass or repeatlast=0 would have it.\n");
 
     for (int i = 1; ret >= 0 && i < job->nb_sources; i++) {
         AVFilterPad pad = { .name = av_asprintf("source%d", i), .type = AVMEDIA_TYPE_VIDEO };

@@ -19,7 +19,6 @@
 #include <math.h>
 
 #include "libavutil/avstring.h"
-#include "libavutil/colorspace.h"
 #include "libavutil/common.h"
 #include "libavutil/csp.h"
 
@@ -95,20 +94,13 @@ int ff_remap_is_full_range(const RemapFormat *f, const AVFrame *frame)
  */
 static void to_yuv(double color[3], enum AVColorSpace space, int is_full, double max)
 {
-    const AVLumaCoefficients *bt709 = av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_BT709);
-    const AVLumaCoefficients *luma  = av_csp_luma_coeffs_from_avcsp(space);
+    const AVLumaCoefficients *luma = av_csp_luma_coeffs_from_avcsp(space);
     const int r = color[0], g = color[1], b = color[2];
     const double unit = (max + 1) / 256, swing = is_full ? max : 224 * unit;
     double kr, kb, y, u, v;
 
     if (!luma || space == AVCOL_SPC_RGB)
         luma = av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_SMPTE170M);
-    if (!is_full && luma == bt709) {
-        color[0] = RGB_TO_Y_BT709(r, g, b)    * unit;
-        color[1] = RGB_TO_U_BT709(r, g, b, 0) * unit;
-        color[2] = RGB_TO_V_BT709(r, g, b, 0) * unit;
-        return;
-    }
 
     kr = av_q2d(luma->cr);
     kb = av_q2d(luma->cb);
@@ -118,13 +110,6 @@ static void to_yuv(double color[3], enum AVColorSpace space, int is_full, double
     color[0] = is_full ? y * max : (16 + 219 * y) * unit;
     color[1] = av_clipd(128 * unit + swing * u, 0, max);
     color[2] = av_clipd(128 * unit + swing * v, 0, max);
-}
-
-/** Whether samples are only copied, in 4:4:4. FATE pins the fill of such a job to BT.709. */
-static int is_plain_copy(const RemapScene *scene)
-{
-    return scene->params.has_integer_maps && !scene->plan.is_converted &&
-           !scene->plan.format.planes[1].grid;
 }
 
 static void set_fill(RemapScene *scene, const AVFrame *frame, enum AVColorSpace space)
@@ -140,15 +125,9 @@ static void set_fill(RemapScene *scene, const AVFrame *frame, enum AVColorSpace 
     for (int i = 0; i < 3; i++)
         color[i] = premultiplied ? rint(rgba[i] * alpha) : rgba[i];
     if (remap_is_rgb(f->pix_fmt)) {
-        /* Maps of whole numbers only copy samples. Their fill is the color's 8 bits, shifted. */
-        const int is_shifted = scene->params.has_integer_maps && !f->is_float;
-
         for (int i = 0; i < 3; i++)
-            color[i] = is_shifted && color[i] < 255 ? color[i] * (max + 1) / 256
-                                                    : color[i] * max / 255;
+            color[i] = color[i] * max / 255;
     } else {
-        if (space == AVCOL_SPC_UNSPECIFIED && remap_is_yuv(f->pix_fmt) && is_plain_copy(scene))
-            space = AVCOL_SPC_BT709;
         to_yuv(color, space, ff_remap_is_full_range(f, frame), max);
     }
     if (has_alpha)
