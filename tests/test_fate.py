@@ -14,10 +14,10 @@ FIXED_ADDRESSES = "setarch -R"
 
 LISTED = run("make -s fate-list -C", CHECK).stdout.decode().split()
 CUDA = [name for name in LISTED if name.startswith("fate-cuda-")]
-REMAP = [name for name in LISTED if name.startswith("fate-filter-remap-")]
+REMAP = [name for name in LISTED if name.startswith(("fate-filter-remap", "fate-remap-"))]
 REMAP += [f"fate-checkasm-vf_remap{part}" for part in ("", "_color", "_map", "_mesh", "_resize")]
 REMAP += ["fate-ffmpeg-reinit-closed-input", "fate-ffmpeg-unbound-input", "fate-v4l2-dmabuf"]
-REMAP += ["fate-source"]
+REMAP += ["fate-ffmpeg-simple-graph-refused", "fate-source"]
 REMAP += [f"fate-exr-synthetic-{name}" for name in ("origin", "aside", "pair", "layers")]
 # The ones in which the order of several streams or threads matters.
 ORDERED = [
