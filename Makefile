@@ -7,7 +7,7 @@ JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 # The tests name one of their own builds here.
 FOLDER := default
 
-export PATH := $(addsuffix :,$(wildcard /usr/lib/ccache))$(PATH)
+export PATH := /usr/lib/ccache:$(PATH)
 
 OWN       := all check check-patches config demo fuzz gpu-check refresh series simulator tree
 OWN       += rebase rebase-abort
@@ -48,10 +48,12 @@ check:
 	@$(MAKE) $(JOBS) -f tests/builds.mak all
 	@build/venv/bin/python -B -m pytest -n auto --dist loadfile --no-loadscope-reorder $(PYTEST_FLAGS)
 
-# The steps build all of FFmpeg in several folders, which may share their objects in ccache.
-check-full: export CCACHE_NOHASHDIR = 1
-check-full: simulator build/venv/ready
+# These build all of FFmpeg in several folders, which may share their objects in ccache.
+check-full check-patches: export CCACHE_NOHASHDIR = 1
+
+check-full:
 	@tools/packages.sh check-full
+	@$(MAKE) simulator build/venv/ready
 	@PYTHONPATH=tools:tests/full build/venv/bin/python -B -m pytest -p resume -vv \
 	    $(or $(STEPS:%=tests/full/test_%.py),tests/full) $(PYTEST_FLAGS)
 
@@ -61,7 +63,9 @@ check-one: simulator build/venv/ready
 support: simulator build/venv/ready
 	@PYTHONPATH=tools build/venv/bin/python -B tests/support_page.py
 
-check-patches: simulator
+check-patches:
+	@tools/packages.sh check-patches
+	@$(MAKE) simulator
 	@PYTHONPATH=tools python3 -B -m patching.verify
 
 bench: build/venv/ready

@@ -1,8 +1,8 @@
 #!/bin/sh
 # usage: packages.sh [--check] JOB
 #
-# JOB is configure, build, codecs, demo, package, wheel, windows, gpu-check, check, arm or
-# check-full.
+# JOB is configure, build, codecs, demo, package, wheel, windows, gpu-check, check, arm,
+# check-patches or check-full.
 #
 # Make sure that the programs a job needs are present. Missing ones are
 # installed with apt where that needs no password; otherwise, or with --check,
@@ -117,8 +117,12 @@ probe() {
         need libc6-dev-arm64-cross dpkg -s libc6-dev-arm64-cross
         program qemu-user qemu-aarch64
         ;;
-    check-full)
+    check-patches)
         probe check
+        program ccache
+        ;;
+    check-full)
+        probe check-patches
         probe arm
         program gcc-i686-linux-gnu i686-linux-gnu-gcc
         need libc6-dev-i386-cross dpkg -s libc6-dev-i386-cross
