@@ -50,7 +50,11 @@ def build(wine):
 def simulator(build):
     """FFmpeg looks for the driver only beside the program and among the system's DLLs."""
     slow(MAKE, "windows -C", ROOT / "tests/cudasim", [f"CROSS={cross.MINGW}", f"OUT={DLLS}"])
-    shutil.copy(DLLS / "nvcuda.dll", BUILD / "wine/drive_c/windows/system32")
+    driver = BUILD / "wine/drive_c/windows/system32/nvcuda.dll"
+    shutil.copy(DLLS / "nvcuda.dll", driver)
+    yield
+    # The step `windows` uses the same Wine as a machine with no driver.
+    driver.unlink()
 
 
 def test_fate_of_remap(build):
